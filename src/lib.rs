@@ -1,0 +1,7 @@
+//! c2scope reads the node graph and loop tree of HotSpot's C2 compiler from memory.
+//!
+//! Data flows one way: a module uses only those listed above it. `docs/architecture.md` has the tour.
+
+pub mod error;
+
+pub mod model;

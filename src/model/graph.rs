@@ -1,0 +1,157 @@
+//! The node graph, and the handle through which it is walked.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, Node, NodeId, Presence, Type, TypeId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Graph {
+    /// In the order of discovery. An index (`_idx`) need not be unique: matching keeps old nodes beside new ones.
+    pub nodes: Vec<Node>,
+    pub classes: Vec<Class>,
+    pub types: Vec<Type>,
+    pub jvm_states: Vec<JvmState>,
+    /// `Compile::_root`; after a bailout, the Root that other nodes still lead to.
+    pub root: Fact<NodeId>,
+    pub top: Option<NodeId>,
+    /// The nodes that IGVN has yet to visit.
+    pub worklist: Fact<Vec<NodeId>>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Graph {
+            nodes: Vec::new(),
+            classes: Vec::new(),
+            types: Vec::new(),
+            jvm_states: Vec::new(),
+            root: Err(Absence::NotRead),
+            top: None,
+            worklist: Err(Absence::NotRead),
+        }
+    }
+}
+
+impl Graph {
+    pub fn node(&self, id: NodeId) -> NodeRef<'_> {
+        NodeRef { graph: self, id }
+    }
+
+    pub fn follow(&self, edge: Edge) -> Option<NodeRef<'_>> {
+        edge.node().map(|id| self.node(id))
+    }
+
+    /// Every node, those that are only mentioned included.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = NodeRef<'_>> + Clone {
+        (0..self.nodes.len()).map(|position| self.node(NodeId::at(position)))
+    }
+
+    /// The nodes whose own facts are known.
+    pub fn known(&self) -> impl DoubleEndedIterator<Item = NodeRef<'_>> + Clone {
+        self.all().filter(|node| node.presence != Presence::Mentioned)
+    }
+
+    /// Whether some node is only mentioned, so that a walk may end early.
+    pub fn is_partial(&self) -> bool {
+        self.nodes.iter().any(|node| node.presence == Presence::Mentioned)
+    }
+
+    pub fn root(&self) -> Option<NodeRef<'_>> {
+        self.root.as_ref().ok().map(|&id| self.node(id))
+    }
+
+    /// The node with this index. Of several, the current one wins over an old, dead or detached one.
+    pub fn by_idx(&self, idx: u32) -> Option<NodeRef<'_>> {
+        self.all().filter(|node| node.idx == idx).min_by_key(|node| (node.old, node.presence))
+    }
+
+    pub fn by_address(&self, address: u64) -> Option<NodeRef<'_>> {
+        self.all().find(|node| node.address == Some(address))
+    }
+
+    pub fn ty(&self, id: TypeId) -> &Type {
+        &self.types[id.position()]
+    }
+
+    pub fn jvm_state(&self, id: JvmStateId) -> &JvmState {
+        &self.jvm_states[id.position()]
+    }
+}
+
+/// A node together with its graph. It dereferences to the node's own facts.
+#[derive(Clone, Copy)]
+pub struct NodeRef<'g> {
+    pub graph: &'g Graph,
+    pub id: NodeId,
+}
+
+impl<'g> NodeRef<'g> {
+    pub fn data(self) -> &'g Node {
+        &self.graph.nodes[self.id.position()]
+    }
+
+    pub fn class(self) -> Option<&'g Class> {
+        self.data().class.map(|class| &self.graph.classes[class.position()])
+    }
+
+    /// `CountedLoop`, or `?` for a node that is only mentioned.
+    pub fn name(self) -> &'g str {
+        self.class().map_or("?", |class| &class.name)
+    }
+
+    /// Whether the node's class is `class` or derives from it. The name goes without `Node`: `is("Loop")`.
+    pub fn is(self, class: &str) -> bool {
+        self.class().is_some_and(|own| own.is(class))
+    }
+
+    pub fn is_top(self) -> bool {
+        self.graph.top == Some(self.id)
+    }
+
+    /// `in(position)`, if there is a node there.
+    pub fn input(self, position: usize) -> Option<NodeRef<'g>> {
+        self.graph.follow(*self.data().inputs.get(position)?)
+    }
+
+    /// The required inputs that are nodes, with their positions.
+    pub fn required_inputs(self) -> impl Iterator<Item = (usize, NodeRef<'g>)> {
+        (0..self.data().required().len()).filter_map(move |position| Some((position, self.input(position)?)))
+    }
+
+    /// All inputs that are nodes, precedence edges included.
+    pub fn defs(self) -> impl DoubleEndedIterator<Item = NodeRef<'g>> {
+        self.data().inputs.iter().filter_map(move |&edge| self.graph.follow(edge))
+    }
+
+    pub fn uses(self) -> impl DoubleEndedIterator<Item = NodeRef<'g>> {
+        self.data().outputs.iter().filter_map(move |&edge| self.graph.follow(edge))
+    }
+
+    pub fn bottom_type(self) -> Option<&'g Type> {
+        self.data().ty.as_ref().ok().map(|&id| self.graph.ty(id))
+    }
+}
+
+impl Deref for NodeRef<'_> {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        self.data()
+    }
+}
+
+impl PartialEq for NodeRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+/// `591 CastII`
+impl std::fmt::Display for NodeRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", if self.old { "o" } else { "" }, self.idx)?;
+        self.class().iter().try_for_each(|class| write!(f, " {}", class.name))
+    }
+}

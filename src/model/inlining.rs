@@ -1,0 +1,53 @@
+//! Java methods, and the places in them that nodes and calls come from.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Text, table_id};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Method {
+    /// In internal form: `java/util/Map$Entry`.
+    pub holder: String,
+    pub name: String,
+    /// `(I)V`
+    pub signature: Option<String>,
+}
+
+/// `java.util.Map$Entry::getKey`, as compile logs have it.
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.holder.replace('/', "."), self.name)
+    }
+}
+
+table_id! {
+    /// A position in `Graph::jvm_states`.
+    JvmStateId
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JvmState {
+    /// The innermost inlined method first, the compiled method last.
+    pub positions: Vec<SourcePosition>,
+    /// The chain as HotSpot prints it after `!jvms:`.
+    pub text: Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourcePosition {
+    pub method: Method,
+    pub bci: i32,
+    pub line: Option<u32>,
+}
+
+/// One method of the inline tree, which is listed in preorder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InlineSite {
+    /// 0 for the compiled method.
+    pub depth: u32,
+    /// Of the call in the caller; -1 for the compiled method.
+    pub caller_bci: i32,
+    pub method: Method,
+}

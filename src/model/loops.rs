@@ -1,0 +1,90 @@
+//! The loop tree.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Edge, Provenance, table_id};
+
+table_id! {
+    /// A position in `LoopTree::loops`.
+    LoopId
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoopTree {
+    pub provenance: Provenance,
+    /// Built by a `PhaseIdealLoop` that only verifies, in a debug build.
+    pub verify_only: bool,
+    /// In preorder, as HotSpot prints them. The first is the whole method, headed by Root.
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loop {
+    pub address: Option<u64>,
+    /// The loop among whose children it was found.
+    pub parent: Option<LoopId>,
+    /// `_nest`, by which HotSpot indents. It lags behind `parent` while the tree is being built.
+    pub nest: u32,
+    pub head: Edge,
+    pub tail: Edge,
+    pub irreducible: bool,
+    /// Which part of a split loop this is, if it is counted.
+    pub role: Option<LoopRole>,
+    pub strip_mined: bool,
+    /// What HotSpot prints between `Loop: N1/N2 ` and the body.
+    pub description: String,
+    /// What it prints after the body.
+    pub trailer: String,
+    /// `_body`, which C2 fills for innermost loops.
+    pub body: Vec<Edge>,
+    /// What is wrong with this loop's own fields and links. One `***` line each.
+    pub faults: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LoopRole {
+    Normal,
+    Pre,
+    Main,
+    Post,
+}
+
+impl Loop {
+    pub fn new(parent: Option<LoopId>, nest: u32, head: Edge, tail: Edge) -> Self {
+        Loop {
+            address: None,
+            parent,
+            nest,
+            head,
+            tail,
+            irreducible: false,
+            role: None,
+            strip_mined: false,
+            description: String::new(),
+            trailer: String::new(),
+            body: Vec::new(),
+            faults: Vec::new(),
+        }
+    }
+}
+
+impl LoopTree {
+    pub fn get(&self, id: LoopId) -> &Loop {
+        &self.loops[id.position()]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (LoopId, &Loop)> {
+        self.loops.iter().enumerate().map(|(position, each)| (LoopId::at(position), each))
+    }
+
+    /// `id` and the loops around it, innermost first.
+    pub fn enclosing(&self, id: LoopId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(Some(id), |&id| self.get(id).parent)
+    }
+
+    /// `id` and the loops inside it, in preorder.
+    pub fn subtree(&self, id: LoopId) -> impl Iterator<Item = (LoopId, &Loop)> {
+        let rest = self.iter().skip(id.position());
+        rest.take_while(move |&(other, each)| other == id || each.parent.is_some_and(|parent| parent >= id))
+    }
+}

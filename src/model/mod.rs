@@ -1,0 +1,51 @@
+//! What is known about a JVM's compilations, as plain owned data. No I/O.
+//!
+//! Memory, a snapshot and a text report all end up here, so nothing above this module knows which it was given.
+
+mod compilation;
+mod crash;
+mod evidence;
+mod fact;
+mod frame;
+mod graph;
+mod inlining;
+mod loops;
+mod node;
+mod phase;
+mod schedule;
+mod text;
+mod types;
+
+pub use compilation::*;
+pub use crash::*;
+pub use evidence::*;
+pub use fact::*;
+pub use frame::*;
+pub use graph::*;
+pub use inlining::*;
+pub use loops::*;
+pub use node::*;
+pub use phase::*;
+pub use schedule::*;
+pub use text::*;
+pub use types::*;
+
+/// Declares a position in one of the model's tables, as a type of its own.
+macro_rules! table_id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn at(position: usize) -> Self {
+                Self(position as u32)
+            }
+
+            pub fn position(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+use table_id;

@@ -1,0 +1,147 @@
+//! One node of the graph.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Absence, Fact, JvmStateId, LoopId, Text, TypeId, table_id};
+
+table_id! {
+    /// A position in `Graph::nodes`. Not C2's `_idx`.
+    NodeId
+}
+
+table_id! {
+    /// A position in `Graph::classes`.
+    ClassId
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Class {
+    /// As HotSpot prints it: `CountedLoop`, `addI_rReg`.
+    pub name: String,
+    /// The C++ class and its bases, nearest first, each without `Node`: `CountedLoop`, `Loop`, `Region`.
+    pub lineage: Vec<String>,
+}
+
+impl Class {
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name || self.lineage.iter().any(|class| class == name)
+    }
+}
+
+/// What a slot that should hold a `Node*` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Edge {
+    Null,
+    To(NodeId),
+    /// Points to readable memory that holds no node.
+    Wild(u64),
+    /// Points to memory that the target lacks.
+    Unreadable(u64),
+}
+
+impl Edge {
+    pub fn node(self) -> Option<NodeId> {
+        match self {
+            Edge::To(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+/// How a node relates to the graph, from most to least current.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Presence {
+    /// Root leads to it through inputs, or a report prints its line.
+    Live,
+    /// Reachable only through outputs, a worklist or a table: under construction, or not yet removed.
+    Detached,
+    /// In `Compile::_dead_node_list`.
+    Dead,
+    /// A node, but not in this compilation's arenas.
+    Foreign,
+    /// Only its index is known, and perhaps its class: a report names it, or the command didn't need more.
+    Mentioned,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub idx: u32,
+    pub address: Option<u64>,
+    pub class: Option<ClassId>,
+    pub presence: Presence,
+    /// An ideal node that matching has left behind in the old arena; HotSpot prints it as `o12`.
+    pub old: bool,
+    /// Debug builds' `_igv_idx`, which survives renumbering.
+    pub igv_idx: Option<u64>,
+    /// `Node::is_CFG`
+    pub is_cfg: bool,
+    /// The required inputs, then the precedence edges.
+    pub inputs: Vec<Edge>,
+    /// How many of `inputs` are required.
+    pub req: u32,
+    pub outputs: Vec<Edge>,
+    /// Why `inputs` or `outputs` is incomplete.
+    pub damage: Option<Absence>,
+    /// What HotSpot prints between `]]` and `!orig=`: the class's own text, and the type where it prints one.
+    pub spec: Text,
+    /// `Node::bottom_type`
+    pub ty: Fact<TypeId>,
+    /// The type that the running (I)GVN holds for it.
+    pub gvn_type: Option<TypeId>,
+    /// The `!orig=` chain, as HotSpot prints it after the `=`.
+    pub orig: Option<String>,
+    /// The `!jvms:` of its node notes.
+    pub notes: Option<JvmStateId>,
+    /// A safepoint's or call's own state.
+    pub jvms: Option<JvmStateId>,
+    /// A projection's `_con`.
+    pub projection: Option<u32>,
+    /// What the live `PhaseIdealLoop` stores for it.
+    pub placement: Placement,
+}
+
+impl Node {
+    /// A node of which only the index is known, for the given reason.
+    pub fn mentioned(idx: u32, why: Absence) -> Self {
+        Node {
+            idx,
+            address: None,
+            class: None,
+            presence: Presence::Mentioned,
+            old: false,
+            igv_idx: None,
+            is_cfg: false,
+            inputs: Vec::new(),
+            req: 0,
+            outputs: Vec::new(),
+            damage: None,
+            spec: Text::default(),
+            ty: Err(why),
+            gvn_type: None,
+            orig: None,
+            notes: None,
+            jvms: None,
+            projection: None,
+            placement: Placement::default(),
+        }
+    }
+
+    pub fn required(&self) -> &[Edge] {
+        &self.inputs[..self.inputs.len().min(self.req as usize)]
+    }
+
+    pub fn precedence(&self) -> &[Edge] {
+        &self.inputs[self.required().len()..]
+    }
+}
+
+/// Stored facts only, with the forwarding of dead control nodes followed as C2 follows it. `None`: nothing is stored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    /// `get_ctrl`, for a data node.
+    pub ctrl: Option<Edge>,
+    /// `get_loop`, for a control node.
+    pub in_loop: Option<LoopId>,
+    pub idom: Option<Edge>,
+    pub dom_depth: Option<u32>,
+}

@@ -1,0 +1,72 @@
+//! HotSpot's text for something, with the application's names marked in it.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// Text that knows which of its parts are class, method or field names, so that they can be replaced exactly.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Text {
+    text: String,
+    names: Vec<Range<u32>>,
+}
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Appends a name that comes from the Java program: `java/lang/String`, `hashCode`, a signature.
+    pub fn push_name(&mut self, name: &str) {
+        let start = self.text.len() as u32;
+        self.text.push_str(name);
+        self.names.push(start..self.text.len() as u32);
+    }
+
+    pub fn append(&mut self, other: &Text) {
+        let shift = self.text.len() as u32;
+        self.text.push_str(&other.text);
+        self.names.extend(other.names.iter().map(|name| name.start + shift..name.end + shift));
+    }
+
+    /// Lets `write!(text, …)` be used without a result to discard.
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
+        fmt::Write::write_fmt(&mut self.text, arguments).expect("writing to a String can't fail");
+    }
+
+    /// The same text with each marked name replaced.
+    pub fn map_names(&self, mut replace: impl FnMut(&str) -> String) -> Text {
+        let mut result = Text::default();
+        let mut done = 0;
+        for name in &self.names {
+            let (start, end) = (name.start as usize, name.end as usize);
+            let (Some(before), Some(name)) = (self.text.get(done..start), self.text.get(start..end)) else { continue };
+            result.push(before);
+            result.push_name(&replace(name));
+            done = end;
+        }
+        result.push(&self.text[done..]);
+        result
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Text { text: text.to_owned(), names: Vec::new() }
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
