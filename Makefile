@@ -1,0 +1,56 @@
+# On Debian 12 each target installs what it needs. What is built stays in CACHE, outside the checkout.
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/c2scope-dev
+VENV ?= $(CACHE)/venv
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+APT_INSTALL := tests/lab/recipes/apt-install
+
+export CARGO_TARGET_DIR ?= $(CACHE)/target
+export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
+export PYTHONPATH := $(CURDIR)/tests
+export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
+export RUFF_CACHE_DIR := $(CACHE)/ruff
+export MYPY_CACHE_DIR := $(CACHE)/mypy
+
+.PHONY: help demo test lint conformance install setup build-tools
+.NOTPARALLEL:
+
+help:
+	@echo "make demo          show the loop tree of a real JVM's core in gdb (a few minutes)"
+	@echo "make test          linters, Rust tests, and Python tests on real JDKs (ARGS go to pytest)"
+	@echo "make conformance   the long comparison with the VM's own printers (ARGS=--help)"
+
+demo: install
+	@$(VENV)/bin/python -m lab.demo
+
+test: lint install
+	cargo test --locked
+	$(VENV)/bin/pytest --numprocesses 2 $(ARGS)
+
+lint: setup
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+conformance: setup install
+	$(VENV)/bin/python -m conformance $(ARGS)
+ifndef ARGS
+	$(VENV)/bin/pytest -m fastdebug
+endif
+
+# The tests and the demo run the release wheel, as users do.
+install: build-tools
+	rm -rf $(VENV)/wheels
+	$(VENV)/bin/maturin build --release --locked --quiet --out $(VENV)/wheels
+	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps $(VENV)/wheels/*.whl
+
+setup: build-tools
+	@$(APT_INSTALL) $$(sed 's/#.*//' tests/apt-packages.txt)
+
+build-tools:
+	@$(APT_INSTALL) gcc libc6-dev gdb patchelf python3-venv
+	@command -v cargo >/dev/null || $(APT_INSTALL) rustc-web cargo-web rustfmt-web rust-web-clippy
+	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
+	@cmp -s tests/requirements.txt $(VENV)/requirements.txt || { \
+	  $(VENV)/bin/pip install --quiet -r tests/requirements.txt && cp tests/requirements.txt $(VENV); }

@@ -1,0 +1,96 @@
+"""Real JDKs: Debian's product builds, and debug builds of HotSpot from Debian's source."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import ROOT, LabError, locked
+
+RECIPES = Path(__file__).parent / "recipes"
+PRODUCT_VERSIONS = (11, 17, 21, 25)
+DEBUG_VERSIONS = (17, 21, 25)
+
+
+@dataclass(frozen=True)
+class Jdk:
+    version: int
+    level: str
+    """product, slowdebug or fastdebug"""
+
+    def __str__(self) -> str:
+        return f"{self.level}{self.version}"
+
+    @property
+    def root(self) -> Path:
+        """A sysroot that holds the JDK and the C runtime of its Debian release."""
+        return ROOT / "jdks" / str(self)
+
+    @property
+    def home(self) -> Path:
+        return self.root / f"usr/lib/jvm/java-{self.version}-openjdk-amd64"
+
+    @property
+    def java(self) -> Path:
+        return self.home / "bin/java"
+
+    @property
+    def libjvm(self) -> Path:
+        return self.home / "lib/server/libjvm.so"
+
+    @property
+    def modules(self) -> Path:
+        return self.home / "lib/modules"
+
+    @property
+    def debug_dir(self) -> Path:
+        """Where a product build's DWARF is. A debug build has its DWARF inside libjvm."""
+        return self.root / "usr/lib/debug"
+
+    @property
+    def source(self) -> Path:
+        """The JDK's source tree, which only debug builds have."""
+        return self.root / "source"
+
+    @property
+    def is_debug(self) -> bool:
+        return self.level != "product"
+
+    @property
+    def options(self) -> list[str]:
+        """What c2scope needs on its command line to find this JDK's DWARF."""
+        return [] if self.is_debug else ["--debug-dir", str(self.debug_dir)]
+
+    @property
+    def identity(self) -> tuple[str, int]:
+        """Changes when the JDK is made anew, and with it the key of all that was recorded on it."""
+        return str(self), self.libjvm.stat().st_mtime_ns
+
+
+def product(version: int) -> Jdk:
+    """Debian's build with its separate DWARF. The first call unpacks it, in about 20 seconds."""
+    return _provide(Jdk(version, "product"), f".unpacked-{version}-amd64-dwarf", "debian-jdk")
+
+
+def debug(version: int, fast: bool = False) -> Jdk:
+    """A slowdebug or fastdebug build. The first call compiles HotSpot, in 10 to 25 minutes."""
+    jdk = Jdk(version, "fastdebug" if fast else "slowdebug")
+    return _provide(jdk, f".built-{jdk.level}", "debug-jdk", *["--fastdebug"] * fast)
+
+
+def named(name: str) -> Jdk:
+    """The JDK called product11, slowdebug21, fastdebug17 and so on."""
+    level, version = name[:-2], int(name[-2:])
+    if level not in ("product", "slowdebug", "fastdebug"):
+        raise LabError(f"no JDK is called {name}; try product17 or slowdebug21")
+    return product(version) if level == "product" else debug(version, fast=level == "fastdebug")
+
+
+def _provide(jdk: Jdk, done_mark: str, recipe: str, *options: str) -> Jdk:
+    if not (jdk.root / done_mark).exists():
+        log = Path(f"{jdk.root}.log")
+        with locked(jdk.root), open(log, "a") as output:
+            command = [RECIPES / recipe, str(jdk.version), jdk.root, *options]
+            if subprocess.run(command, stdout=output, stderr=output, check=False).returncode:
+                tail = "\n".join(log.read_text(errors="replace").splitlines()[-20:])
+                raise LabError(f"{recipe} could not make {jdk}; {log} ends with:\n{tail}")
+    return jdk

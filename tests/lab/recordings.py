@@ -1,0 +1,169 @@
+"""Cores of real JVMs, each with what is known about that moment from sources other than c2scope."""
+
+import json
+import resource
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .cache import LabError, cached, locked
+from .cores import CoreFile
+from .jdks import Jdk, debug, product
+from .second_opinion import driver_command, gdb_command, in_gdb, offsets, run_for
+from .workloads import NO_OSR, Workload, compile_only, jdk_test, wide
+
+# Raise this when a change here or in ingdb/ makes the cached recordings wrong.
+RECIPE_VERSION = 1
+
+IN_LOOP_OPTS = "IdealLoopTree::iteration_split"
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A folder in the cache. Other tests share it, so never write to its files: see `copy_core`."""
+
+    jdk: Jdk
+    workload: Workload
+    folder: Path
+
+    @property
+    def core(self) -> Path:
+        """The kernel's core of a crash, else gcore's."""
+        return self.folder / "core" if (self.folder / "core").exists() else self.gcore
+
+    @property
+    def gcore(self) -> Path:
+        """gcore's core of the stop, taken before any crash. Known crashes have none."""
+        return self.folder / "gcore"
+
+    @property
+    def target(self) -> list[str]:
+        """The core and the way to its DWARF, for c2scope's command line."""
+        return [str(self.core), *self.jdk.options]
+
+    @property
+    def hs_err(self) -> Path:
+        return next(self.folder.glob("hs_err_pid*.log"))
+
+    @property
+    def replay(self) -> Path:
+        return next(self.folder.glob("replay_pid*.log"))
+
+    @property
+    def console(self) -> str:
+        """All that the JVM printed."""
+        return (self.folder / "vm.out").read_text(errors="replace")
+
+    def truth(self, printer: str) -> str:
+        """What a debug VM printed at the stop: loops, phase, nodes, inline or blocks."""
+        return (self.folder / f"{printer}.txt").read_text(encoding="utf-8")
+
+    @cached_property
+    def stop(self) -> dict:
+        """`pid`, the id of the stopped `thread`, and the addresses of its `compile` and `phase`."""
+        return json.loads((self.folder / "stop.json").read_text())
+
+    @cached_property
+    def walk(self) -> dict:
+        """The compilation as gdb reads it through its own types; slow on first use.
+
+        `compile_id`, `entry_bci`, `unique`; `loops`, in the order of a dump, each with `address`,
+        `depth`, `head` and `tail`; `nodes`, each with `address`, `idx`, `class`, `inputs` and
+        `precedence`.
+        """
+        out = self.folder / "walk.json"
+        with locked(out):
+            if not out.exists():
+                call = in_gdb("lab.ingdb.walk.main", self.stop["compile"], self.stop["phase"], str(out))
+                gdb = [*gdb_command(self.jdk, dwarf=True), *call, self.jdk.java, self.gcore]
+                run_for(out, gdb, self.folder / "walk.out")
+        return json.loads(out.read_text())
+
+    def copy_core(self, to: Path) -> CoreFile:
+        """A sparse copy of the core, to damage."""
+        subprocess.run(["cp", "--sparse=always", "--reflink=auto", self.core, to], check=True)
+        return CoreFile(to)
+
+
+def record(jdk: Jdk, workload: Workload, at: str = IN_LOOP_OPTS, skip: int = 0, crash: bool = False) -> Recording:
+    """Stop the JVM on entry to the function `at`, after `skip` earlier calls, and keep a core.
+
+    With `crash`, the thread then takes a real SIGSEGV, which leaves the kernel's core, an hs_err
+    file and a replay file. Without it, a debug VM runs its own printers.
+    """
+
+    def make(folder: Path) -> None:
+        if crash:
+            _allow_kernel_cores()
+        truth = offsets(jdk) if jdk.is_debug and not crash else None
+        call = in_gdb("lab.ingdb.record.main", at, skip, crash, truth)
+        gdb = [*driver_command(jdk), *call, "--args", *workload.command(jdk)]
+        run_for(folder / "stop.json", gdb, folder / "vm.out", cwd=folder, env=workload.environment)
+        CoreFile(folder / "gcore").shrink(jdk.modules)
+        if crash:
+            _collect_kernel_core(jdk, folder)
+
+    recipe = (RECIPE_VERSION, jdk.identity, workload.command(jdk), workload.fault, at, skip, crash)
+    return Recording(jdk, workload, cached(f"cores/{jdk}-{workload.name}", recipe, make))
+
+
+def record_wide(jdk: Jdk | None = None, loops: int = 150) -> Recording:
+    """A large graph: by default 55,000 nodes and 600 loops, on the product build of 17."""
+    return record(jdk or product(17), wide(loops), "PhaseIdealLoop::split_if_with_blocks", skip=3)
+
+
+def record_crash(jdk: Jdk, workload: Workload) -> Recording:
+    """Run a program that crashes the JVM by itself, with no debugger."""
+
+    def make(folder: Path) -> None:
+        _allow_kernel_cores()
+        log = folder / "vm.out"
+        run_for(log, workload.command(jdk), log, cwd=folder, env=workload.environment)
+        _collect_kernel_core(jdk, folder)
+
+    recipe = (RECIPE_VERSION, jdk.identity, workload.command(jdk), workload.fault)
+    return Recording(jdk, workload, cached(f"cores/{jdk}-{workload.name}", recipe, make))
+
+
+KNOWN_CRASHES = ("is-loop", "bad-dominance", "found-sfpt")
+
+
+def known_crash(name: str, jdk: Jdk | None = None) -> Recording:
+    """An assert that a real, since fixed, C2 bug fires in a debug build of 17 (default slowdebug)."""
+    jdk = jdk or debug(17)
+    if name == "is-loop":
+        main = "compiler.loopopts.TestIterationSplitWithRegionHead"
+        test, fault = "loopopts/TestIterationSplitWithRegionHead", "region-head"
+        flags = ["-Xcomp", *compile_only(f"{main}::test"), f"-XX:CompileCommand=dontinline,{main}::*"]
+    elif name == "bad-dominance":
+        test, fault = "allocation/TestNewArrayBadSize", "dead-length"
+        flags = compile_only("TestNewArrayBadSize::*")
+    elif name == "found-sfpt":
+        main = "LoadDependsOnIfIdenticalToLoopExit"
+        test, fault = f"loopstripmining/{main}", "sfpt-check,inner-exit"
+        flags = ["-XX:+TraceLoopOpts", NO_OSR, "-XX:LoopMaxUnroll=0", *compile_only(f"{main}::test1")]
+        flags += [f"-XX:CompileCommand=dontinline,{main}::not_inlined"]
+    else:
+        raise LabError(f"no crash is called {name}; there are {', '.join(KNOWN_CRASHES)}")
+    return record_crash(jdk, jdk_test(jdk, test, *flags, fault=fault))
+
+
+def _allow_kernel_cores() -> None:
+    pattern = Path("/proc/sys/kernel/core_pattern").read_text().strip()
+    if not pattern.startswith("core") or "/" in pattern:
+        raise LabError(
+            f"this test needs a core from the kernel, but core_pattern sends cores to {pattern!r}; "
+            "as root, run `sysctl kernel.core_pattern=core`"
+        )
+    _, hard = resource.getrlimit(resource.RLIMIT_CORE)
+    if hard != resource.RLIM_INFINITY:
+        raise LabError(f"this test needs a core from the kernel, but `ulimit -Hc` allows {hard} bytes")
+    resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
+
+
+def _collect_kernel_core(jdk: Jdk, folder: Path) -> None:
+    core = next(folder.glob("core*"), None)
+    if not core:
+        raise LabError(f"the JVM left no core; see {folder / 'vm.out'}")
+    CoreFile(core.rename(folder / "core")).shrink(jdk.modules)
