@@ -5,3 +5,21 @@
 pub mod error;
 
 pub mod model;
+
+pub mod progress;
+
+pub mod target;
+
+pub mod debuginfo;
+
+pub mod hotspot;
+
+pub mod c2;
+
+pub mod render;
+
+pub mod session;
+
+pub mod commands;
+
+mod bindings;

@@ -1,0 +1,3 @@
+from c2scope._shell import main
+
+main()

@@ -1,0 +1,8 @@
+//! The loop optimiser's state: the live `PhaseIdealLoop` and its tree.
+
+mod description;
+mod phase;
+mod predicates;
+mod tree;
+
+pub use phase::LoopPhase;

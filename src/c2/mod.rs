@@ -1,0 +1,12 @@
+//! Reads C2's memory into the model.
+
+mod compilation;
+mod evidence;
+mod graph;
+mod loops;
+mod node;
+mod traps;
+
+pub use evidence::{Request, Scope, Threads, read_evidence};
+pub use loops::LoopPhase;
+pub use node::NodeObject;

@@ -1,0 +1,171 @@
+//! A `Node` in the target, as its real class.
+
+use std::ops::Deref;
+
+use crate::debuginfo::mangle;
+use crate::hotspot::{Object, Vm};
+use crate::model::{Absence, Class, Fact};
+
+/// No node has more edges; a larger count comes from damaged memory.
+const MAX_EDGES: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct NodeObject<'v>(pub Object<'v>);
+
+impl<'v> NodeObject<'v> {
+    /// The node at `address`, if its vtable says that there is one.
+    pub fn at(vm: &'v Vm, address: u64) -> Fact<Self> {
+        match vm.polymorphic(address) {
+            Ok(object) if object.is("Node") => Ok(NodeObject(object)),
+            Err(unreadable @ Absence::Unreadable(_)) => Err(unreadable),
+            // A class without a layout of its own still has all that a Node has.
+            Err(_) if vm.vtable_class(vm.memory.word(address)?).is_some_and(|class| Self::has_opcode(vm, class)) => {
+                vm.object("Node", address).map(NodeObject)
+            }
+            _ => Err(Absence::invalid(format!("{address:#x} is not a node"))),
+        }
+    }
+
+    pub fn at_or_null(vm: &'v Vm, address: u64) -> Fact<Option<Self>> {
+        (address != 0).then(|| Self::at(vm, address)).transpose()
+    }
+
+    /// The node that a `Node*` field of `holder` points to.
+    pub fn in_field(holder: Object<'v>, field: &'static str) -> Fact<Self> {
+        Self::at_or_null(holder.vm, holder.uint(field)?)?.ok_or(Absence::Null(field.into()))
+    }
+
+    /// Whether `class` overrides `Opcode`, which gives it a name of its own.
+    fn has_opcode(vm: &Vm, class: &str) -> bool {
+        let const_method = mangle(&format!("{class}::Opcode")).replacen("_ZN", "_ZNK", 1);
+        vm.build.symbols.with_prefix(&const_method).next().is_some()
+    }
+
+    pub fn class(self) -> Fact<Class> {
+        let own = self.vm.vtable_class(self.vm.memory.word(self.address)?).unwrap_or("Node");
+        let bases = self.layout.lineage.iter().map(String::as_str).filter(|&class| class != own);
+        let lineage: Vec<&str> = [own].into_iter().chain(bases).take_while(|&class| class != "Node").collect();
+        let named = if self.is("MachNode") {
+            Some(&own)
+        } else {
+            lineage.iter().find(|class| Self::has_opcode(self.vm, class))
+        };
+        let short = |class: &&str| class.strip_suffix("Node").unwrap_or(class).to_owned();
+        Ok(Class { name: named.map_or("Node".to_owned(), short), lineage: lineage.iter().map(short).collect() })
+    }
+
+    /// Whether it is of exactly this C++ class.
+    pub fn is_exactly(self, class: &str) -> bool {
+        self.layout.name == class
+    }
+
+    pub fn idx(self) -> Fact<u32> {
+        Ok(self.uint("_idx")? as u32)
+    }
+
+    pub fn req(self) -> Fact<u64> {
+        self.count("_cnt")
+    }
+
+    fn count(self, field: &'static str) -> Fact<u64> {
+        match self.uint(field)? {
+            count @ ..=MAX_EDGES => Ok(count),
+            count => Err(Absence::invalid(format!("{field} is {count}"))),
+        }
+    }
+
+    /// `in(position)`; `None` if that is null or there is no such input.
+    pub fn input(self, position: u64) -> Fact<Option<Self>> {
+        if position >= self.count("_max")? {
+            return Ok(None);
+        }
+        Self::at_or_null(self.vm, self.vm.memory.word(self.uint("_in")?.wrapping_add(8 * position))?)
+    }
+
+    /// Follows `in(a)->in(b)…`.
+    pub fn path(self, positions: &[u64]) -> Fact<Option<Self>> {
+        positions.iter().try_fold(Some(self), |node, &position| node.map_or(Ok(None), |node| node.input(position)))
+    }
+
+    /// The required inputs, then the precedence edges, which end at the first null.
+    pub fn input_addresses(self) -> Fact<Vec<u64>> {
+        let (required, capacity) = (self.req()?, self.count("_max")?);
+        if required > capacity {
+            return Err(Absence::invalid(format!("_cnt is {required}, but _max is {capacity}")));
+        }
+        let mut inputs = self.pointers("_in", capacity)?;
+        let precedence = inputs[required as usize..].iter().take_while(|&&input| input != 0).count();
+        inputs.truncate(required as usize + precedence);
+        Ok(inputs)
+    }
+
+    pub fn output_addresses(self) -> Fact<Vec<u64>> {
+        let (count, capacity) = (self.count("_outcnt")?, self.count("_outmax")?);
+        if count > capacity {
+            return Err(Absence::invalid(format!("_outcnt is {count}, but _outmax is {capacity}")));
+        }
+        self.pointers("_out", count)
+    }
+
+    pub fn outputs(self) -> Fact<Vec<Self>> {
+        self.output_addresses()?.into_iter().map(|address| Self::at(self.vm, address)).collect()
+    }
+
+    /// What the virtual `is_CFG` would answer.
+    pub fn is_cfg(self) -> Fact<bool> {
+        let is_any = |classes: &[&str]| self.layout.lineage.iter().any(|class| classes.contains(&class.as_str()));
+        if is_any(&["CProjNode", "JProjNode"]) {
+            return Ok(true);
+        }
+        if self.is("ProjNode") {
+            let is_control =
+                !self.is("SCMemProjNode") && self.int("_con")? == self.vm.constant("TypeFunc", "Control")?;
+            let tuple = self.input(0)?.filter(|tuple| !tuple.is("ProjNode"));
+            return Ok(is_control && (self.is("ParmNode") || tuple.map_or(Ok(false), Self::is_cfg)?));
+        }
+        Ok(is_any(&["RegionNode", "MultiNode", "GotoNode", "ReturnNode", "RethrowNode", "HaltNode"])
+            && !self.is("DivModNode"))
+    }
+
+    /// The one control node that follows this one, if there is just one.
+    pub fn only_control_use(self) -> Fact<Option<Self>> {
+        let mut followers = Vec::new();
+        for output in self.outputs()? {
+            if output != self && output.is_cfg()? {
+                followers.push(output);
+            }
+        }
+        Ok(followers.pop().filter(|_| followers.is_empty()))
+    }
+
+    /// The value of an `int` constant.
+    pub fn int_constant(self) -> Fact<Option<i64>> {
+        if !self.is("ConINode") {
+            return Ok(None);
+        }
+        self.get("_type")?.real()?.int("_lo").map(Some)
+    }
+}
+
+impl<'v> Deref for NodeObject<'v> {
+    type Target = Object<'v>;
+
+    fn deref(&self) -> &Object<'v> {
+        &self.0
+    }
+}
+
+impl PartialEq for NodeObject<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address
+    }
+}
+
+/// The entries of a `Node_List`.
+pub fn list_entries(list: Object) -> Fact<Vec<u64>> {
+    let (count, capacity) = (list.uint("_cnt")?, list.uint("_max")?);
+    if count > capacity {
+        return Err(Absence::invalid(format!("a list of {capacity} slots claims {count} nodes")));
+    }
+    list.pointers("_nodes", count)
+}

@@ -1,0 +1,91 @@
+//! What a running command has at hand: its target, the common options, and somewhere to put the answer.
+
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use super::grammar::Common;
+use super::{Command, Status};
+use crate::c2::Scope;
+use crate::error::{Error, Result};
+use crate::render::{Page, context, json};
+use crate::session::{Debugger, Focus, Reference, Session};
+
+/// A front end's output.
+pub trait Console {
+    /// Fails when nobody is reading any more.
+    fn print(&mut self, text: &str) -> std::io::Result<()>;
+
+    /// For warnings and errors.
+    fn print_aside(&mut self, text: &str);
+
+    fn has_colour(&self) -> bool;
+
+    /// Where the Python package is installed.
+    fn package_folder(&self) -> PathBuf;
+}
+
+/// All of an invocation but the command's own arguments.
+pub struct Invocation<'a> {
+    pub common: Common,
+    pub file: Option<PathBuf>,
+    pub pid: Option<u32>,
+    pub debugger: Option<&'a dyn Debugger>,
+    pub console: &'a mut dyn Console,
+    pub status: Status,
+}
+
+pub struct Context<'i, 'a, C> {
+    pub invocation: &'i mut Invocation<'a>,
+    pub command: PhantomData<C>,
+}
+
+impl<C: Command> Context<'_, '_, C> {
+    pub fn session(&self) -> Result<Session> {
+        let Invocation { common, file, pid, debugger, .. } = &*self.invocation;
+        match (debugger, pid, file) {
+            (Some(debugger), ..) => Session::in_debugger(*debugger, common.search()),
+            (_, Some(pid), _) => Session::attach(*pid, common.search()),
+            (.., Some(file)) => Session::open(file, common.search()),
+            _ => Err(Error::usage("name a file, or a process with --pid N")),
+        }
+    }
+
+    pub fn focus(&self, scope: Scope) -> Result<Focus> {
+        self.session()?.focus(self.invocation.common.thread, scope)
+    }
+
+    pub fn reference(&self, text: &str) -> Result<Reference> {
+        Reference::parse(text, self.invocation.debugger)
+    }
+
+    /// Prints the text or the JSON, and builds only that one.
+    pub fn answer(&mut self, text: impl FnOnce(&mut Page), json: impl FnOnce() -> C::Json) -> Result<()> {
+        let output = if self.invocation.common.json {
+            json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, result: json() })
+        } else {
+            let mut page = Page::new(self.invocation.console.has_colour());
+            text(&mut page);
+            page.take()
+        };
+        match self.invocation.console.print(&output) {
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::target(format!("the answer can't be written: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An answer about one compilation, below the lines that say which.
+    pub fn answer_about(
+        &mut self,
+        focus: &Focus,
+        text: impl FnOnce(&mut Page),
+        json: impl FnOnce() -> C::Json,
+    ) -> Result<()> {
+        let with_context = |page: &mut Page| {
+            context::compilation(page, &focus.evidence, focus.thread(), focus.compilation());
+            text(page);
+        };
+        self.answer(with_context, json)
+    }
+}

@@ -1,0 +1,131 @@
+//! One grammar: `c2-NAME ARGS` in a debugger is `c2scope NAME TARGET ARGS` in a shell.
+
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgMatches, Args, ValueHint, value_parser};
+
+use super::context::{Context, Invocation};
+use super::{COMMANDS, Command, Place};
+use crate::debuginfo::Search;
+use crate::error::{Error, Result};
+use crate::model::ThreadId;
+
+/// A command with its type erased.
+pub struct Definition {
+    pub name: &'static str,
+    example: &'static str,
+    place: Place,
+    arguments: fn(clap::Command) -> clap::Command,
+    pub run: fn(&ArgMatches, &mut Invocation) -> Result<()>,
+}
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None)]
+pub struct Common {
+    /// The compiler thread to look at, by the id that `threads` shows
+    #[arg(long, value_name = "ID", display_order = 100)]
+    pub thread: Option<ThreadId>,
+    /// Answer in JSON, errors too
+    #[arg(long, display_order = 101)]
+    pub json: bool,
+    /// A folder of debug files, laid out like /usr/lib/debug (may be repeated)
+    #[arg(long, value_name = "DIR", help_heading = FINDING_FILES)]
+    debug_dir: Vec<PathBuf>,
+    /// The file with libjvm's DWARF
+    #[arg(long, value_name = "FILE", help_heading = FINDING_FILES)]
+    debug_file: Option<PathBuf>,
+    /// A copy of the root folder of the JVM's machine
+    #[arg(long, value_name = "DIR", help_heading = FINDING_FILES)]
+    sysroot: Option<PathBuf>,
+    /// The JVM's libjvm, if it has moved
+    #[arg(long, value_name = "FILE", help_heading = FINDING_FILES)]
+    libjvm: Option<PathBuf>,
+}
+
+const FINDING_FILES: &str = "Finding files";
+
+impl Common {
+    pub fn search(&self) -> Search {
+        Search {
+            debug_dirs: self.debug_dir.clone(),
+            debug_file: self.debug_file.clone(),
+            libjvm: self.libjvm.clone(),
+            sysroot: self.sysroot.clone(),
+            suggestions: Vec::new(),
+        }
+    }
+}
+
+impl Definition {
+    pub const fn of<C: Command>() -> Self {
+        Definition {
+            name: C::NAME,
+            example: C::EXAMPLE,
+            place: C::PLACE,
+            arguments: C::augment_args,
+            run: |matches, invocation| {
+                let command = C::from_arg_matches(matches).map_err(|cause| Error::usage(cause.to_string()))?;
+                command.run(&mut Context { invocation, command: PhantomData })
+            },
+        }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Definition> {
+        COMMANDS.iter().find(|definition| definition.name == name)
+    }
+
+    fn finish(&self, command: clap::Command, example_start: String) -> clap::Command {
+        let example = format!("Example:\n  {example_start} {}", self.example);
+        (self.arguments)(Common::augment_args(command)).after_help(example.trim_end().to_owned())
+    }
+
+    /// With `--pid` the first positional argument is the command's own, so the grammar must know beforehand.
+    fn in_shell(&self, has_pid: bool) -> clap::Command {
+        let command = clap::Command::new(self.name);
+        if self.place == Place::ShellWithoutTarget {
+            return self.finish(command, format!("c2scope {}", self.name));
+        }
+        let pid = Arg::new("pid").long("pid").value_name("N").value_parser(value_parser!(u32));
+        let target = Arg::new("target")
+            .value_name("TARGET")
+            .value_parser(value_parser!(PathBuf))
+            .value_hint(ValueHint::FilePath);
+        let target = target.required(true).help("A core, a snapshot or a text report (`-` for standard input)");
+        let command = command.arg(pid.help("Read this running JVM, in place of TARGET").display_order(99));
+        self.finish(command.args((!has_pid).then_some(target)), format!("c2scope {} core", self.name))
+    }
+
+    pub fn in_debugger(&self) -> clap::Command {
+        let name = format!("c2-{}", self.name);
+        self.finish(clap::Command::new(self.name).bin_name(&name).no_binary_name(true), name)
+    }
+}
+
+pub fn shell_grammar(has_pid: bool) -> clap::Command {
+    clap::Command::new("c2scope")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help("In gdb and lldb the same commands are called c2-NAME, and take no TARGET.")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands(COMMANDS.iter().map(|definition| definition.in_shell(has_pid)))
+}
+
+/// What a debugger needs to register a command.
+pub struct DebuggerCommand {
+    pub name: &'static str,
+    pub help: String,
+    pub options: Vec<String>,
+}
+
+pub fn debugger_commands() -> Vec<DebuggerCommand> {
+    let describe = |definition: &Definition| {
+        let mut grammar = definition.in_debugger();
+        let help = grammar.render_help().to_string();
+        let options =
+            grammar.get_arguments().filter_map(|argument| Some(format!("--{}", argument.get_long()?))).collect();
+        DebuggerCommand { name: definition.name, help, options }
+    };
+    COMMANDS.iter().filter(|definition| definition.place != Place::ShellWithoutTarget).map(describe).collect()
+}

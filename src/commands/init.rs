@@ -1,0 +1,40 @@
+use super::{Command, Context, Place};
+use crate::error::{Error, Result};
+
+/// Print the one line that loads c2scope into a debugger
+#[derive(clap::Args)]
+pub struct Init {
+    host: Host,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Host {
+    Gdb,
+    Lldb,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct InitJson {
+    line: String,
+}
+
+impl Command for Init {
+    const NAME: &'static str = "init";
+    const EXAMPLE: &'static str = "gdb >> ~/.gdbinit";
+    const PLACE: Place = Place::ShellWithoutTarget;
+    type Json = InitJson;
+
+    fn run(self, context: &mut Context<Self>) -> Result<()> {
+        let package = context.invocation.console.package_folder();
+        let package =
+            package.to_str().ok_or_else(|| Error::usage("c2scope is installed in a folder whose name isn't UTF-8"))?;
+        let line = match self.host {
+            // gdb takes the rest of the line as the name, spaces and all.
+            Host::Gdb => format!("source {package}/c2scope_loader.py"),
+            Host::Lldb => {
+                format!("command script import {}", serde_json::json!(format!("{package}/c2scope_loader.py")))
+            }
+        };
+        context.answer(|page| page.line(&line), || InitJson { line: line.clone() })
+    }
+}

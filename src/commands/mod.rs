@@ -1,0 +1,40 @@
+//! The commands, defined once for the shell, gdb and lldb. One file a command.
+
+mod context;
+mod grammar;
+mod run;
+
+mod dump_loop;
+mod init;
+mod threads;
+
+pub use context::Console;
+pub use grammar::{DebuggerCommand, debugger_commands};
+pub use run::{Status, run_in_debugger, run_in_shell};
+
+use crate::error::Result;
+use context::Context;
+use grammar::Definition;
+
+/// In the order of `--help`.
+const COMMANDS: &[Definition] =
+    &[Definition::of::<threads::Threads>(), Definition::of::<dump_loop::DumpLoop>(), Definition::of::<init::Init>()];
+
+/// A command's arguments; the struct's doc comment is its help.
+trait Command: clap::Args {
+    const NAME: &'static str;
+    /// The arguments of an example, after the target.
+    const EXAMPLE: &'static str;
+    const PLACE: Place = Place::Everywhere;
+    /// The `result` of its JSON answer.
+    type Json: serde::Serialize + schemars::JsonSchema;
+
+    fn run(self, context: &mut Context<Self>) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Everywhere,
+    /// In the shell only, and the command's own arguments say what it works on.
+    ShellWithoutTarget,
+}

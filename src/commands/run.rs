@@ -1,0 +1,104 @@
+//! From a command line to an exit status.
+
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use clap::{ArgMatches, FromArgMatches};
+
+use super::context::{Console, Invocation};
+use super::grammar::{Common, Definition, shell_grammar};
+use crate::error::{Error, Result};
+use crate::render::{Page, json};
+use crate::session::Debugger;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    /// `verify` found an error.
+    Violations = 1,
+    NoAnswer = 2,
+}
+
+/// `arguments` begin with the program's name.
+pub fn run_in_shell(arguments: &[OsString], console: &mut dyn Console) -> Status {
+    let options = || arguments.iter().filter_map(|argument| argument.to_str()).take_while(|&argument| argument != "--");
+    let has_pid = options().any(|argument| argument == "--pid" || argument.starts_with("--pid="));
+    let wants_json = options().any(|argument| argument == "--json");
+    let outcome = match shell_grammar(has_pid).try_get_matches_from(arguments) {
+        Ok(matches) => {
+            let (name, matches) = matches.subcommand().expect("the grammar requires a command");
+            execute(name, matches, None, console)
+        }
+        Err(refusal) => usage(&refusal, wants_json, console),
+    };
+    report(outcome, wants_json, "c2scope", console)
+}
+
+pub fn run_in_debugger(name: &str, line: &str, debugger: &dyn Debugger, console: &mut dyn Console) -> Status {
+    let arguments = shlex::split(line);
+    let wants_json = arguments.iter().flatten().any(|argument| argument == "--json");
+    let outcome = match (Definition::named(name), arguments) {
+        (None, _) => Err(Error::usage("there is no such command")),
+        (_, None) => Err(Error::usage("a quotation is not closed")),
+        (Some(definition), Some(arguments)) => match definition.in_debugger().try_get_matches_from(arguments) {
+            Ok(matches) => execute(name, &matches, Some(debugger), console),
+            Err(refusal) => usage(&refusal, wants_json, console),
+        },
+    };
+    report(outcome, wants_json, &format!("c2-{name}"), console)
+}
+
+fn execute<'a>(
+    name: &str,
+    matches: &ArgMatches,
+    debugger: Option<&'a dyn Debugger>,
+    console: &'a mut dyn Console,
+) -> Result<Status> {
+    let definition = Definition::named(name).expect("the grammar is made from the definitions");
+    let mut invocation = Invocation {
+        common: Common::from_arg_matches(matches).map_err(|cause| Error::usage(cause.to_string()))?,
+        file: matches.try_get_one("target").ok().flatten().cloned(),
+        pid: matches.try_get_one("pid").ok().flatten().copied(),
+        debugger,
+        console,
+        status: Status::Done,
+    };
+    // A fault of ours must not take the user's debugging session with it.
+    let outcome = catch_unwind(AssertUnwindSafe(|| (definition.run)(matches, &mut invocation)));
+    outcome.unwrap_or_else(|_| Err(Error::unavailable("c2scope has failed; please report this")))?;
+    Ok(invocation.status)
+}
+
+/// Help and mistakes in the arguments, in clap's words.
+fn usage(refusal: &clap::Error, wants_json: bool, console: &mut dyn Console) -> Result<Status> {
+    let text = refusal.render().to_string();
+    if !refusal.use_stderr() {
+        let _ = console.print(&text);
+        return Ok(Status::Done);
+    }
+    let mut lines = text.lines();
+    match lines.next().and_then(|first| first.strip_prefix("error: ")) {
+        Some(message) => {
+            Err(lines.map(str::trim).filter(|line| !line.is_empty()).fold(Error::usage(message), Error::hint))
+        }
+        None if wants_json => Err(Error::usage("name a command")),
+        None => {
+            console.print_aside(&text);
+            Ok(Status::NoAnswer)
+        }
+    }
+}
+
+fn report(outcome: Result<Status>, wants_json: bool, program: &str, console: &mut dyn Console) -> Status {
+    outcome.unwrap_or_else(|error| {
+        if wants_json {
+            let _ = console.print(&json::to_line(&json::Failure { version: json::VERSION, error: (&error).into() }));
+        } else {
+            let mut page = Page::default();
+            page.line(format_args!("{program}: {}", error.message));
+            error.hints.iter().for_each(|hint| page.line(format_args!("  {hint}")));
+            console.print_aside(&page.take());
+        }
+        Status::NoAnswer
+    })
+}

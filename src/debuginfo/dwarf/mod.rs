@@ -1,0 +1,69 @@
+//! Extracts class layouts from DWARF in one pass, while another thread is still inflating it.
+
+mod members;
+mod scan;
+mod unit;
+
+use std::collections::HashMap;
+use std::io::{self, Read};
+use std::sync::mpsc;
+use std::thread;
+
+use super::definition::ClassDefinition;
+use super::object_file::ObjectFile;
+use crate::error::Result;
+use crate::progress::Progress;
+use scan::Scanner;
+use unit::{Sections, Unit};
+
+/// How many units the inflating thread may be ahead. They average 250 KB.
+const QUEUE: usize = 128;
+const MAX_UNIT: u64 = 1 << 30;
+
+/// Every class and enum that C2's state can refer to, by qualified name.
+pub fn classes(file: &ObjectFile) -> Result<HashMap<String, ClassDefinition>> {
+    let mut info = file.stream(".debug_info")?.ok_or_else(|| file.damaged("it has no .debug_info"))?;
+    let mut progress = Progress::new("Reading libjvm's DWARF", info.length);
+    thread::scope(|scope| {
+        let (sender, units) = mpsc::sync_channel(QUEUE);
+        scope.spawn(move || {
+            let mut units = std::iter::from_fn(|| next_unit(&mut info.reader).transpose());
+            units.try_for_each(|unit| {
+                let failed = unit.is_err();
+                sender.send(unit).ok().filter(|()| !failed)
+            })
+        });
+        let sections = Sections::read(file)?;
+        let mut scanner = Scanner::default();
+        for bytes in units {
+            let bytes = bytes.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
+            let scanned = Unit::parse(&bytes, &sections).and_then(|unit| scanner.scan(&unit));
+            scanned.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
+            progress.advance(bytes.len() as u64);
+        }
+        Ok(scanner.finish())
+    })
+}
+
+/// One unit, with the length that it begins with.
+fn next_unit(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
+    let mut unit = Vec::new();
+    if reader.take(4).read_to_end(&mut unit)? == 0 {
+        return Ok(None);
+    }
+    let mut length = u64::from(u32::from_le_bytes(*unit.first_chunk().ok_or(io::ErrorKind::UnexpectedEof)?));
+    if length == u64::from(u32::MAX) {
+        let mut long = [0; 8];
+        reader.read_exact(&mut long)?;
+        unit.extend(long);
+        length = u64::from_le_bytes(long);
+    }
+    if length > MAX_UNIT {
+        return Err(io::Error::other(format!("a unit claims {length} bytes, and the limit is {MAX_UNIT}")));
+    }
+    let header = unit.len();
+    let mut whole = vec![0; header + length as usize];
+    whole[..header].copy_from_slice(&unit);
+    reader.read_exact(&mut whole[header..])?;
+    Ok(Some(whole))
+}

@@ -1,0 +1,243 @@
+//! Walks a unit's scopes, skipping everything else, and picks out the types that no earlier unit defined.
+//!
+//! A compiler describes a class in full in some units only, and a nested enum only where it is used, so the scopes of
+//! classes that are already known must still be entered.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use gimli::{Abbreviation, AttributeValue, DwTag, EntriesRaw, UnitOffset};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::members;
+use super::unit::{Slice, Unit};
+use crate::debuginfo::definition::ClassDefinition;
+
+/// Parts of HotSpot that define nothing that C2's state refers to.
+const UNRELATED: [&str; 9] =
+    ["/gc/", "/c1/", "/jfr/", "/jvmci/", "/prims/", "/services/", "/logging/", "/cds/", "/nmt/"];
+
+/// A named or anonymous type, or a namespace.
+struct Scope<'a> {
+    offset: UnitOffset,
+    parent: Option<usize>,
+    name: &'a [u8],
+    /// A hash of the qualified name.
+    key: u64,
+}
+
+/// A unit's scopes in the order of their offsets.
+#[derive(Default)]
+pub struct Scopes<'a>(Vec<Scope<'a>>);
+
+impl Scopes<'_> {
+    fn position(&self, offset: UnitOffset) -> Option<usize> {
+        self.0.binary_search_by_key(&offset, |scope| scope.offset).ok()
+    }
+
+    fn name_at(&self, position: Option<usize>) -> String {
+        let chain = std::iter::successors(position, |&at| self.0[at].parent);
+        let mut names: Vec<_> = chain.map(|at| String::from_utf8_lossy(self.0[at].name)).collect();
+        names.reverse();
+        names.join("::")
+    }
+
+    /// The qualified name of the type at `offset`, unless it is anonymous.
+    pub fn name(&self, offset: UnitOffset) -> Option<String> {
+        self.position(offset).filter(|&at| !self.0[at].name.is_empty()).map(|at| self.name_at(Some(at)))
+    }
+}
+
+enum Found {
+    Class(usize),
+    Enum(usize),
+    Constant { scope: usize, offset: UnitOffset },
+}
+
+/// The attributes that the walk looks at.
+#[derive(Default)]
+struct Head<'a> {
+    name: &'a [u8],
+    sibling: Option<UnitOffset>,
+    specification: Option<UnitOffset>,
+    declaration: bool,
+}
+
+#[derive(Default)]
+pub struct Scanner {
+    seen: FxHashSet<u64>,
+    classes: HashMap<String, ClassDefinition>,
+}
+
+impl Scanner {
+    pub fn scan(&mut self, unit: &Unit) -> gimli::Result<()> {
+        let path = String::from_utf8_lossy(unit.name);
+        let path = path.rsplit_once("/hotspot/").map_or("", |(_, inside)| inside);
+        if UNRELATED.iter().any(|part| path.contains(part)) && !path.contains("/c2/") {
+            return Ok(());
+        }
+        let mut scopes = Scopes::default();
+        for found in self.walk(unit, &mut scopes)? {
+            self.define(unit, &scopes, found)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> HashMap<String, ClassDefinition> {
+        self.classes
+    }
+
+    fn walk<'a>(&mut self, unit: &Unit<'a>, scopes: &mut Scopes<'a>) -> gimli::Result<Vec<Found>> {
+        let mut entries = unit.header.entries_raw(&unit.abbreviations, None)?;
+        let Some(root) = entries.read_abbreviation()? else { return Ok(Vec::new()) };
+        entries.skip_attributes(root.attributes())?;
+        let (mut open, mut found) = (Vec::<usize>::new(), Vec::new());
+        while !entries.is_empty() {
+            let offset = entries.next_offset();
+            let Some(abbreviation) = entries.read_abbreviation()? else {
+                open.pop();
+                continue;
+            };
+            let tag = abbreviation.tag();
+            if !is_scope(tag) {
+                let is_member = matches!(tag, gimli::DW_TAG_variable | gimli::DW_TAG_member);
+                match open.last().filter(|_| is_member && has(abbreviation, gimli::DW_AT_const_value)) {
+                    Some(&scope) => {
+                        let name = read_head(unit, &mut entries, abbreviation)?.name;
+                        if self.seen.insert(FxBuildHasher.hash_one((scopes.0[scope].key, name, "constant"))) {
+                            found.push(Found::Constant { scope, offset });
+                        }
+                    }
+                    None => skip_entry(unit, &mut entries, abbreviation)?,
+                }
+                continue;
+            }
+            let head = read_head(unit, &mut entries, abbreviation)?;
+            let declared = head.specification.and_then(|offset| scopes.position(offset)).map(|at| &scopes.0[at]);
+            let (parent, name) = declared.map_or((open.last().copied(), head.name), |scope| (scope.parent, scope.name));
+            let is_enum = tag == gimli::DW_TAG_enumeration_type;
+            let identity = if is_enum && name.is_empty() { first_child_name(unit, entries.clone())? } else { name };
+            let key = FxBuildHasher.hash_one((parent.map(|at| scopes.0[at].key), identity));
+            let position = scopes.0.len();
+            scopes.0.push(Scope { offset, parent, name, key });
+            let is_new =
+                !head.declaration && !identity.is_empty() && tag != gimli::DW_TAG_namespace && self.seen.insert(key);
+            if is_new {
+                found.push(if is_enum { Found::Enum(position) } else { Found::Class(position) });
+            }
+            if abbreviation.has_children() {
+                if is_enum || name == b"std" || (!is_new && name.ends_with(b">")) {
+                    skip_children(unit, &mut entries, head.sibling)?;
+                } else {
+                    open.push(position);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn define(&mut self, unit: &Unit, scopes: &Scopes, found: Found) -> gimli::Result<()> {
+        match found {
+            Found::Class(at) => {
+                let class = self.classes.entry(scopes.name_at(Some(at))).or_default();
+                members::read_class(unit, scopes, scopes.0[at].offset, class)?;
+            }
+            Found::Enum(at) => {
+                let scope = &scopes.0[at];
+                let values: Vec<_> =
+                    unit.children(scope.offset)?.iter().filter_map(|value| members::constant(unit, value)).collect();
+                if !unit.entry(scope.offset)?.has_attr(gimli::DW_AT_enum_class) {
+                    self.classes.entry(scopes.name_at(scope.parent)).or_default().constants.extend_from_slice(&values);
+                }
+                if !scope.name.is_empty() {
+                    self.classes.entry(scopes.name_at(Some(at))).or_default().constants = values;
+                }
+            }
+            Found::Constant { scope, offset } => {
+                let constant = members::constant(unit, &unit.entry(offset)?);
+                self.classes.entry(scopes.name_at(Some(scope))).or_default().constants.extend(constant);
+            }
+        }
+        Ok(())
+    }
+}
+
+type Entries<'u, 'a> = EntriesRaw<'u, Slice<'a>>;
+
+fn is_scope(tag: DwTag) -> bool {
+    matches!(
+        tag,
+        gimli::DW_TAG_class_type
+            | gimli::DW_TAG_structure_type
+            | gimli::DW_TAG_union_type
+            | gimli::DW_TAG_enumeration_type
+            | gimli::DW_TAG_namespace
+    )
+}
+
+fn has(abbreviation: &Abbreviation, name: gimli::DwAt) -> bool {
+    abbreviation.attributes().iter().any(|attribute| attribute.name() == name)
+}
+
+fn read_head<'a>(
+    unit: &Unit<'a>,
+    entries: &mut Entries<'_, 'a>,
+    abbreviation: &Abbreviation,
+) -> gimli::Result<Head<'a>> {
+    let mut head = Head::default();
+    for &specification in abbreviation.attributes() {
+        match (specification.name(), entries.read_attribute_inline(specification)?.raw_value()) {
+            (gimli::DW_AT_name, value) => head.name = unit.string(value).unwrap_or_default(),
+            (gimli::DW_AT_sibling, AttributeValue::UnitRef(offset)) => head.sibling = Some(offset),
+            (gimli::DW_AT_specification, AttributeValue::UnitRef(offset)) => head.specification = Some(offset),
+            (gimli::DW_AT_declaration, _) => head.declaration = true,
+            _ => {}
+        }
+    }
+    Ok(head)
+}
+
+/// What tells one anonymous enum from another.
+fn first_child_name<'a>(unit: &Unit<'a>, mut entries: Entries<'_, 'a>) -> gimli::Result<&'a [u8]> {
+    match entries.read_abbreviation()? {
+        Some(first) if first.tag() == gimli::DW_TAG_enumerator => Ok(read_head(unit, &mut entries, first)?.name),
+        _ => Ok(b""),
+    }
+}
+
+fn skip_entry<'u, 'a>(
+    unit: &'u Unit<'a>,
+    entries: &mut Entries<'u, 'a>,
+    abbreviation: &Abbreviation,
+) -> gimli::Result<()> {
+    let mut sibling = None;
+    match abbreviation.attributes().split_last() {
+        Some((&last, before)) if last.name() == gimli::DW_AT_sibling => {
+            entries.skip_attributes(before)?;
+            if let AttributeValue::UnitRef(offset) = entries.read_attribute_inline(last)?.raw_value() {
+                sibling = Some(offset);
+            }
+        }
+        _ => entries.skip_attributes(abbreviation.attributes())?,
+    }
+    if abbreviation.has_children() { skip_children(unit, entries, sibling) } else { Ok(()) }
+}
+
+/// Jumps to `sibling` where the compiler gives one (GCC), and else steps over each child (clang).
+fn skip_children<'u, 'a>(
+    unit: &'u Unit<'a>,
+    entries: &mut Entries<'u, 'a>,
+    sibling: Option<UnitOffset>,
+) -> gimli::Result<()> {
+    if let Some(sibling) = sibling.filter(|&sibling| sibling > entries.next_offset()) {
+        *entries = unit.header.entries_raw(&unit.abbreviations, Some(sibling))?;
+        return Ok(());
+    }
+    let depth = entries.next_depth();
+    while entries.next_depth() >= depth && !entries.is_empty() {
+        if let Some(child) = entries.read_abbreviation()? {
+            entries.skip_attributes(child.attributes())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! Classes by name, with their inherited fields. The one interface through which memory gets its meaning.
+
+use std::sync::RwLock;
+
+use once_cell::sync::OnceCell;
+use rustc_hash::FxHashMap;
+
+use super::definition::{ClassDefinition, FieldDefinition, FieldType};
+use crate::model::{Absence, Fact};
+
+/// Deeper inheritance than this is a cycle in damaged debug information.
+const MAX_DEPTH: usize = 24;
+
+type Source = dyn Fn(&str) -> Option<ClassDefinition> + Send + Sync;
+
+pub struct Layouts {
+    source: Box<Source>,
+    known: RwLock<FxHashMap<String, Option<&'static Layout>>>,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    /// Qualified: `Compile::AliasType`.
+    pub name: String,
+    pub size: Option<u64>,
+    /// The class and its bases, nearest first.
+    pub lineage: Vec<String>,
+    /// Those of the bases first.
+    pub fields: Vec<Field>,
+    /// Its own first, then those of the bases.
+    pub constants: Vec<(String, i64)>,
+    field_by_name: FxHashMap<String, usize>,
+    constant_by_name: FxHashMap<String, i64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The class that declares it.
+    pub owner: String,
+    /// With the offset counted from the start of the whole object.
+    pub definition: FieldDefinition,
+    class: OnceCell<Option<&'static Layout>>,
+}
+
+impl Layouts {
+    pub fn new(source: impl Fn(&str) -> Option<ClassDefinition> + Send + Sync + 'static) -> Self {
+        Layouts { source: Box::new(source), known: RwLock::default() }
+    }
+
+    /// A class or an enum; `""` holds the values of the enums at file scope.
+    pub fn get(&self, name: &str) -> Fact<&'static Layout> {
+        self.find(name).ok_or_else(|| Absence::not_in_build(name.to_owned()))
+    }
+
+    pub fn find(&self, name: &str) -> Option<&'static Layout> {
+        self.find_at_depth(name, 0)
+    }
+
+    fn find_at_depth(&self, name: &str, depth: usize) -> Option<&'static Layout> {
+        if let Some(&layout) = self.known.read().expect("no panic holds the lock").get(name) {
+            return layout;
+        }
+        let definition = (self.source)(name).filter(|_| depth < MAX_DEPTH);
+        let layout = definition.map(|definition| &*Box::leak(Box::new(self.flatten(name, definition, depth))));
+        self.known.write().expect("no panic holds the lock").insert(name.to_owned(), layout);
+        layout
+    }
+
+    fn flatten(&self, name: &str, definition: ClassDefinition, depth: usize) -> Layout {
+        let (mut lineage, mut fields, mut constants) = (vec![name.to_owned()], Vec::new(), definition.constants);
+        for (base_name, base_offset) in definition.bases {
+            let Some(base) = self.find_at_depth(&base_name, depth + 1) else {
+                lineage.push(base_name);
+                continue;
+            };
+            lineage.extend_from_slice(&base.lineage);
+            constants.extend_from_slice(&base.constants);
+            fields.extend(base.fields.iter().cloned().map(|mut field| {
+                field.definition.offset = field.definition.offset.wrapping_add(base_offset);
+                field
+            }));
+        }
+        let own = |definition| Field { owner: name.to_owned(), definition, class: OnceCell::new() };
+        fields.extend(definition.fields.into_iter().map(own));
+        // In both tables the derived class's name hides the base's.
+        let field_by_name = fields.iter().enumerate().map(|(at, field)| (field.definition.name.clone(), at)).collect();
+        let constant_by_name = constants.iter().rev().cloned().collect();
+        Layout {
+            name: name.to_owned(),
+            size: definition.size,
+            lineage,
+            fields,
+            constants,
+            field_by_name,
+            constant_by_name,
+        }
+    }
+
+    /// The class that a field holds, points to, or is an array of; for an enum field, the enum.
+    pub fn class_of(&self, field: &Field) -> Option<&'static Layout> {
+        *field.class.get_or_init(|| {
+            let mut ty = &field.definition.ty;
+            loop {
+                match ty {
+                    FieldType::Pointer(inner) | FieldType::Array { element: inner, .. } => ty = inner,
+                    FieldType::Class(name) | FieldType::Enum { name, .. } => return self.find(name),
+                    _ => return None,
+                }
+            }
+        })
+    }
+}
+
+impl Layout {
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.field_by_name.get(name).map(|&position| &self.fields[position])
+    }
+
+    pub fn is(&self, class: &str) -> bool {
+        self.lineage.iter().any(|name| name == class)
+    }
+
+    pub fn constant(&self, name: &'static str) -> Fact<i64> {
+        self.constant_by_name.get(name).copied().ok_or(Absence::NotInBuild(name.into()))
+    }
+
+    /// The first name of an enum's value.
+    pub fn constant_name(&self, value: i64) -> Option<&str> {
+        self.constants.iter().find(|(_, each)| *each == value).map(|(name, _)| name.as_str())
+    }
+}

@@ -1,0 +1,135 @@
+//! libjvm's symbol table, by name and by address. Addresses here are offsets from the library's start.
+
+use object::{Object, ObjectSymbol, SymbolKind};
+
+use super::object_file::ObjectFile;
+
+#[derive(rkyv::Archive, rkyv::Serialize)]
+pub struct SymbolTable {
+    /// All names end to end: one string is validated much faster than 70,000.
+    names: String,
+    /// In address order.
+    entries: Vec<Entry>,
+    /// Positions in `entries`, in name order.
+    by_name: Vec<u32>,
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize)]
+pub struct Entry {
+    offset: u32,
+    size: u32,
+    name_start: u32,
+    name_end: u32,
+}
+
+impl SymbolTable {
+    /// From the first file that has a full symbol table.
+    pub(super) fn read<'f>(mut files: impl Iterator<Item = &'f ObjectFile>) -> Self {
+        let mut symbols =
+            files.find_map(|file| Some(defined_symbols(file)).filter(|all| !all.is_empty())).unwrap_or_default();
+        symbols.sort_unstable();
+        let mut by_name: Vec<u32> = (0..symbols.len() as u32).collect();
+        by_name.sort_unstable_by_key(|&position| symbols[position as usize].2);
+        let mut names = String::new();
+        let entry = |(offset, size, name): (u32, u32, &str)| {
+            let name_start = names.len() as u32;
+            names.push_str(name);
+            Entry { offset, size, name_start, name_end: names.len() as u32 }
+        };
+        let entries = symbols.into_iter().map(entry).collect();
+        SymbolTable { names, entries, by_name }
+    }
+}
+
+fn defined_symbols(file: &ObjectFile) -> Vec<(u32, u32, &str)> {
+    let object = file.object();
+    let wanted = object
+        .symbols()
+        .filter(|symbol| matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data) && !symbol.is_undefined());
+    wanted
+        .filter_map(|symbol| {
+            Some((symbol.address().try_into().ok()?, symbol.size().try_into().ok()?, symbol.name().ok()?))
+        })
+        .collect()
+}
+
+#[derive(Clone, Copy)]
+pub struct Symbols(&'static ArchivedSymbolTable);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    /// Mangled.
+    pub name: &'static str,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl Symbols {
+    pub(super) fn new(table: &'static ArchivedSymbolTable) -> Self {
+        Symbols(table)
+    }
+
+    fn symbol(self, entry: &ArchivedEntry) -> Symbol {
+        let name = self.0.names.get(entry.name_start.to_native() as usize..entry.name_end.to_native() as usize);
+        Symbol {
+            name: name.unwrap_or_default(),
+            offset: entry.offset.to_native().into(),
+            size: entry.size.to_native().into(),
+        }
+    }
+
+    /// The symbols whose mangled name begins with `prefix`, in name order.
+    pub fn with_prefix(self, prefix: &str) -> impl Iterator<Item = Symbol> {
+        let at =
+            move |position: &rkyv::Archived<u32>| Some(self.symbol(self.0.entries.get(position.to_native() as usize)?));
+        let first = self.0.by_name.partition_point(|position| at(position).is_some_and(|symbol| symbol.name < prefix));
+        self.0.by_name[first..].iter().map_while(at).take_while(move |symbol| symbol.name.starts_with(prefix))
+    }
+
+    pub fn named(self, mangled: &str) -> Option<Symbol> {
+        self.with_prefix(mangled).next().filter(|symbol| symbol.name == mangled)
+    }
+
+    /// The symbols that cover `offset`: several where the compiler has merged identical functions.
+    pub fn all_at(self, offset: u64) -> impl Iterator<Item = Symbol> {
+        let before =
+            &self.0.entries[..self.0.entries.partition_point(|entry| u64::from(entry.offset.to_native()) <= offset)];
+        let start = before.last().map(|entry| entry.offset);
+        let same_start = before.iter().rev().take_while(move |entry| Some(entry.offset) == start);
+        same_start.map(move |entry| self.symbol(entry)).filter(move |symbol| offset < symbol.offset + symbol.size)
+    }
+
+    pub fn at(self, offset: u64) -> Option<Symbol> {
+        self.all_at(offset).next()
+    }
+}
+
+/// The symbol of a variable (`VMError::_id`, `UseLoopPredicate`), or what those of a function's overloads begin with.
+pub fn mangle(qualified: &str) -> String {
+    if !qualified.contains("::") {
+        return qualified.to_owned();
+    }
+    let parts: String = qualified.split("::").map(|part| format!("{}{part}", part.len())).collect();
+    format!("_ZN{parts}E")
+}
+
+/// `PhaseIdealLoop::do_peeling`: without parameters, and without the suffix of a clone such as `.cold`.
+pub fn function_name(mangled: &str) -> String {
+    let mangled = mangled.split('.').next().unwrap_or(mangled);
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let demangled =
+        cpp_demangle::Symbol::new(mangled).ok().and_then(|symbol| symbol.demangle_with_options(&options).ok());
+    demangled.unwrap_or_else(|| mangled.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_follow_the_itanium_abi() {
+        assert_eq!(mangle("VMError::_id"), "_ZN7VMError3_idE");
+        assert_eq!(function_name("_ZN7Compile8OptimizeEv.cold"), "Compile::Optimize");
+        assert_eq!(function_name("abort"), "abort");
+    }
+}

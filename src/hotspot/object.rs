@@ -1,0 +1,146 @@
+//! A C++ object in the target, read field by field through its layout.
+
+use super::Vm;
+use crate::debuginfo::{Field, FieldType, Layout};
+use crate::model::{Absence, Fact};
+
+const MAX_STRING: usize = 4096;
+const MAX_ELEMENTS: u64 = 16 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Object<'v> {
+    pub vm: &'v Vm<'v>,
+    pub layout: &'static Layout,
+    pub address: u64,
+}
+
+impl<'v> Object<'v> {
+    /// Whether its class is `class` or derives from it.
+    pub fn is(self, class: &str) -> bool {
+        self.layout.is(class)
+    }
+
+    pub fn has(self, field: &str) -> bool {
+        self.layout.field(field).is_some()
+    }
+
+    /// The first of `names` that this build has, for a field that JDKs name differently.
+    pub fn either(self, names: &[&'static str]) -> &'static str {
+        names.iter().copied().find(|name| self.has(name)).unwrap_or(names[0])
+    }
+
+    /// The same object as another class, unchecked.
+    pub fn cast(self, class: &str) -> Fact<Object<'v>> {
+        self.vm.object(class, self.address)
+    }
+
+    /// The same object as the class that its vtable names, which must derive from the declared one.
+    pub fn real(self) -> Fact<Object<'v>> {
+        match self.vm.polymorphic(self.address)? {
+            real if real.is(&self.layout.name) => Ok(real),
+            other => Err(Absence::invalid(format!(
+                "{:#x} is a {}, not a {}",
+                self.address, other.layout.name, self.layout.name
+            ))),
+        }
+    }
+
+    fn field(self, name: &'static str) -> Fact<&'static Field> {
+        self.layout.field(name).ok_or(Absence::NotInBuild(name.into()))
+    }
+
+    pub fn address_of(self, name: &'static str) -> Fact<u64> {
+        Ok(self.address.wrapping_add(self.field(name)?.definition.offset))
+    }
+
+    /// An integer, enum, Boolean or pointer field, with its sign if it has one.
+    pub fn int(self, name: &'static str) -> Fact<i64> {
+        self.scalar(self.field(name)?)
+    }
+
+    pub fn scalar(self, field: &Field) -> Fact<i64> {
+        let field = &field.definition;
+        let (size, signed) = match field.ty {
+            FieldType::Integer { size, signed } | FieldType::Enum { size, signed, .. } => (size, signed),
+            FieldType::Float { size } => (size, false),
+            FieldType::Bool => (1, false),
+            FieldType::Pointer(_) => (8, false),
+            _ => return Err(Absence::not_in_build(format!("scalar {}", field.name))),
+        };
+        let (first, width) = field.bits.map_or((0, u32::from(size) * 8), |(first, width)| (first.into(), width.into()));
+        if width == 0 || first + width > 64 {
+            return Err(Absence::not_in_build(format!("scalar {}", field.name)));
+        }
+        let word =
+            self.vm.memory.uint(self.address.wrapping_add(field.offset), (first + width).div_ceil(8) as usize)?;
+        let at_top = word << (64 - first - width);
+        Ok(if signed { at_top as i64 >> (64 - width) } else { (at_top >> (64 - width)) as i64 })
+    }
+
+    /// An unsigned or pointer field.
+    pub fn uint(self, name: &'static str) -> Fact<u64> {
+        Ok(self.int(name)? as u64)
+    }
+
+    pub fn flag(self, name: &'static str) -> Fact<bool> {
+        Ok(self.int(name)? != 0)
+    }
+
+    pub fn float(self, name: &'static str) -> Fact<f64> {
+        let bits = self.uint(name)?;
+        Ok(match self.field(name)?.definition.ty {
+            FieldType::Float { size: 4 } => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        })
+    }
+
+    /// The name of an enum field's value: `Reason_predicate`.
+    pub fn enum_name(self, name: &'static str) -> Fact<&'static str> {
+        let value = self.int(name)?;
+        let known = self.class_of(name)?.constant_name(value);
+        known.ok_or_else(|| Absence::invalid(format!("{name} holds the unknown value {value}")))
+    }
+
+    /// A `const char*` field.
+    pub fn string(self, name: &'static str) -> Fact<Option<String>> {
+        match self.uint(name)? {
+            0 => Ok(None),
+            address => self.vm.memory.string(address, MAX_STRING).map(Some),
+        }
+    }
+
+    fn class_of(self, name: &'static str) -> Fact<&'static Layout> {
+        let class = self.vm.build.layouts.class_of(self.field(name)?);
+        class.ok_or_else(|| Absence::not_in_build(format!("layout of {}::{name}", self.layout.name)))
+    }
+
+    /// The object that a field holds or points to, as its declared class; `None` for a null pointer.
+    pub fn optional(self, name: &'static str) -> Fact<Option<Object<'v>>> {
+        let address = match self.field(name)?.definition.ty {
+            FieldType::Pointer(_) => self.uint(name)?,
+            _ => self.address_of(name)?,
+        };
+        if address == 0 {
+            return Ok(None);
+        }
+        Ok(Some(Object { vm: self.vm, layout: self.class_of(name)?, address }))
+    }
+
+    /// Like [`Object::optional`], for a pointer that must not be null.
+    pub fn get(self, name: &'static str) -> Fact<Object<'v>> {
+        self.optional(name)?.ok_or(Absence::Null(name.into()))
+    }
+
+    /// `count` pointers from the array that a field points to.
+    pub fn pointers(self, name: &'static str, count: u64) -> Fact<Vec<u64>> {
+        if count > MAX_ELEMENTS {
+            return Err(Absence::invalid(format!("{name} claims {count} elements")));
+        }
+        self.vm.memory.words(self.uint(name)?, count as usize)
+    }
+
+    /// The elements of this `GrowableArray` of pointers.
+    pub fn growable_pointers(self) -> Fact<Vec<u64>> {
+        self.pointers("_data", self.uint("_len")?)
+    }
+}

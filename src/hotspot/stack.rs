@@ -1,0 +1,48 @@
+//! A thread's native frames, named from libjvm's symbols.
+
+use super::VmThread;
+use crate::debuginfo::{NativeFrame, function_name, unwind};
+use crate::model::{Fact, Frame};
+use crate::target::Registers;
+
+/// Innermost first.
+#[derive(Default)]
+pub struct Stack {
+    pub frames: Vec<StackFrame>,
+}
+
+pub struct StackFrame {
+    pub native: NativeFrame,
+    pub frame: Frame,
+}
+
+impl StackFrame {
+    pub fn function(&self) -> &str {
+        self.frame.function.as_deref().unwrap_or_default()
+    }
+}
+
+impl Stack {
+    pub fn of(thread: VmThread) -> Fact<Self> {
+        let registers = thread.0.vm.memory.target().registers(thread.id()?)?;
+        Ok(Self::from_registers(thread.0.vm, registers, &thread.stack_range()?))
+    }
+
+    pub fn from_registers(vm: &super::Vm, registers: Registers, range: &std::ops::Range<u64>) -> Self {
+        let name = |native: NativeFrame| {
+            let module = vm.modules.iter().find(|module| module.range.contains(&native.code));
+            let frame = Frame {
+                module: module.map(|module| module.file_name()),
+                offset: module.map(|module| native.registers.pc - module.range.start),
+                function: vm.symbol_at(native.code).map(|symbol| function_name(symbol.name)),
+                ..Frame::default()
+            };
+            StackFrame { native, frame }
+        };
+        Stack { frames: unwind(&vm.memory, &vm.modules, registers, range).into_iter().map(name).collect() }
+    }
+
+    pub fn to_model(&self) -> Vec<Frame> {
+        self.frames.iter().map(|each| each.frame.clone()).collect()
+    }
+}

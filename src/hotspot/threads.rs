@@ -1,0 +1,61 @@
+//! The VM's compiler threads and their tasks.
+
+use std::ops::Range;
+
+use super::{Object, Vm, read_method};
+use crate::model::{Compiler, Fact, Task, ThreadId};
+
+/// A `Thread`.
+#[derive(Clone, Copy)]
+pub struct VmThread<'v>(pub Object<'v>);
+
+pub fn compiler_threads<'v>(vm: &'v Vm) -> Fact<Vec<VmThread<'v>>> {
+    let list = vm.object("ThreadsList", vm.global("ThreadsSMRSupport::_java_thread_list")?)?;
+    let vtable = vm.vtable_of("CompilerThread")?;
+    let mut threads = Vec::new();
+    for address in list.pointers("_threads", list.uint("_length")?)? {
+        if vm.memory.word(address)? == vtable {
+            threads.push(VmThread(vm.object("CompilerThread", address)?));
+        }
+    }
+    Ok(threads)
+}
+
+impl<'v> VmThread<'v> {
+    pub fn id(self) -> Fact<ThreadId> {
+        self.0.get("_osthread")?.uint("_thread_id")
+    }
+
+    pub fn stack_range(self) -> Fact<Range<u64>> {
+        let base = self.0.uint("_stack_base")?;
+        Ok(base.saturating_sub(self.0.uint("_stack_size")?)..base)
+    }
+
+    pub fn compiler(self) -> Compiler {
+        let vm = self.0.vm;
+        let vtable = self.0.uint("_compiler").and_then(|compiler| vm.memory.word(compiler));
+        match vtable.ok().and_then(|vtable| vm.vtable_class(vtable)) {
+            Some("C2Compiler") => Compiler::C2,
+            Some("Compiler") => Compiler::C1,
+            _ => Compiler::Other,
+        }
+    }
+
+    pub fn task(self) -> Fact<Option<Task>> {
+        Ok(self.0.optional("_task")?.map(|task| Task {
+            compile_id: task.uint("_compile_id").map(|id| id as u32),
+            method: task.get("_method").and_then(read_method),
+            // A standard compilation enters at a negative pseudo-bci.
+            osr_bci: task.int("_osr_bci").map(|bci| (bci >= 0).then_some(bci as i32)),
+        }))
+    }
+
+    /// C2's `Compile`, while there is one. C1 keeps its own state in the same field.
+    pub fn compile(self) -> Fact<Option<Object<'v>>> {
+        let Some(env) = self.0.optional("_env")?.filter(|_| self.compiler() == Compiler::C2) else { return Ok(None) };
+        match env.uint("_compiler_data")? {
+            0 => Ok(None),
+            address => self.0.vm.object("Compile", address).map(Some),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Which JVM this is.
+
+use super::Vm;
+use crate::model::Jvm;
+
+const MAX_TEXT: usize = 512;
+
+pub fn describe(vm: &Vm) -> Jvm {
+    let text = |name| vm.global(name).and_then(|address| vm.memory.string(address, MAX_TEXT)).ok();
+    // "OpenJDK 64-Bit Server VM (fastdebug 17.0.1+12) for linux-amd64 JRE (17.0.1+12), built on …"
+    let banner = text("Abstract_VM_Version::_s_internal_vm_info_string");
+    let level = |banner: &str| {
+        ["fastdebug", "slowdebug", "optimized"].into_iter().find(|level| banner.contains(&format!("({level} ")))
+    };
+    Jvm {
+        release: text("Abstract_VM_Version::_s_vm_release"),
+        debug_level: banner.as_deref().map(|banner| level(banner).unwrap_or("product").to_owned()),
+        platform: banner.and_then(|banner| Some(banner.split_once(") for ")?.1.split(' ').next()?.to_owned())),
+        pid: vm.memory.target().pid(),
+        flags: Vec::new(),
+    }
+}

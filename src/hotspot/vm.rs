@@ -1,0 +1,114 @@
+//! A target's memory together with the build of libjvm that gives it meaning.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::Object;
+use crate::debuginfo::{Build, Layout, Search, Symbol, mangle};
+use crate::error::{Error, Result};
+use crate::model::{Absence, Fact};
+use crate::target::{Memory, Module, Target};
+
+/// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
+const VTABLE_HEADER: u64 = 16;
+
+pub struct Vm<'t> {
+    pub memory: Memory<'t>,
+    pub build: &'static Build,
+    pub modules: Vec<Module>,
+    /// Where libjvm is loaded.
+    pub base: u64,
+    vtables: RefCell<FxHashMap<u64, Option<&'static str>>>,
+    classes: RefCell<FxHashMap<u64, Option<&'static Layout>>>,
+}
+
+impl<'t> Vm<'t> {
+    pub fn open(target: &'t dyn Target, search: &Search) -> Result<Self> {
+        let modules = target.modules()?;
+        let libjvm = modules.iter().find(|module| module.is_libjvm()).ok_or_else(|| {
+            let error = Error::target("not a HotSpot JVM: no libjvm is loaded");
+            target.caveats().into_iter().fold(error, Error::hint)
+        })?;
+        let mut memory = Memory::new(target);
+        let (build, base) = (Build::load(&memory, libjvm, search)?, libjvm.range.start);
+        for &(offset, bytes) in &build.read_only {
+            memory.add_constant(base.wrapping_add(offset), bytes);
+        }
+        Ok(Vm { memory, build, modules, base, vtables: RefCell::default(), classes: RefCell::default() })
+    }
+
+    pub fn layout(&self, class: &str) -> Fact<&'static Layout> {
+        self.build.layouts.get(class)
+    }
+
+    /// Whether this build has a class or enum of that name.
+    pub fn has_class(&self, class: &str) -> bool {
+        self.build.layouts.find(class).is_some()
+    }
+
+    /// A value of an enum, or a constant of a class: `constant("LoopNode", "StripMined")`.
+    pub fn constant(&self, scope: &str, name: &'static str) -> Fact<i64> {
+        self.layout(scope)?.constant(name)
+    }
+
+    pub fn object(&self, class: &str, address: u64) -> Fact<Object<'_>> {
+        Ok(Object { vm: self, layout: self.layout(class)?, address })
+    }
+
+    /// The object at `address` as the class that its vtable names.
+    pub fn polymorphic(&self, address: u64) -> Fact<Object<'_>> {
+        let vtable = self.memory.word(address)?;
+        let layout = *self
+            .classes
+            .borrow_mut()
+            .entry(vtable)
+            .or_insert_with(|| self.build.layouts.find(self.vtable_class(vtable)?));
+        let layout = layout.ok_or_else(|| match self.vtable_class(vtable) {
+            Some(class) => Absence::not_in_build(format!("layout of {class}")),
+            None => Absence::invalid(format!("{address:#x} holds no object of the VM")),
+        })?;
+        Ok(Object { vm: self, layout, address })
+    }
+
+    /// The class whose objects begin with `pointer`.
+    pub fn vtable_class(&self, pointer: u64) -> Option<&'static str> {
+        *self.vtables.borrow_mut().entry(pointer).or_insert_with(|| {
+            let symbol = self
+                .symbol_at(pointer)
+                .filter(|symbol| self.address_of(*symbol).wrapping_add(VTABLE_HEADER) == pointer)?;
+            let name = symbol.name.strip_prefix("_ZTV")?.trim_start_matches(|c: char| c.is_ascii_digit());
+            name.split('.').next()
+        })
+    }
+
+    /// What the objects of `class` begin with.
+    pub fn vtable_of(&self, class: &str) -> Fact<u64> {
+        let symbol = self.build.symbols.named(&format!("_ZTV{}{class}", class.len()));
+        let symbol = symbol.ok_or_else(|| Absence::not_in_build(format!("vtable of {class}")))?;
+        Ok(self.address_of(symbol).wrapping_add(VTABLE_HEADER))
+    }
+
+    pub fn address_of(&self, symbol: Symbol) -> u64 {
+        self.base.wrapping_add(symbol.offset)
+    }
+
+    pub fn symbol_at(&self, address: u64) -> Option<Symbol> {
+        self.build.symbols.at(address.checked_sub(self.base)?)
+    }
+
+    fn variable(&self, name: &'static str) -> Fact<Symbol> {
+        self.build.symbols.named(&mangle(name)).ok_or(Absence::NotInBuild(name.into()))
+    }
+
+    /// The address of a global or of a static member: `VMError::_detail_msg`.
+    pub fn global_address(&self, name: &'static str) -> Fact<u64> {
+        Ok(self.address_of(self.variable(name)?))
+    }
+
+    /// The value of a scalar global or static member, without its sign extended.
+    pub fn global(&self, name: &'static str) -> Fact<u64> {
+        let symbol = self.variable(name)?;
+        self.memory.uint(self.address_of(symbol), symbol.size as usize)
+    }
+}

@@ -1,0 +1,43 @@
+//! HotSpot's `Loop:` lines.
+
+use super::Page;
+use crate::model::{Edge, Graph, Loop, LoopId, LoopTree};
+
+/// Deeper than any real nest; a larger `_nest` is damage, and must not cost a screen of spaces.
+const MAX_INDENT: usize = 512;
+
+fn index(graph: &Graph, edge: Edge) -> String {
+    graph.follow(edge).map_or("?".to_owned(), |node| node.idx.to_string())
+}
+
+/// `N12/N34`
+pub fn name(graph: &Graph, each: &Loop) -> String {
+    format!("N{}/N{}", index(graph, each.head), index(graph, each.tail))
+}
+
+pub fn line(graph: &Graph, each: &Loop, with_body: bool) -> String {
+    let indices = || each.body.iter().map(|&node| format!(" {}", index(graph, node))).collect::<String>();
+    let body = if with_body { format!(" body={{{} }}", indices()) } else { String::new() };
+    let indent = (2 * each.nest as usize).min(MAX_INDENT);
+    format!("{:indent$}Loop: {} {}{body}{}", "", name(graph, each), each.description, each.trailer)
+}
+
+/// What is wrong with a loop that its own fields show.
+pub fn faults(graph: &Graph, each: &Loop) -> Vec<String> {
+    let head = graph.follow(each.head).filter(|head| head.class.is_some() && !head.is("Loop") && !head.is("Root"));
+    // C2 leaves the head of an irreducible loop a Region on purpose.
+    let head = head.filter(|head| !(each.irreducible && head.is("Region")));
+    let not_a_loop = head.map(|head| format!("its head, {head}, is not a Loop"));
+    not_a_loop.into_iter().chain(each.faults.iter().cloned()).collect()
+}
+
+pub fn tree(page: &mut Page, graph: &Graph, tree: &LoopTree, top: Option<LoopId>, with_body: bool) {
+    let loops: Vec<&Loop> =
+        top.map_or(tree.loops.iter().collect(), |top| tree.subtree(top).map(|(_, each)| each).collect());
+    for each in loops {
+        page.line(line(graph, each, with_body));
+        for fault in faults(graph, each) {
+            page.fault(format_args!("loop {}: {fault}", name(graph, each)));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The model as text, JSON and pictures.
+
+pub mod context;
+pub mod json;
+pub mod loops;
+pub mod node;
+mod page;
+pub mod threads;
+
+pub use page::{Page, printable};

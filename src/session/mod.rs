@@ -1,0 +1,78 @@
+//! An open target of any kind, as the commands and the Python API see it.
+
+mod debugger;
+mod open;
+mod reference;
+
+use std::sync::Arc;
+
+pub use debugger::Debugger;
+pub use reference::Reference;
+
+use crate::c2::{Request, Scope, Threads, read_evidence};
+use crate::debuginfo::Search;
+use crate::error::{Error, Result};
+use crate::hotspot::Vm;
+use crate::model::{Compilation, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
+use crate::target::Target;
+
+pub enum Session {
+    /// Read afresh for every question, because a live target may have run.
+    Memory { target: Arc<dyn Target>, search: Search },
+    /// A snapshot or a text report.
+    Stored(Arc<Evidence>),
+}
+
+/// The evidence, and the compilation in it that a question is about.
+pub struct Focus {
+    pub evidence: Arc<Evidence>,
+    pub position: usize,
+}
+
+impl Session {
+    pub fn evidence(&self, request: Request) -> Result<Arc<Evidence>> {
+        match self {
+            Session::Memory { .. } => Ok(Arc::new(read_evidence(&self.vm()?, request)?)),
+            Session::Stored(evidence) => Ok(evidence.clone()),
+        }
+    }
+
+    /// The given thread's compilation, or else the one that the target suggests.
+    pub fn focus(&self, thread: Option<ThreadId>, scope: Scope) -> Result<Focus> {
+        let choice = self.thread_choice(thread);
+        let evidence = self.evidence(Request { scope, threads: Threads::Chosen(choice) })?;
+        Ok(Focus { position: evidence.choose_thread(choice)?, evidence })
+    }
+
+    pub fn thread_choice(&self, given: Option<ThreadId>) -> ThreadChoice {
+        let selection = match self {
+            Session::Memory { target, .. } => target.selection(),
+            Session::Stored(_) => None,
+        };
+        ThreadChoice { given, selected: selection.map(|selection| selection.thread) }
+    }
+
+    /// The JVM's memory, for the few questions that the model can't answer.
+    pub fn vm(&self) -> Result<Vm<'_>> {
+        match self {
+            Session::Memory { target, search } => Vm::open(target.as_ref(), search),
+            Session::Stored(_) => {
+                Err(Error::unavailable("this needs the JVM's memory, which only a core or a process has"))
+            }
+        }
+    }
+}
+
+impl Focus {
+    pub fn thread(&self) -> &CompilerThread {
+        &self.evidence.threads[self.position]
+    }
+
+    pub fn compilation(&self) -> &Compilation {
+        self.thread().compilation.as_ref().expect("only a compiling thread is chosen")
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.compilation().graph
+    }
+}

@@ -1,0 +1,150 @@
+//! Typed reads from a target, through a cache that lives for one look at it.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Target, words};
+use crate::model::{Absence, Fact};
+
+const PAGE: u64 = 4096;
+/// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
+const MISSES_BEFORE_READ_AHEAD: u32 = 48;
+const BLOCK: u64 = 16 * PAGE;
+/// No structure of C2 is longer; a larger length comes from damaged memory.
+const MAX_READ: usize = 256 << 20;
+
+type Page = Box<[u8]>;
+
+pub struct Memory<'t> {
+    target: &'t dyn Target,
+    pages: RefCell<Pages>,
+    misses: Cell<u32>,
+    /// Read-only parts of verified files, by their address in the target.
+    constant: Vec<(u64, &'static [u8])>,
+}
+
+#[derive(Default)]
+struct Pages {
+    /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
+    index: FxHashMap<u64, Option<(u32, u32)>>,
+    blocks: Vec<Page>,
+}
+
+impl<'t> Memory<'t> {
+    pub fn new(target: &'t dyn Target) -> Self {
+        Memory { target, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new() }
+    }
+
+    pub fn target(&self) -> &'t dyn Target {
+        self.target
+    }
+
+    /// Serves `bytes` at `address`. Only for memory that the target can't have written.
+    pub fn add_constant(&mut self, address: u64, bytes: &'static [u8]) {
+        self.constant.push((address, bytes));
+    }
+
+    /// Drops what was read, because the target has run since.
+    pub fn forget(&self) {
+        self.pages.take();
+        self.misses.set(0);
+    }
+
+    pub fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
+        let from_file = self.constant.iter().find_map(|&(start, bytes)| {
+            bytes.get(usize::try_from(address.checked_sub(start)?).ok()?..)?.get(..buffer.len())
+        });
+        if let Some(bytes) = from_file {
+            buffer.copy_from_slice(bytes);
+            return Ok(());
+        }
+        let mut pages = self.pages.borrow_mut();
+        let mut done = 0;
+        while done < buffer.len() {
+            let at = address.checked_add(done as u64).ok_or(Absence::Unreadable(address))?;
+            let within = (at % PAGE) as usize;
+            let count = (buffer.len() - done).min(PAGE as usize - within);
+            let page = at - within as u64;
+            let place = match pages.index.get(&page) {
+                Some(&place) => place,
+                None => self.load(&mut pages, page),
+            };
+            let (block, offset) = place.ok_or(Absence::Unreadable(at))?;
+            buffer[done..][..count].copy_from_slice(&pages.blocks[block as usize][offset as usize + within..][..count]);
+            done += count;
+        }
+        Ok(())
+    }
+
+    fn load(&self, pages: &mut Pages, page: u64) -> Option<(u32, u32)> {
+        self.misses.set(self.misses.get().saturating_add(1));
+        let read_ahead = self.misses.get() > MISSES_BEFORE_READ_AHEAD;
+        let loaded = read_ahead && self.load_block(pages, page - page % BLOCK, BLOCK);
+        if !loaded && !self.load_block(pages, page, PAGE) {
+            pages.index.insert(page, None);
+        }
+        pages.index[&page]
+    }
+
+    fn load_block(&self, pages: &mut Pages, start: u64, length: u64) -> bool {
+        let mut block = vec![0; length as usize].into_boxed_slice();
+        if self.target.read(start, &mut block).is_err() {
+            return false;
+        }
+        for offset in (0..length).step_by(PAGE as usize) {
+            pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
+        }
+        pages.blocks.push(block);
+        true
+    }
+
+    pub fn bytes(&self, address: u64, length: usize) -> Fact<Vec<u8>> {
+        if length > MAX_READ {
+            return Err(Absence::invalid(format!("a length of {length} bytes at {address:#x} is past the limit")));
+        }
+        // Grows as it goes, so that a wild length costs no more than the memory that is really there.
+        let mut bytes = Vec::new();
+        while bytes.len() < length {
+            let done = bytes.len();
+            bytes.resize(length.min(done + BLOCK as usize), 0);
+            self.read(address.wrapping_add(done as u64), &mut bytes[done..])?;
+        }
+        Ok(bytes)
+    }
+
+    /// A little-endian integer of up to eight bytes.
+    pub fn uint(&self, address: u64, size: usize) -> Fact<u64> {
+        let mut word = [0; 8];
+        self.read(address, &mut word[..size.min(8)])?;
+        Ok(u64::from_le_bytes(word))
+    }
+
+    pub fn word(&self, address: u64) -> Fact<u64> {
+        self.uint(address, 8)
+    }
+
+    pub fn words(&self, address: u64, count: usize) -> Fact<Vec<u64>> {
+        Ok(words(&self.bytes(address, count.saturating_mul(8))?).collect())
+    }
+
+    /// The aligned words of `range`, each with its address.
+    pub fn words_in(&self, range: Range<u64>) -> Fact<impl Iterator<Item = (u64, u64)>> {
+        let start = range.start & !7;
+        let words = self.words(start, (range.end.saturating_sub(start) / 8) as usize)?;
+        Ok((start..).step_by(8).zip(words))
+    }
+
+    /// A C string, cut at `limit` bytes.
+    pub fn string(&self, address: u64, limit: usize) -> Fact<String> {
+        let mut bytes = Vec::new();
+        while bytes.len() < limit {
+            match self.uint(address.wrapping_add(bytes.len() as u64), 1)? as u8 {
+                0 => break,
+                byte => bytes.push(byte),
+            }
+        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
