@@ -97,10 +97,13 @@ class Printers:
             gdb.execute("set scheduler-locking off")
 
     def text(self, function: str, *arguments: int) -> str:
-        with open(self.console, "rb") as console:
-            console.seek(0, 2)
+        gdb.flush()
+        with open(self.console, "r+b") as console:
+            start = console.seek(0, 2)
             self.value(function, *arguments)
-            return console.read().decode(errors="replace")
+            text = console.read()
+            console.truncate(start)
+        return text.decode(errors="replace")
 
     def loops(self, phase: int) -> str:
         root = self.field(phase, "PhaseIdealLoop::_ltree_root")

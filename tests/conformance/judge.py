@@ -1,0 +1,87 @@
+"""Hold c2scope's text against the VM's, line by line."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import NamedTuple
+
+EQUAL = "equal"
+SPACING = "spacing"  # the same words, with other blanks between them
+LACKS = "lacks"  # a node line with the right name and edges, and only words that the VM's has
+FALSE = "false"  # says something that the VM does not
+MISSING = "missing"  # the VM has a line and c2scope none
+REFUSED = "refused"  # the command failed
+VERDICTS = (EQUAL, SPACING, LACKS, FALSE, MISSING, REFUSED)
+
+NODE = re.compile(r"^(?P<margin>.*?)(?P<idx>o?\d+)\s+(?P<name>[\w.]+)\s+===.*?\]\]")
+WORD = re.compile(r"-?\w+|\S")
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+NO_CLAIM = {"?", "unknown"}
+
+
+class Line(NamedTuple):
+    verdict: str
+    subject: str
+    """The node's name, or else the line's first word."""
+    vm: str
+    ours: str
+
+
+def lines(text: str) -> list[str]:
+    """Without c2scope's own additions, empty lines, colours, and blanks at the ends."""
+    stripped = (line.rstrip() for line in COLOUR.sub("", text).split("\n"))
+    return [line for line in stripped if line and not line.lstrip().startswith(("# ", "*** "))]
+
+
+def judge(vm: str | None, ours: str | None) -> Line:
+    node = NODE.match(vm or ours)
+    subject = node["name"] if node else re.sub(r"\d+", "N", (vm or ours).split()[0])
+    return Line(_verdict(vm, ours), subject, vm or "", ours or "")
+
+
+def _verdict(vm: str | None, ours: str | None) -> str:
+    if vm == ours:
+        return EQUAL
+    if not vm or not ours:
+        return MISSING if vm else FALSE
+    if WORD.findall(vm) == WORD.findall(ours):
+        return SPACING
+    theirs, mine = NODE.match(vm), NODE.match(ours)
+    if not theirs or not mine or theirs[0].split() != mine[0].split():
+        return FALSE
+    remaining = iter(WORD.findall(vm[theirs.end() :]))
+    claims = (word for word in WORD.findall(ours[mine.end() :]) if word not in NO_CLAIM)
+    return LACKS if all(word in remaining for word in claims) else FALSE
+
+
+def in_order(vm: str, ours: str) -> Iterator[Line]:
+    """For texts that must have the same lines in the same order."""
+    theirs, mine = lines(vm), lines(ours)
+    matcher = SequenceMatcher(None, list(map(_key, theirs)), list(map(_key, mine)), autojunk=False)
+    for _, a, b, c, d in matcher.get_opcodes():
+        for pair in zip_longest(theirs[a:b], mine[c:d]):
+            yield judge(*pair)
+
+
+def by_index(vm: str, ours: str) -> Iterator[Line]:
+    """For whole graphs. c2scope has its own order, and also finds nodes that the root doesn't reach."""
+    mine = _nodes(ours)
+    for idx, line in _nodes(vm).items():
+        yield judge(line, mine.get(idx))
+
+
+def _key(line: str) -> str:
+    node = NODE.match(line)
+    return node["idx"] if node else " ".join(line.split()[:2])
+
+
+def _nodes(text: str) -> dict[str, str]:
+    """Each node's text, which a few classes spread over several lines."""
+    found, idx = {}, None
+    for line in lines(text):
+        if node := NODE.match(line):
+            found[idx := node["idx"]] = line
+        elif idx:
+            found[idx] += "\n" + line
+    return found
