@@ -60,8 +60,18 @@ impl<C: Command> Context<'_, '_, C> {
 
     /// Prints the text or the JSON, and builds only that one.
     pub fn answer(&mut self, text: impl FnOnce(&mut Page), json: impl FnOnce() -> C::Json) -> Result<()> {
+        self.print(None, text, json)
+    }
+
+    fn print(
+        &mut self,
+        focus: Option<&Focus>,
+        text: impl FnOnce(&mut Page),
+        json: impl FnOnce() -> C::Json,
+    ) -> Result<()> {
         let output = if self.invocation.common.json {
-            json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, result: json() })
+            let about = focus.map(|focus| json::AboutView::new(&focus.evidence, focus.thread()));
+            json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, about, result: json() })
         } else {
             let mut page = Page::new(self.invocation.console.has_colour());
             text(&mut page);
@@ -86,6 +96,6 @@ impl<C: Command> Context<'_, '_, C> {
             context::compilation(page, &focus.evidence, focus.thread(), focus.compilation());
             text(page);
         };
-        self.answer(with_context, json)
+        self.print(Some(focus), with_context, json)
     }
 }

@@ -10,6 +10,7 @@ use super::{COMMANDS, Command, Place};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::ThreadId;
+use crate::render::json::Answer;
 
 /// A command with its type erased.
 pub struct Definition {
@@ -18,6 +19,7 @@ pub struct Definition {
     place: Place,
     arguments: fn(clap::Command) -> clap::Command,
     pub run: fn(&ArgMatches, &mut Invocation) -> Result<()>,
+    pub schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
 }
 
 #[derive(Args, Default)]
@@ -64,6 +66,7 @@ impl Definition {
             example: C::EXAMPLE,
             place: C::PLACE,
             arguments: C::augment_args,
+            schema: schemars::SchemaGenerator::subschema_for::<Answer<C::Json>>,
             run: |matches, invocation| {
                 let command = C::from_arg_matches(matches).map_err(|cause| Error::usage(cause.to_string()))?;
                 command.run(&mut Context { invocation, command: PhantomData })

@@ -6,6 +6,7 @@ mod run;
 
 mod dump_loop;
 mod init;
+mod schema;
 mod threads;
 
 pub use context::Console;
@@ -17,8 +18,12 @@ use context::Context;
 use grammar::Definition;
 
 /// In the order of `--help`.
-const COMMANDS: &[Definition] =
-    &[Definition::of::<threads::Threads>(), Definition::of::<dump_loop::DumpLoop>(), Definition::of::<init::Init>()];
+const COMMANDS: &[Definition] = &[
+    Definition::of::<threads::Threads>(),
+    Definition::of::<dump_loop::DumpLoop>(),
+    Definition::of::<schema::Schema>(),
+    Definition::of::<init::Init>(),
+];
 
 /// A command's arguments; the struct's doc comment is its help.
 trait Command: clap::Args {

@@ -131,6 +131,11 @@ pub struct ThreadChoice {
 }
 
 impl Evidence {
+    /// The compilation that the variables in the crash's frames refer to.
+    pub fn crashed_compilation(&self) -> Option<&Compilation> {
+        self.threads.iter().find(|thread| thread.crashed)?.compilation.as_ref()
+    }
+
     /// The position of the thread whose compilation a command is about.
     pub fn choose_thread(&self, choice: ThreadChoice) -> Result<usize> {
         let compiling: Vec<usize> =

@@ -1,40 +1,23 @@
 //! The JSON form of answers. These types are a public format, kept apart from the model so that it can change.
+//!
+//! Their doc comments become the descriptions in the JSON Schema.
 
-use schemars::JsonSchema;
-use serde::Serialize;
+mod envelope;
+mod evidence;
+mod fact;
+mod java;
+mod loops;
+mod node;
 
-use crate::error::{Error, ErrorKind};
-
-pub const VERSION: u32 = 1;
-
-#[derive(Serialize, JsonSchema)]
-pub struct Answer<T> {
-    pub version: u32,
-    pub command: &'static str,
-    pub result: T,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Failure {
-    pub version: u32,
-    pub error: ErrorView,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct ErrorView {
-    pub kind: ErrorKind,
-    pub message: String,
-    pub hints: Vec<String>,
-}
-
-impl From<&Error> for ErrorView {
-    fn from(error: &Error) -> Self {
-        ErrorView { kind: error.kind, message: error.message.clone(), hints: error.hints.clone() }
-    }
-}
+pub use envelope::*;
+pub use evidence::*;
+pub use fact::*;
+pub use java::*;
+pub use loops::*;
+pub use node::*;
 
 /// One line of JSON.
-pub fn to_line(value: &impl Serialize) -> String {
+pub fn to_line(value: &impl serde::Serialize) -> String {
     let json = serde_json::to_string(value).expect("a view is plain data");
     // Outside strings there is nothing to escape, and inside them the escapes are JSON's own.
     super::printable(&json).into_owned() + "\n"
