@@ -16,6 +16,8 @@ pub mod hotspot;
 
 pub mod c2;
 
+pub mod analysis;
+
 pub mod render;
 
 pub mod session;

@@ -8,6 +8,7 @@ mod dump_loop;
 mod init;
 mod schema;
 mod threads;
+mod verify;
 
 pub use context::Console;
 pub use grammar::{DebuggerCommand, debugger_commands};
@@ -21,6 +22,7 @@ use grammar::Definition;
 const COMMANDS: &[Definition] = &[
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
+    Definition::of::<verify::Verify>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
 ];

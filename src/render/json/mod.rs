@@ -5,6 +5,7 @@
 mod envelope;
 mod evidence;
 mod fact;
+mod findings;
 mod java;
 mod loops;
 mod node;
@@ -12,6 +13,7 @@ mod node;
 pub use envelope::*;
 pub use evidence::*;
 pub use fact::*;
+pub use findings::*;
 pub use java::*;
 pub use loops::*;
 pub use node::*;

@@ -1,0 +1,51 @@
+//! C2's invariants, checked on the model. One check a function; each subject's file lists its own.
+
+mod edges;
+mod finding;
+mod fold;
+mod inspection;
+mod moment;
+mod shapes;
+
+pub use finding::{Exhibit, Finding, Severity, Skipped, Verdict};
+
+use crate::model::{Compilation, CompilerThread, Evidence};
+use finding::Violation;
+use inspection::Inspection;
+use moment::Holds;
+
+/// Causes come before their effects, here and in each list: a finding can only be folded under an earlier one.
+const SUBJECTS: &[&[Check]] = &[edges::CHECKS, shapes::CHECKS];
+
+pub struct Check {
+    /// Stable: scripts and searches rely on it.
+    pub name: &'static str,
+    pub expects: &'static str,
+    holds: Holds,
+    run: fn(&Inspection) -> Outcome,
+}
+
+/// What a check found, or why it can't be made.
+type Outcome = Result<Vec<Violation>, String>;
+
+pub fn all() -> impl Iterator<Item = &'static Check> {
+    SUBJECTS.iter().copied().flatten()
+}
+
+/// Runs every check on `thread`'s compilation. The error message, if the VM crashed, plays no part.
+pub fn verify(evidence: &Evidence, thread: &CompilerThread, compilation: &Compilation) -> Verdict {
+    let inspection = Inspection::new(evidence, thread, compilation);
+    let mut verdict = Verdict::default();
+    for check in all() {
+        match (inspection.require_graph().and_then(|()| (check.run)(&inspection)), &inspection.gap) {
+            (Err(reason), _) => verdict.skipped.push(Skipped { check: check.name, reason }),
+            (Ok(violations), _) if !violations.is_empty() => {
+                verdict.findings.extend(violations.into_iter().map(|violation| inspection.judge(check, violation)));
+            }
+            (Ok(_), Some(gap)) => verdict.skipped.push(Skipped { check: check.name, reason: gap.clone() }),
+            (Ok(_), None) => verdict.passed.push(check.name),
+        }
+    }
+    verdict.findings = fold::fold(&compilation.graph, verdict.findings);
+    verdict
+}

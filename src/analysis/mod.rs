@@ -1,0 +1,3 @@
+//! What can be worked out from the model alone.
+
+pub mod checks;

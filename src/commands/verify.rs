@@ -1,0 +1,37 @@
+use super::{Command, Context, Status};
+use crate::analysis::checks;
+use crate::c2::Scope;
+use crate::error::{Error, Result};
+use crate::render::findings;
+use crate::render::json::VerdictView;
+
+/// Check C2's invariants; the exit status is 1 if one is broken
+#[derive(clap::Args)]
+pub struct Verify {
+    /// List every note and follow-on finding
+    #[arg(long)]
+    all: bool,
+}
+
+impl Command for Verify {
+    const NAME: &'static str = "verify";
+    const EXAMPLE: &'static str = "";
+    type Json = VerdictView;
+
+    fn run(self, context: &mut Context<Self>) -> Result<()> {
+        let focus = context.focus(Scope::Everything)?;
+        let (graph, verdict) = (focus.graph(), checks::verify(&focus.evidence, focus.thread(), focus.compilation()));
+        if graph.known().next().is_none() && verdict.findings.is_empty() {
+            let nothing = || Error::unavailable("there is no graph to verify");
+            return Err(graph.root.as_ref().err().map_or_else(nothing, |why| why.blocks("the graph")));
+        }
+        if verdict.errors().next().is_some() {
+            context.invocation.status = Status::Violations;
+        }
+        context.answer_about(
+            &focus,
+            |page| findings::verdict(page, graph, &verdict, self.all),
+            || VerdictView::new(graph, &verdict),
+        )
+    }
+}
