@@ -2,10 +2,12 @@
 
 mod context;
 mod grammar;
+mod output;
 mod run;
 
 mod dump_loop;
 mod init;
+mod save;
 mod schema;
 mod threads;
 mod verify;
@@ -23,6 +25,7 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
     Definition::of::<verify::Verify>(),
+    Definition::of::<save::Save>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
 ];

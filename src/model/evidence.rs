@@ -136,6 +136,10 @@ impl Evidence {
         self.threads.iter().find(|thread| thread.crashed)?.compilation.as_ref()
     }
 
+    pub fn compilations_mut(&mut self) -> impl Iterator<Item = &mut Compilation> {
+        self.threads.iter_mut().filter_map(|thread| thread.compilation.as_mut())
+    }
+
     /// The position of the thread whose compilation a command is about.
     pub fn choose_thread(&self, choice: ThreadChoice) -> Result<usize> {
         let compiling: Vec<usize> =

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, Node, NodeId, Presence, Type, TypeId};
+use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, Node, NodeId, Presence, Text, Type, TypeId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
@@ -69,6 +69,13 @@ impl Graph {
 
     pub fn by_address(&self, address: u64) -> Option<NodeRef<'_>> {
         self.all().find(|node| node.address == Some(address))
+    }
+
+    /// Every text that can hold a name of the application's.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut Text> {
+        let specs = self.nodes.iter_mut().map(|node| &mut node.spec);
+        let types = self.types.iter_mut().map(|ty| &mut ty.text);
+        specs.chain(types).chain(self.jvm_states.iter_mut().map(|state| &mut state.text))
     }
 
     pub fn ty(&self, id: TypeId) -> &Type {

@@ -43,6 +43,12 @@ impl Text {
         fmt::Write::write_fmt(&mut self.text, arguments).expect("writing to a String can't fail");
     }
 
+    /// Whether the marks are in order and within the text, as they are unless a file says otherwise.
+    pub fn is_well_formed(&self) -> bool {
+        let bounds = self.names.iter().flat_map(|name| [name.start as usize, name.end as usize]);
+        bounds.clone().is_sorted() && bounds.clone().all(|bound| self.text.is_char_boundary(bound))
+    }
+
     /// The same text with each marked name replaced.
     pub fn map_names(&self, mut replace: impl FnMut(&str) -> String) -> Text {
         let mut result = Text::default();

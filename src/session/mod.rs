@@ -44,6 +44,19 @@ impl Session {
         Ok(Focus { position: evidence.choose_thread(choice)?, evidence })
     }
 
+    /// All that can be read, to be saved. With a thread given, only it and one that crashed are kept.
+    pub fn whole(self, thread: Option<ThreadId>) -> Result<Evidence> {
+        let shared = self.evidence(Request { scope: Scope::Everything, threads: Threads::All })?;
+        drop(self); // or else stored evidence would have to be copied
+        let mut evidence = Arc::unwrap_or_clone(shared);
+        if let Some(id) = thread {
+            evidence.choose_thread(ThreadChoice { given: thread, selected: None })?;
+            evidence.threads.retain(|each| each.id == thread || each.crashed);
+            evidence.caveats.push(format!("saved with --thread {id}, so other compiler threads are left out"));
+        }
+        Ok(evidence)
+    }
+
     pub fn thread_choice(&self, given: Option<ThreadId>) -> ThreadChoice {
         let selection = match self {
             Session::Memory { target, .. } => target.selection(),

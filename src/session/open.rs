@@ -19,6 +19,10 @@ impl Session {
         if magic.starts_with(&object::elf::ELFMAG) {
             return Ok(Session::Memory { target: Arc::new(ElfCore::open(file).map_err(about_file)?), search });
         }
+        if crate::snapshot::is_snapshot(&magic) {
+            let evidence = crate::snapshot::decode(magic.chain(file)).map_err(about_file)?;
+            return Ok(Session::Stored(Arc::new(evidence)));
+        }
         Err(Error::file(path, "not a core"))
     }
 

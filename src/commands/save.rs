@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use super::output::OutputFile;
+use super::{Command, Context};
+use crate::error::{Error, Result};
+use crate::render::Page;
+use crate::snapshot;
+
+/// Store the compilations in a small file that holds none of the application's data
+#[derive(clap::Args)]
+pub struct Save {
+    /// The snapshot to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Replace the names of packages, classes, methods and fields
+    #[arg(long, alias = "anonymise")]
+    anonymize: bool,
+}
+
+#[derive(Clone, serde::Serialize, schemars::JsonSchema)]
+pub struct SaveJson {
+    file: String,
+    bytes: usize,
+    format_version: u32,
+    compilations: usize,
+    nodes: usize,
+    /// Whether the names of classes, methods and fields were replaced. Numeric constants never are.
+    anonymized: bool,
+}
+
+impl Command for Save {
+    const NAME: &'static str = "save";
+    const EXAMPLE: &'static str = "-o crash.c2s --anonymize";
+    type Json = SaveJson;
+
+    fn run(self, context: &mut Context<Self>) -> Result<()> {
+        if self.output.as_os_str() == "-" {
+            return Err(Error::usage("a snapshot is binary, and goes to a file").hint("Name one: -o crash.c2s"));
+        }
+        let output = OutputFile::new(&self.output, context.invocation.file.as_deref())?;
+        let mut evidence = context.session()?.whole(context.invocation.common.thread)?;
+        if self.anonymize {
+            snapshot::anonymize(&mut evidence);
+        }
+        let sizes: Vec<usize> =
+            evidence.compilations_mut().map(|compilation| compilation.graph.known().count()).collect();
+        let bytes = snapshot::encode(evidence)?;
+        output.write(&bytes)?;
+        let saved = SaveJson {
+            file: self.output.display().to_string(),
+            bytes: bytes.len(),
+            format_version: snapshot::VERSION,
+            compilations: sizes.len(),
+            nodes: sizes.iter().sum(),
+            anonymized: self.anonymize,
+        };
+        context.answer(|page| describe(page, &saved), || saved.clone())
+    }
+}
+
+fn describe(page: &mut Page, saved: &SaveJson) {
+    let SaveJson { file, compilations, nodes, .. } = saved;
+    let plural = if *compilations == 1 { "" } else { "s" };
+    page.line(format_args!(
+        "{file}: {compilations} compilation{plural}, {nodes} nodes, {} KB",
+        saved.bytes.div_ceil(1000)
+    ));
+    page.context(match saved.anonymized {
+        true => "It holds numeric constants and line numbers. Class, method and field names are replaced.",
+        false => "It holds class, method and field names, and numeric constants. --anonymize replaces the names.",
+    });
+    page.context("It holds no heap contents, string constants, properties, environment, command line or paths.");
+}
