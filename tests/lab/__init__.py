@@ -3,7 +3,7 @@
 from .cache import ROOT, LabError, cached, tool
 from .cores import CoreFile
 from .jdks import DEBUG_VERSIONS, PRODUCT_VERSIONS, Jdk, debug, named, product
-from .live import frozen, running, thread_states, wait_until
+from .live import frozen, running, thread_names, thread_states, wait_until
 from .recordings import (
     IN_LOOP_OPTS,
     KNOWN_CRASHES,
@@ -15,4 +15,5 @@ from .recordings import (
 )
 from .runners import c2scope, gdb, init_line, lldb, run
 from .second_opinion import offsets
+from .text import loop_lines, loop_shape
 from .workloads import NEST, NO_OSR, OSR, UNICODE, Workload, compile_only, java, jdk_test, wide

@@ -62,3 +62,7 @@ def thread_states(pid: int) -> set[str]:
         except (FileNotFoundError, ProcessLookupError):
             continue
     return states
+
+
+def thread_names(pid: int) -> dict[int, str]:
+    return {int(task.name): (task / "comm").read_text().strip() for task in Path(f"/proc/{pid}/task").iterdir()}

@@ -75,8 +75,9 @@ class Recording:
         out = self.folder / "walk.json"
         with locked(out):
             if not out.exists():
-                call = in_gdb("lab.ingdb.walk.main", self.stop["compile"], self.stop["phase"], str(out))
-                gdb = [*gdb_command(self.jdk, dwarf=True), *call, self.jdk.java, self.gcore]
+                stop, core = (self.stop, self.gcore) if self.gcore.exists() else ({}, self.core)
+                call = in_gdb("lab.ingdb.walk.main", stop.get("compile"), stop.get("phase"), str(out))
+                gdb = [*gdb_command(self.jdk, dwarf=True), *call, self.jdk.java, core]
                 run_for(out, gdb, self.folder / "walk.out")
         return json.loads(out.read_text())
 

@@ -63,19 +63,21 @@ def gdb(
     return _answers(done.stdout, commands)
 
 
-def lldb(target: Recording | list | None, *commands: str, jdk: Jdk | None = None, **options) -> list[str]:
+def lldb(
+    target: Recording | list | None, *commands: str, jdk: Jdk | None = None, dwarf: bool = False, **options
+) -> list[str]:
     """One lldb with the extension loaded. Returns what each command printed, errors included.
 
-    `target` is a recording, or lldb's own arguments for one, such as `["-p", pid]`. lldb indexes
-    DWARF only when a command needs it.
+    `target` is a recording, or lldb's own arguments for one, such as `["-p", pid]`. Unless `dwarf` is set, lldb
+    learns where a product build's DWARF is only after it has opened the target, and so doesn't inflate it.
     """
     if isinstance(target, Recording):
         jdk, target = jdk or target.jdk, [target.jdk.java, "--core", target.core]
     settings = ["target.preload-symbols false", "interpreter.stop-command-source-on-error false"]
     settings += ["interpreter.echo-commands false", "auto-confirm true"]
-    if jdk:
-        settings += [f"target.debug-file-search-paths {jdk.debug_dir}"]
     early = [word for setting in settings for word in ("-O", f"settings set {setting}")]
+    if jdk:
+        early += ["-O" if dwarf else "-o", f"settings set target.debug-file-search-paths {jdk.debug_dir}"]
     mark = f"script print({MARK!r}, flush=True)"
     lines = [init_line("lldb"), *(line for command in commands for line in (mark, command)), mark]
     with tempfile.TemporaryDirectory() as folder:

@@ -2,12 +2,15 @@
 
 import ctypes
 import json
+import re
 import signal
 from pathlib import Path
 
 import gdb
 
 from . import vm
+
+PROLOGUE = re.compile(r"push +%\w+|sub +\$\w+,%rsp|mov +%\w+,-\w+\(%rbp\)|mov +%\w+,%e[ac]x")
 
 
 def main(at: str, skip: int, crash: bool, offsets: dict[str, int] | None) -> None:
@@ -51,6 +54,15 @@ def run_to(at: str, skip: int, command: str) -> None:
     if stop.hit_count <= skip:
         raise gdb.GdbError(f"the JVM ended after {stop.hit_count} hits of {at}")
     stop.delete()
+    finish_prologue()
+
+
+def finish_prologue() -> None:
+    """Unoptimised code keeps its arguments in the frame, and DWARF finds garbage until they are stored there."""
+    gdb.execute("set scheduler-locking on")
+    while PROLOGUE.fullmatch(gdb.selected_inferior().architecture().disassemble(vm.register("rip"))[0]["asm"].strip()):
+        gdb.execute("stepi", to_string=True)
+    gdb.execute("set scheduler-locking off")
 
 
 def keep_truth(printers: vm.Printers, compilation: int, phase: int | None) -> None:

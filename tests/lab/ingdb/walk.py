@@ -1,9 +1,12 @@
 """Read C2's structures through gdb's own types, from libjvm's DWARF."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import gdb
+
+from . import vm
 
 
 def struct(name: str) -> gdb.Type:
@@ -24,7 +27,21 @@ def offsets(fields: list[str], out: str) -> None:
     Path(out).write_text(json.dumps(found))
 
 
-def main(compilation: int, phase: int | None, out: str) -> None:
+def crashed_phase() -> gdb.Value:
+    """The innermost PhaseIdealLoop that the crashed thread's frames have in a variable."""
+    for frame in vm.frames():
+        for name in ("this", "phase"):
+            with suppress(ValueError, RuntimeError):
+                value = frame.read_var(name)
+                if value.type.unqualified().target().unqualified().name == "PhaseIdealLoop" and int(value):
+                    return value
+    raise gdb.GdbError("no frame has a PhaseIdealLoop")
+
+
+def main(compilation: int | None, phase: int | None, out: str) -> None:
+    if not compilation:
+        found = crashed_phase()
+        compilation, phase = int(found["C"]), int(found)
     c2 = gdb.Value(compilation).cast(struct("Compile").pointer())
     walk = {
         "compile_id": int(c2["_compile_id"]),

@@ -1,34 +1,49 @@
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+
 /**
- * Works until its standard input ends, and then says whether every round gave the first one's result.
- * The work leans on signals: null checks and safepoint polls are faults that the JVM handles.
+ * Repeats one computation until its standard input ends, and then prints the distinct results.
+ * Each round loads the code anew, which keeps C2 busy, and leans on signals: a null check is a fault.
  */
 public class Steady {
     static volatile boolean finish;
 
-    static int length(int[] a) {
-        try { return a.length; } catch (NullPointerException e) { return -1; }
-    }
+    public static class Work implements LongSupplier {
+        static int length(int[] a) {
+            try { return a.length; } catch (NullPointerException e) { return -1; }
+        }
 
-    static long round() {
-        long sum = 0;
-        for (int i = 0; i < 20_000; i++) sum = sum * 31 + length(i % 1000 == 0 ? null : new int[i & 63]);
-        return sum;
+        static long sum(int[] a) {
+            long sum = length(a);
+            for (int i = 0; i < length(a); i++) for (int k = 0; k < 3; k++) sum += a[i] + i * k;
+            return sum;
+        }
+
+        public long getAsLong() {
+            long total = 0;
+            for (int i = 1; i <= 20_000; i++) total += sum(i == 19_000 ? null : new int[i & 15]);
+            return total;
+        }
     }
 
     public static void main(String[] args) throws Exception {
-        long expected = round();
-        long[] wrong = {0};
-        Thread worker = new Thread(() -> {
-            while (!finish) {
-                if (round() != expected) wrong[0]++;
-                java.util.concurrent.locks.LockSupport.parkNanos(2_000_000);
+        new Thread(() -> {
+            try { System.in.readAllBytes(); } catch (java.io.IOException e) { throw new AssertionError(e); }
+            finish = true;
+        }).start();
+        URL[] classes = {Steady.class.getProtectionDomain().getCodeSource().getLocation()};
+        Set<Long> results = new TreeSet<>();
+        for (int round = 0; !finish; round++) {
+            try (URLClassLoader loader = new URLClassLoader(classes, null)) {
+                results.add(((LongSupplier) loader.loadClass("Steady$Work").getConstructor().newInstance()).getAsLong());
             }
-        });
-        worker.start();
-        System.out.println("started");
-        while (System.in.read() >= 0) System.out.println("alive");
-        finish = true;
-        worker.join();
-        System.out.println("result " + expected + ", wrong rounds " + wrong[0]);
+            if (round == 0) System.out.println("started");
+            LockSupport.parkNanos(5_000_000);
+        }
+        System.out.println(results);
     }
 }

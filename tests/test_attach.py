@@ -1,0 +1,48 @@
+"""`--pid` leaves the JVM unharmed, also when c2scope is killed at the worst moment."""
+
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import lab
+
+STEADY = lab.java("Steady", "-XX:CompileThreshold=1000", "-XX:CompileCommand=dontinline,Steady$Work::sum")
+INSPECTIONS = 100
+
+
+def steady_result() -> int:
+    """What Steady.Work computes."""
+    return sum(-1 if i == 19_000 else (n := i & 15) + 3 * sum(range(n)) for i in range(1, 20_001))
+
+
+def test_a_hundred_inspections_with_random_kills():
+    jdk, dice = lab.product(17), random.Random(2)
+    with lab.running(jdk, STEADY.with_flags(*lab.compile_only("Steady$Work::*"))) as jvm:
+        assert jvm.stdout.readline() == "started\n"
+        target = ["--pid", str(jvm.pid), *jdk.options]
+        compiler = next(thread for thread, name in lab.thread_names(jvm.pid).items() if name.startswith("C2"))
+        status = Path(f"/proc/{jvm.pid}/task/{compiler}/status")
+        lab.c2scope("threads", *target)  # fills the layout cache
+        start = time.monotonic()
+        lab.c2scope("threads", *target)
+        duration = time.monotonic() - start
+        killed_while_attached = 0
+        for _ in range(INSPECTIONS):
+            command = [lab.tool("c2scope"), dice.choice(["threads", "dump-loop"]), *target]
+            fate = dice.choice(["finish", "killed at random", "killed while attached"])
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as inspector:
+                if fate == "killed at random":
+                    time.sleep(dice.uniform(0, duration))
+                elif fate == "killed while attached":
+                    while inspector.poll() is None and "TracerPid:\t0\n" in status.read_text():
+                        pass
+                    killed_while_attached += inspector.returncode is None
+                if fate != "finish":
+                    inspector.kill()
+                errors = inspector.communicate()[1]
+            assert inspector.returncode in (0, 2, -9) and "panicked" not in errors and "attach" not in errors, errors
+            lab.wait_until(lambda: not lab.thread_states(jvm.pid) & {"t", "T"}, "the JVM to run on", seconds=10)
+        assert killed_while_attached
+        assert jvm.communicate(timeout=120)[0] == f"[{steady_result()}]\n"
+        assert jvm.returncode == 0
