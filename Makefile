@@ -36,7 +36,7 @@ lint: setup
 conformance: setup install
 	$(VENV)/bin/python -m conformance $(ARGS)
 ifndef ARGS
-	$(VENV)/bin/pytest -m fastdebug
+	$(VENV)/bin/pytest -m long
 endif
 
 # The tests and the demo run the release wheel, as users do.

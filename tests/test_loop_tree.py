@@ -8,7 +8,7 @@ import lab
 from lab import loop_lines, loop_shape
 
 STOPS = {"nested": (lab.NEST, 5), "osr": (lab.OSR, 0), "unicode": (lab.UNICODE, 0)}
-DEBUG_LEVELS = [pytest.param(False, id="slowdebug"), pytest.param(True, id="fastdebug", marks=pytest.mark.fastdebug)]
+DEBUG_LEVELS = [pytest.param(False, id="slowdebug"), pytest.param(True, id="fastdebug", marks=pytest.mark.long)]
 
 
 def faults(text: str) -> list[str]:
