@@ -1,3 +1,4 @@
 //! What can be worked out from the model alone.
 
 pub mod checks;
+pub mod diff;

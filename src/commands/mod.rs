@@ -5,6 +5,7 @@ mod grammar;
 mod output;
 mod run;
 
+mod diff;
 mod dump_loop;
 mod init;
 mod save;
@@ -26,6 +27,7 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<dump_loop::DumpLoop>(),
     Definition::of::<verify::Verify>(),
     Definition::of::<save::Save>(),
+    Definition::of::<diff::Diff>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
 ];

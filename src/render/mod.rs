@@ -1,6 +1,7 @@
 //! The model as text, JSON and pictures.
 
 pub mod context;
+pub mod diff;
 pub mod findings;
 pub mod json;
 pub mod loops;

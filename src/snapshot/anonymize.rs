@@ -36,9 +36,13 @@ pub fn anonymize(evidence: &mut Evidence) {
             *detail = aliases.prose(detail);
         }
     }
-    if !evidence.caveats.iter().any(|caveat| caveat == CAVEAT) {
+    if !is_anonymized(evidence) {
         evidence.caveats.push(CAVEAT.to_owned());
     }
+}
+
+pub fn is_anonymized(evidence: &Evidence) -> bool {
+    evidence.caveats.iter().any(|caveat| caveat == CAVEAT)
 }
 
 /// A part of a qualified name.

@@ -7,7 +7,7 @@ mod file;
 mod redact;
 mod validate;
 
-pub use anonymize::anonymize;
+pub use anonymize::{anonymize, is_anonymized};
 pub use file::{VERSION, is_snapshot};
 
 use crate::error::{Error, Result};

@@ -2,6 +2,7 @@
 //!
 //! Their doc comments become the descriptions in the JSON Schema.
 
+mod diff;
 mod envelope;
 mod evidence;
 mod fact;
@@ -10,6 +11,7 @@ mod java;
 mod loops;
 mod node;
 
+pub use diff::*;
 pub use envelope::*;
 pub use evidence::*;
 pub use fact::*;

@@ -1,0 +1,190 @@
+//! The differences between two graphs whose nodes have been paired.
+
+use rustc_hash::FxHashMap;
+
+use super::Side;
+use super::pairing::Pairing;
+use super::wording::Wording;
+use crate::model::{Edge, Fact, Graph, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, Type, TypeId, TypeKind};
+
+pub struct Diff {
+    pub pairing: Pairing,
+    /// Nodes of the later graph, by index.
+    pub added: Vec<NodeId>,
+    /// Nodes of the earlier graph, by index.
+    pub removed: Vec<NodeId>,
+    pub changed: Vec<NodeChange>,
+    /// Nodes of the earlier graph that Root didn't lead to even then, and that are gone. Dropping them changes nothing.
+    pub swept: Vec<NodeId>,
+    /// How many nodes have another index now.
+    pub renumbered: usize,
+    /// One side shows only a part of its graph, so a node that it lacks may yet exist.
+    pub is_partial: bool,
+    /// Absent unless C2 holds a loop tree on both sides.
+    pub loops: Fact<Vec<LoopChange>>,
+}
+
+pub struct NodeChange {
+    pub before: NodeId,
+    pub after: NodeId,
+    pub changes: Vec<Change>,
+}
+
+/// Of each pair, the first belongs to the earlier graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// `None`: the node has no input at that position.
+    Input(usize, Option<Edge>, Option<Edge>),
+    /// `bottom_type()`
+    Type(TypeId, TypeId),
+    /// The type that (I)GVN or CCP holds.
+    GvnType(TypeId, TypeId),
+    /// The class's own text, while the type stays.
+    Spec,
+    /// Root no longer leads to it.
+    Detached,
+    /// Root now leads to it.
+    Attached,
+}
+
+/// A loop that is new, gone, or has another tail, parent or description.
+pub struct LoopChange {
+    pub before: Option<LoopId>,
+    pub after: Option<LoopId>,
+}
+
+impl NodeChange {
+    pub fn is_rewired(&self) -> bool {
+        self.changes.iter().any(|change| matches!(change, Change::Input(..)))
+    }
+}
+
+fn is_member(node: &NodeRef) -> bool {
+    node.presence <= Presence::Detached
+}
+
+fn members_by_index(graph: &Graph) -> Vec<NodeRef<'_>> {
+    let mut members: Vec<_> = graph.all().filter(is_member).collect();
+    members.sort_by_key(|node| (node.old, node.idx));
+    members
+}
+
+impl Diff {
+    pub(super) fn new(before: Side, after: Side, pairing: Pairing, wording: Wording) -> Self {
+        let (old, new) = (before.graph(), after.graph());
+        let comparison = Comparison { pairing: &pairing, wording };
+        // A node that is only mentioned still exists.
+        let exists = |node: &NodeRef| is_member(node) || node.presence == Presence::Mentioned;
+        let (mut added, mut changed, mut renumbered) = (Vec::new(), Vec::new(), 0);
+        for node in members_by_index(new) {
+            match pairing.earlier(node.id).map(|id| old.node(id)).filter(exists) {
+                None => added.push(node.id),
+                Some(was) if is_member(&was) => {
+                    renumbered += usize::from(was.idx != node.idx);
+                    let changes = comparison.node(was, node);
+                    changed.extend((!changes.is_empty()).then_some(NodeChange {
+                        before: was.id,
+                        after: node.id,
+                        changes,
+                    }));
+                }
+                Some(_) => {}
+            }
+        }
+        let gone = members_by_index(old).into_iter().map(|node| node.id);
+        let gone = gone.filter(|&id| !pairing.later(id).is_some_and(|id| exists(&new.node(id))));
+        let (removed, swept) = gone.partition(|&id| old.node(id).presence == Presence::Live);
+        let loops = match (&before.compilation.loops, &after.compilation.loops) {
+            (Ok(old), Ok(new)) => Ok(comparison.loops(old, new)),
+            (Err(why), _) | (_, Err(why)) => Err(why.clone()),
+        };
+        let is_partial = before.is_partial() || after.is_partial();
+        Diff { pairing, added, removed, changed, swept, renumbered, is_partial, loops }
+    }
+
+    /// Whether the same nodes are joined by the same edges.
+    pub fn keeps_shape(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty() && !self.changed.iter().any(NodeChange::is_rewired)
+    }
+
+    /// Keeps what concerns a node that passes its side's test.
+    pub fn retain_nodes(&mut self, before: impl Fn(NodeId) -> bool, after: impl Fn(NodeId) -> bool) {
+        self.added.retain(|&id| after(id));
+        self.removed.retain(|&id| before(id));
+        self.swept.retain(|&id| before(id));
+        self.changed.retain(|change| before(change.before) || after(change.after));
+    }
+}
+
+struct Comparison<'p> {
+    pairing: &'p Pairing,
+    wording: Wording,
+}
+
+impl Comparison<'_> {
+    fn is_same_edge(&self, before: Edge, after: Edge) -> bool {
+        match before {
+            Edge::To(id) => self.pairing.later(id).map(Edge::To) == Some(after),
+            _ => before == after,
+        }
+    }
+
+    fn types_differ(&self, before: &Type, after: &Type) -> bool {
+        let bounds_differ =
+            matches!(before.kind, TypeKind::Int { .. } | TypeKind::Long { .. }) && before.kind != after.kind;
+        bounds_differ || self.wording.differs(&before.text, &after.text)
+    }
+
+    fn node(&self, old: NodeRef, new: NodeRef) -> Vec<Change> {
+        let mut changes = Vec::new();
+        // Where a list is cut short by damage, nothing is known of the rest.
+        let lengths = [old.inputs.len(), new.inputs.len()];
+        let is_damaged = old.damage.is_some() || new.damage.is_some();
+        for position in 0..if is_damaged { lengths[0].min(lengths[1]) } else { lengths[0].max(lengths[1]) } {
+            let (was, is) = (old.inputs.get(position).copied(), new.inputs.get(position).copied());
+            let is_same = match (was, is) {
+                (Some(Edge::Unreadable(_)), _) | (_, Some(Edge::Unreadable(_))) => true,
+                (Some(was), Some(is)) => self.is_same_edge(was, is),
+                _ => false,
+            };
+            changes.extend((!is_same).then_some(Change::Input(position, was, is)));
+        }
+        let retyped = |was: Option<TypeId>, is: Option<TypeId>| {
+            was.zip(is).filter(|&(was, is)| self.types_differ(old.graph.ty(was), new.graph.ty(is)))
+        };
+        let own = retyped(old.ty.clone().ok(), new.ty.clone().ok());
+        match own {
+            Some((was, is)) => changes.push(Change::Type(was, is)),
+            None if self.wording.differs(&old.spec, &new.spec) && !new.is("MergeMem") => changes.push(Change::Spec),
+            None => {}
+        }
+        let held = retyped(old.gvn_type, new.gvn_type).filter(|&held| Some(held) != own);
+        changes.extend(held.map(|(was, is)| Change::GvnType(was, is)));
+        if old.presence != new.presence {
+            changes.push(if new.presence == Presence::Live { Change::Attached } else { Change::Detached });
+        }
+        changes
+    }
+
+    /// Loops are paired by their heads.
+    fn loops(&self, old: &LoopTree, new: &LoopTree) -> Vec<LoopChange> {
+        let mut unclaimed: FxHashMap<NodeId, LoopId> =
+            old.iter().filter_map(|(id, each)| Some((self.pairing.later(each.head.node()?)?, id))).collect();
+        let earlier: Vec<Option<LoopId>> = new.loops.iter().map(|each| unclaimed.remove(&each.head.node()?)).collect();
+        let mut survives = vec![false; old.loops.len()];
+        earlier.iter().flatten().for_each(|id| survives[id.position()] = true);
+        let is_same = |was: &Loop, is: &Loop| {
+            self.is_same_edge(was.tail, is.tail)
+                && was.description == is.description
+                && was.parent.map(Some) == is.parent.map(|parent| earlier[parent.position()])
+        };
+        let gone = old.iter().filter(|(id, _)| !survives[id.position()]);
+        let mut changes: Vec<_> = gone.map(|(id, _)| LoopChange { before: Some(id), after: None }).collect();
+        for ((id, each), &before) in new.iter().zip(&earlier) {
+            if !before.is_some_and(|before| is_same(old.get(before), each)) {
+                changes.push(LoopChange { before, after: Some(id) });
+            }
+        }
+        changes
+    }
+}

@@ -1,0 +1,65 @@
+//! Pairs nodes by a number that each carries.
+
+use rustc_hash::FxHashMap;
+
+use super::pairing::{Basis, Pairing};
+use crate::model::{Graph, NodeRef};
+
+/// C2 hands out again the index of a node that it has just made and dropped, so a few may change their class.
+const NODES_PER_MISFIT: usize = 500;
+
+pub fn by_igv_idx(before: &Graph, after: &Graph) -> Option<Pairing> {
+    let have_it = [before, after].iter().all(|graph| graph.known().all(|node| node.igv_idx.is_some()));
+    have_it.then(|| by_key(Basis::IgvIdx, before, after, |node| node.igv_idx))?.if_consistent()
+}
+
+/// A node never moves, and renumbering changes only its index.
+pub fn by_address(before: &Graph, after: &Graph) -> Pairing {
+    by_key(Basis::Address, before, after, |node| node.address).pairing
+}
+
+pub fn by_index(before: &Graph, after: &Graph) -> Option<Pairing> {
+    by_key(Basis::Index, before, after, |node| Some(node.idx.into())).if_consistent()
+}
+
+struct Attempt {
+    pairing: Pairing,
+    /// Nodes with the same key and the same class.
+    fits: usize,
+    /// Nodes with the same key and another class.
+    misfits: usize,
+}
+
+impl Attempt {
+    fn if_consistent(self) -> Option<Pairing> {
+        (self.fits > 0 && self.misfits <= self.fits / NODES_PER_MISFIT).then_some(self.pairing)
+    }
+}
+
+fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Option<u64>) -> Attempt {
+    let mut attempt = Attempt { pairing: Pairing::new(basis, before, after), fits: 0, misfits: 0 };
+    let later = keyed(after, key);
+    for (key, old) in keyed(before, key) {
+        let Some(new) = later.get(&key) else { continue };
+        match old.class().zip(new.class()).map(|(old, new)| old.name == new.name) {
+            Some(false) => attempt.misfits += 1,
+            fits => {
+                attempt.fits += usize::from(fits.is_some());
+                attempt.pairing.join(old.id, new.id);
+            }
+        }
+    }
+    attempt
+}
+
+/// Of several nodes with one key, the most current.
+fn keyed(graph: &Graph, key: fn(NodeRef) -> Option<u64>) -> FxHashMap<(u64, bool), NodeRef<'_>> {
+    let mut nodes: FxHashMap<_, NodeRef> = FxHashMap::default();
+    for (key, node) in graph.all().filter_map(|node| Some((key(node)?, node))) {
+        let holder = nodes.entry((key, node.old)).or_insert(node);
+        if node.presence < holder.presence {
+            *holder = node;
+        }
+    }
+    nodes
+}

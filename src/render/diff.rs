@@ -1,0 +1,91 @@
+//! What changed: `-` for a node or loop that is gone, `+` for a new one, `~` for one that differs.
+
+use super::{Page, loops, node};
+use crate::analysis::diff::{Basis, Change, Diff, LoopChange, NodeChange, Side};
+use crate::model::{Edge, LoopId, NodeRef};
+
+pub fn diff(page: &mut Page, before: Side, after: Side, diff: &Diff) {
+    for (label, side) in [("before", before), ("after", after)] {
+        let Side { evidence, thread, compilation } = side;
+        page.context(format_args!("{label}: {}, {}, {}", evidence.jvm, thread.label(), compilation.phase_text()));
+        evidence.caveats.iter().for_each(|caveat| page.context(format_args!("  {caveat}")));
+    }
+    page.context(match diff.pairing.basis {
+        Basis::IgvIdx => "nodes are matched by _igv_idx",
+        Basis::Address => "nodes are matched by address",
+        Basis::Index => "nodes are matched by index and class (inferred: these are two runs)",
+        Basis::Structure => "nodes are matched by structure (inferred: a clone may be taken for its original)",
+    });
+    if diff.is_partial {
+        page.context("a graph is known only in part, so a node marked - or + may exist on both sides");
+    }
+    match &diff.loops {
+        Ok(changes) => changes.iter().for_each(|change| loop_change(page, before, after, change)),
+        Err(why) => page.context(format_args!("loop trees are not compared: {why}")),
+    }
+    diff.removed.iter().for_each(|&id| marked(page, '-', before.graph().node(id)));
+    diff.added.iter().for_each(|&id| marked(page, '+', after.graph().node(id)));
+    diff.changed.iter().for_each(|change| node_change(page, before, after, change));
+    page.context(tally(diff));
+}
+
+fn marked(page: &mut Page, mark: char, node: NodeRef) {
+    page.line(format_args!("{mark} {}", node::line(node).to_string().trim()));
+}
+
+fn loop_change(page: &mut Page, before: Side, after: Side, change: &LoopChange) {
+    let line = |side: Side, id: Option<LoopId>| {
+        let each = side.compilation.loops.as_ref().ok()?.get(id?);
+        Some(loops::line(side.graph(), each, false).trim().to_owned())
+    };
+    match (line(before, change.before), line(after, change.after)) {
+        (Some(was), Some(is)) if was == is => page.line(format_args!("~ {is} (in another loop now)")),
+        (Some(was), Some(is)) => {
+            page.line(format_args!("~ {is}"));
+            page.line(format_args!("    was {was}"));
+        }
+        (Some(was), None) => page.line(format_args!("- {was}")),
+        (None, Some(is)) => page.line(format_args!("+ {is}")),
+        (None, None) => {}
+    }
+}
+
+fn node_change(page: &mut Page, before: Side, after: Side, change: &NodeChange) {
+    let (old, new) = (before.graph().node(change.before), after.graph().node(change.after));
+    marked(page, '~', new);
+    if old.idx != new.idx {
+        page.line(format_args!("    was {old}"));
+    }
+    let input = |owner: NodeRef, edge: Option<Edge>| match edge {
+        None => "none".to_owned(),
+        Some(Edge::To(id)) => owner.graph.node(id).to_string(),
+        Some(edge) => node::edge(owner.graph, edge).to_string(),
+    };
+    let types = |was, is| format!("{} -> {}", old.graph.ty(was).text, new.graph.ty(is).text);
+    for &change in &change.changes {
+        let text = match change {
+            Change::Input(position, was, is) => format!("in({position}): {} -> {}", input(old, was), input(new, is)),
+            Change::Type(was, is) => format!("type: {}", types(was, is)),
+            Change::GvnType(was, is) => format!("GVN's type: {}", types(was, is)),
+            Change::Spec => format!("text: {} -> {}", old.spec.as_str().trim(), new.spec.as_str().trim()),
+            Change::Detached => "Root no longer leads to it".to_owned(),
+            Change::Attached => "Root now leads to it".to_owned(),
+        };
+        page.line(format_args!("    {text}"));
+    }
+}
+
+/// `12 added, 0 removed, 3 rewired, 1 otherwise changed; loops: 1 changed`
+fn tally(diff: &Diff) -> String {
+    let rewired = diff.changed.iter().filter(|change| change.is_rewired()).count();
+    let (added, removed, other) = (diff.added.len(), diff.removed.len(), diff.changed.len() - rewired);
+    let loops = diff.loops.as_ref().map_or(0, Vec::len);
+    let mut parts = vec![match added + removed + diff.changed.len() + loops {
+        0 => "no change".to_owned(),
+        _ => format!("nodes: {added} added, {removed} removed, {rewired} rewired, {other} otherwise changed"),
+    }];
+    parts.extend((loops > 0).then(|| format!("loops: {loops} changed")));
+    parts.extend((diff.renumbered > 0).then(|| format!("{} renumbered", diff.renumbered)));
+    parts.extend((!diff.swept.is_empty()).then(|| format!("{} already useless and now gone", diff.swept.len())));
+    parts.join("; ")
+}
