@@ -2,3 +2,5 @@
 
 pub mod checks;
 pub mod diff;
+pub mod monitor;
+pub mod vigil;

@@ -14,6 +14,7 @@ pub fn read_summary(compile: Object, stack: &Fact<Stack>) -> Compilation {
     Compilation {
         round: read_round(compile).filter(|_| phase == Ok(Phase::LoopOpts)),
         phase,
+        major_progress: compile.flag("_major_progress"),
         bailout: read_bailout(compile),
         unique: count("_unique"),
         live_nodes: count("_unique").and_then(|unique| Ok(unique.saturating_sub(count("_dead_node_count")?))),

@@ -32,6 +32,8 @@ pub struct Invocation<'a> {
     pub debugger: Option<&'a dyn Debugger>,
     pub console: &'a mut dyn Console,
     pub status: Status,
+    /// The output is a pipe that has been closed, so a command that streams should end.
+    pub reader_has_left: bool,
 }
 
 pub struct Context<'i, 'a, C> {
@@ -81,7 +83,10 @@ impl<C: Command> Context<'_, '_, C> {
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
                 Err(Error::target(format!("the answer can't be written: {cause}")))
             }
-            _ => Ok(()),
+            outcome => {
+                self.invocation.reader_has_left = outcome.is_err();
+                Ok(())
+            }
         }
     }
 

@@ -8,6 +8,7 @@ mod run;
 mod diff;
 mod dump_loop;
 mod init;
+mod monitor;
 mod save;
 mod schema;
 mod threads;
@@ -28,6 +29,7 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<verify::Verify>(),
     Definition::of::<save::Save>(),
     Definition::of::<diff::Diff>(),
+    Definition::of::<monitor::Monitor>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
 ];

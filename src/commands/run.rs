@@ -62,6 +62,7 @@ fn execute<'a>(
         debugger,
         console,
         status: Status::Done,
+        reader_has_left: false,
     };
     // A fault of ours must not take the user's debugging session with it.
     let outcome = catch_unwind(AssertUnwindSafe(|| (definition.run)(matches, &mut invocation)));

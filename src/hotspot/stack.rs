@@ -35,6 +35,7 @@ impl Stack {
                 module: module.map(|module| module.file_name()),
                 offset: module.map(|module| native.registers.pc - module.range.start),
                 function: vm.symbol_at(native.code).map(|symbol| function_name(symbol.name)),
+                function_offset: vm.symbol_at(native.code).map(|symbol| native.registers.pc - vm.address_of(symbol)),
                 ..Frame::default()
             };
             StackFrame { native, frame }

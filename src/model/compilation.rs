@@ -9,6 +9,8 @@ pub struct Compilation {
     pub phase: Fact<Phase>,
     /// The round of loop optimisation, counted from 1, while one is running.
     pub round: Option<u32>,
+    /// `Compile::_major_progress`: in the loop optimiser, this round has changed the control flow.
+    pub major_progress: Fact<bool>,
     /// Why C2 gave up, if it has.
     pub bailout: Option<String>,
     pub live_nodes: Fact<u32>,
@@ -29,6 +31,7 @@ impl Compilation {
         Compilation {
             phase: Err(why.clone()),
             round: None,
+            major_progress: Err(why.clone()),
             bailout: None,
             live_nodes: Err(why.clone()),
             unique: Err(why.clone()),

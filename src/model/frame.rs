@@ -12,6 +12,8 @@ pub struct Frame {
     pub offset: Option<u64>,
     /// Qualified, without parameters: `IdealLoopTree::iteration_split`.
     pub function: Option<String>,
+    /// Of the program counter in the function's own code.
+    pub function_offset: Option<u64>,
     /// The source file's name, without its folder.
     pub file: Option<String>,
     pub line: Option<u32>,

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod findings;
 pub mod json;
 pub mod loops;
+pub mod monitor;
 pub mod node;
 mod page;
 pub mod threads;

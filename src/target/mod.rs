@@ -52,6 +52,11 @@ pub trait Target: Send + Sync {
 
     fn resume(&self) {}
 
+    /// The processor time that a thread of a running target has had.
+    fn cpu_time(&self, _thread: ThreadId) -> Option<std::time::Duration> {
+        None
+    }
+
     /// What limits every answer from this target.
     fn caveats(&self) -> Vec<String> {
         Vec::new()

@@ -117,6 +117,14 @@ impl Target for Process {
         Ok(())
     }
 
+    fn cpu_time(&self, thread: ThreadId) -> Option<std::time::Duration> {
+        let stat = fs::read(format!("/proc/{}/task/{thread}/stat", self.pid)).ok()?;
+        // utime and stime, counted from the end of the thread's name, in hundredths of a second.
+        let stat = String::from_utf8_lossy(&stat);
+        let ticks = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2).map(|field| field.parse::<u64>().ok());
+        Some(std::time::Duration::from_millis(10 * ticks.sum::<Option<u64>>()?))
+    }
+
     fn resume(&self) {
         for Paused { thread, signal } in self.paused.lock().expect("no panic holds the lock").drain(..) {
             // SAFETY: no memory is passed. nix's wrapper can't represent real-time signals.

@@ -9,6 +9,7 @@ mod fact;
 mod findings;
 mod java;
 mod loops;
+mod monitor;
 mod node;
 
 pub use diff::*;
@@ -18,6 +19,7 @@ pub use fact::*;
 pub use findings::*;
 pub use java::*;
 pub use loops::*;
+pub use monitor::*;
 pub use node::*;
 
 /// One line of JSON.
