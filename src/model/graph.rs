@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, Node, NodeId, Presence, Text, Type, TypeId};
+use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, LineStyle, Node, NodeId, Presence, Text, Type, TypeId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
@@ -13,6 +13,7 @@ pub struct Graph {
     pub classes: Vec<Class>,
     pub types: Vec<Type>,
     pub jvm_states: Vec<JvmState>,
+    pub style: LineStyle,
     /// `Compile::_root`; after a bailout, the Root that other nodes still lead to.
     pub root: Fact<NodeId>,
     pub top: Option<NodeId>,
@@ -27,6 +28,7 @@ impl Default for Graph {
             classes: Vec::new(),
             types: Vec::new(),
             jvm_states: Vec::new(),
+            style: LineStyle::default(),
             root: Err(Absence::NotRead),
             top: None,
             worklist: Err(Absence::NotRead),

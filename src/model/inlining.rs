@@ -31,7 +31,7 @@ table_id! {
 pub struct JvmState {
     /// The innermost inlined method first, the compiled method last.
     pub positions: Vec<SourcePosition>,
-    /// The chain as HotSpot prints it after `!jvms:`.
+    /// The chain as HotSpot prints it after `!jvms:`, with its leading blank.
     pub text: Text,
 }
 

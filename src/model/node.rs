@@ -63,6 +63,43 @@ pub enum Presence {
     Mentioned,
 }
 
+/// How a JDK spaces a node's line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LineStyle {
+    /// JDK 11: like `Spaced`, with tabs around the name.
+    Tabbed,
+    /// JDK 17: ` 12  AddI  === _  10  11  [[ 13 ]] `
+    #[default]
+    Spaced,
+    /// JDK 21 and later, with the index right-aligned: `  12  AddI  === _ 10 11  [[ 13 ]] `
+    Aligned { width: u8 },
+}
+
+impl LineStyle {
+    /// Whether each edge has a column for the `o` of an old node.
+    pub fn pads_edges(self) -> bool {
+        !matches!(self, LineStyle::Aligned { .. })
+    }
+}
+
+/// The required inputs that a node's line sets apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arguments {
+    /// `TypeFunc::Parms`. It may lie past the last input.
+    pub first: u32,
+    pub kind: ArgumentKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArgumentKind {
+    /// In parentheses.
+    Call,
+    /// After `returns`.
+    Returns,
+    /// After `exception`.
+    Exception,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     pub idx: u32,
@@ -79,10 +116,11 @@ pub struct Node {
     pub inputs: Vec<Edge>,
     /// How many of `inputs` are required.
     pub req: u32,
+    pub arguments: Option<Arguments>,
     pub outputs: Vec<Edge>,
     /// Why `inputs` or `outputs` is incomplete.
     pub damage: Option<Absence>,
-    /// What HotSpot prints between `]]` and `!orig=`: the class's own text, and the type where it prints one.
+    /// What HotSpot prints between `]] ` and `!orig=`: the class's own text, and the type where it prints one.
     pub spec: Text,
     /// `Node::bottom_type`
     pub ty: Fact<TypeId>,
@@ -113,6 +151,7 @@ impl Node {
             is_cfg: false,
             inputs: Vec::new(),
             req: 0,
+            arguments: None,
             outputs: Vec::new(),
             damage: None,
             spec: Text::default(),

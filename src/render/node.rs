@@ -1,8 +1,8 @@
 //! A node's line, as HotSpot's `Node::dump` prints it.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
-use crate::model::{Edge, Graph, NodeRef};
+use crate::model::{ArgumentKind, Edge, Graph, LineStyle, NodeRef};
 
 /// An edge among a node's inputs or outputs: an index, `_` for null, or a bad pointer.
 pub fn edge(graph: &Graph, edge: Edge) -> impl Display {
@@ -13,12 +13,59 @@ pub fn edge(graph: &Graph, edge: Edge) -> impl Display {
     })
 }
 
+/// The whole line, in the style of the JDK that the graph comes from.
 pub fn line(node: NodeRef) -> impl Display {
     fmt::from_fn(move |f| {
-        write!(f, " {}  {}  === ", node.idx, node.name())?;
-        node.required().iter().try_for_each(|&input| write!(f, "{} ", edge(node.graph, input)))?;
-        f.write_str(" [[ ")?;
-        node.outputs.iter().try_for_each(|&output| write!(f, "{} ", edge(node.graph, output)))?;
-        write!(f, "]] {}", node.spec)
+        write_head(f, node)?;
+        write_required(f, node)?;
+        if !node.precedence().is_empty() {
+            f.write_str(" |")?;
+            write_edges(f, node.graph, node.precedence())?;
+        }
+        f.write_str(if node.graph.style.pads_edges() { " [[" } else { " [[ " })?;
+        write_edges(f, node.graph, &node.outputs)?;
+        write!(f, "]] {}", node.spec)?;
+        node.orig.iter().try_for_each(|orig| write!(f, " !orig={orig}"))?;
+        node.notes.iter().try_for_each(|&notes| write!(f, " !jvms:{}", node.graph.jvm_state(notes).text))
     })
+}
+
+fn write_head(f: &mut Formatter, node: NodeRef) -> fmt::Result {
+    let (idx, name, age) = (node.idx, node.name(), if node.old { 'o' } else { ' ' });
+    match node.graph.style {
+        LineStyle::Tabbed => write!(f, "{age}{idx}\t{name}\t=== "),
+        LineStyle::Spaced => write!(f, "{age}{idx}  {name}  === "),
+        LineStyle::Aligned { width } => {
+            let used = idx.checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(node.old);
+            let padding = usize::from(width).saturating_sub(used);
+            write!(f, "{:padding$}{}  {name}  === ", "", edge(node.graph, Edge::To(node.id)))
+        }
+    }
+}
+
+fn write_required(f: &mut Formatter, node: NodeRef) -> fmt::Result {
+    let (graph, required) = (node.graph, node.required());
+    let Some(arguments) = node.arguments else { return write_edges(f, graph, required) };
+    let (fixed, passed) = required.split_at(required.len().min(arguments.first as usize));
+    let gap = if graph.style.pads_edges() { "" } else { " " };
+    write_edges(f, graph, fixed)?;
+    match arguments.kind {
+        _ if passed.is_empty() => {}
+        ArgumentKind::Call => f.write_str("(")?,
+        ArgumentKind::Returns => write!(f, "returns{gap}")?,
+        ArgumentKind::Exception => write!(f, "exception{gap}")?,
+    }
+    write_edges(f, graph, passed)?;
+    f.write_str(if arguments.kind == ArgumentKind::Call { ")" } else { "" })
+}
+
+fn write_edges(f: &mut Formatter, graph: &Graph, edges: &[Edge]) -> fmt::Result {
+    for &each in edges {
+        if graph.style.pads_edges() && graph.follow(each).is_some_and(|node| !node.old) {
+            f.write_str(" ")?;
+        }
+        edge(graph, each).fmt(f)?;
+        f.write_str(" ")?;
+    }
+    Ok(())
 }
