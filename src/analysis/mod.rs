@@ -1,6 +1,13 @@
 //! What can be worked out from the model alone.
 
 pub mod checks;
+pub mod control_flow;
 pub mod diff;
+pub mod dominators;
+pub mod loops;
 pub mod monitor;
+pub mod placement;
+pub mod search;
+pub mod source;
+pub mod structure;
 pub mod vigil;

@@ -1,12 +1,16 @@
 //! One `Compile`, as deep as a command needs it.
 
+use super::blocks::read_schedule;
 use super::graph::GraphReader;
-use super::{LoopPhase, Scope};
+use super::gvn::Gvn;
+use super::inline::read_inlining;
+use super::presence::node_arenas;
+use super::{LoopPhase, Scope, matcher};
 use crate::hotspot::{Object, Stack, VmThread};
-use crate::model::{Absence, Compilation, Fact, Phase};
+use crate::model::{Absence, Compilation, Fact, NodeId, Phase};
 
 /// What the `Compile` object and the stack say by themselves.
-pub fn read_summary(compile: Object, stack: &Fact<Stack>) -> Compilation {
+pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> Compilation {
     let count = |field| compile.uint(field).map(|count| count as u32);
     let phase = stack.as_ref().map_err(Clone::clone).and_then(|stack| {
         Phase::of_frames(&stack.to_model()).ok_or(Absence::invalid("no function on the stack names a phase"))
@@ -18,21 +22,68 @@ pub fn read_summary(compile: Object, stack: &Fact<Stack>) -> Compilation {
         bailout: read_bailout(compile),
         unique: count("_unique"),
         live_nodes: count("_unique").and_then(|unique| Ok(unique.saturating_sub(count("_dead_node_count")?))),
-        stress_seed: count("_stress_seed"),
-        arena_bytes: read_arena_bytes(compile),
+        stress_seed: read_stress_seed(compile),
+        arena_bytes: read_arena_bytes(thread, compile),
         ..Compilation::unknown(&Absence::NotRead)
     }
 }
 
-/// Adds the loop tree and, for [`Scope::Everything`], the rest.
-pub fn deepen(compilation: &mut Compilation, thread: VmThread, compile: Object, stack: &Fact<Stack>, scope: Scope) {
-    let mut graph = GraphReader::new(compile);
-    let phase = stack.as_ref().map_err(Clone::clone).and_then(|stack| LoopPhase::find(thread, compile, stack));
-    compilation.loops = phase.and_then(|phase| phase.read_tree(&mut graph, scope >= Scope::LoopBodies));
-    if scope == Scope::Everything {
-        graph.read_all();
+/// Adds the loop tree and, for [`Scope::Everything`] or where C2 holds no tree, the rest.
+pub fn deepen(
+    compilation: &mut Compilation,
+    thread: VmThread,
+    compile: Object,
+    stack: &Fact<Stack>,
+    scope: Scope,
+    nodes: &[u64],
+) {
+    // Until `Compile::Init` has run, the fields hold what the last compilation left on the stack.
+    if compilation.phase == Ok(Phase::Setup) {
+        (compilation.loops, compilation.graph.root) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
+        (compilation.inlining, compilation.schedule) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
+        return;
     }
-    compilation.graph = graph.finish();
+    let has_matcher = || compile.uint("_matcher").is_ok_and(|matcher| matcher != 0);
+    let has_matched =
+        compilation.phase.as_ref().map_or_else(|_| has_matcher(), |phase| phase.is_after_matching_began());
+    let mut reader = GraphReader::new(compile, has_matched);
+    let stack = stack.as_ref().map_err(Clone::clone);
+    let loops = stack.clone().and_then(|stack| LoopPhase::find(thread, compile, stack));
+    compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut reader, scope >= Scope::LoopBodies));
+    if scope == Scope::Everything || compilation.loops.is_err() {
+        let loops = loops.ok();
+        let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops));
+        let worklist = gvn.as_ref().map_err(Clone::clone).and_then(Gvn::worklist);
+        let mut mention_all =
+            |addresses: &[u64]| addresses.iter().filter_map(|&at| reader.mention(at).node()).collect();
+        let worklist = worklist.map(|addresses| mention_all(&addresses));
+        let _: Vec<NodeId> = mention_all(nodes);
+        reader.graph.worklist = worklist;
+        reader.read_all();
+        // What a build or a phase doesn't hold is left unset.
+        if let Some(loops) = loops {
+            let _ = loops.read_placements(&mut reader, compilation.loops.as_ref().ok());
+        }
+        compilation.schedule = Err(Absence::NotInPhase);
+        if has_matched {
+            let _ = matcher::mention_new_nodes(compile, &mut reader);
+            compilation.schedule = read_schedule(compile, &mut reader);
+            reader.read_mentioned();
+            let _ = matcher::read_origins(compile, &mut reader);
+        }
+        reader.read_mentioned();
+        reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
+        compilation.inlining = read_inlining(compile);
+    }
+    compilation.graph = reader.graph;
+}
+
+/// `_stress_seed` is the generator's running state. The first stressed compilation leaves its seed in the flag.
+fn read_stress_seed(compile: Object) -> Fact<u32> {
+    match compile.uint("_stress_seed")? {
+        0 => Err(Absence::NotInPhase),
+        _ => Ok(compile.vm.global("StressSeed")? as u32),
+    }
 }
 
 /// C2 counts the rounds that it has left.
@@ -49,9 +100,9 @@ fn read_bailout(compile: Object) -> Option<String> {
     compile.get("_env").ok().and_then(reason).or_else(|| reason(compile))
 }
 
-fn read_arena_bytes(compile: Object) -> Fact<u64> {
-    let size = |arena| compile.get(arena)?.uint("_size_in_bytes");
-    ["_comp_arena", "_node_arena", "_Compile_types"]
-        .into_iter()
-        .try_fold(0, |sum: u64, arena| Ok(sum.saturating_add(size(arena)?)))
+fn read_arena_bytes(thread: VmThread, compile: Object) -> Fact<u64> {
+    let (new, old) = node_arenas(compile)?;
+    let arenas =
+        [new, old, compile.get("_comp_arena")?, compile.get("_Compile_types")?, thread.0.get("_resource_area")?];
+    arenas.into_iter().try_fold(0, |sum: u64, arena| Ok(sum.saturating_add(arena.uint("_size_in_bytes")?)))
 }

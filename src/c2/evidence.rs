@@ -43,6 +43,11 @@ struct Reading<'v> {
 }
 
 pub fn read_evidence(vm: &Vm, request: Request) -> Result<Evidence> {
+    read_evidence_with(vm, request, &[])
+}
+
+/// Also reads the nodes at these addresses, to which no edge need lead.
+pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Evidence> {
     let target = vm.memory.target();
     let jvm = describe(vm);
     let _pause = Pause(vm);
@@ -72,7 +77,7 @@ pub fn read_evidence(vm: &Vm, request: Request) -> Result<Evidence> {
     for (position, (reading, thread)) in readings.iter().zip(&mut evidence.threads).enumerate() {
         let wanted = request.scope > Scope::Summary && chosen.is_none_or(|chosen| chosen == Some(position));
         if let (true, Some(compile), Some(compilation)) = (wanted, reading.compile, &mut thread.compilation) {
-            deepen(compilation, reading.thread, compile, &reading.stack, request.scope);
+            deepen(compilation, reading.thread, compile, &reading.stack, request.scope, nodes);
         }
     }
     Ok(evidence)
@@ -112,6 +117,6 @@ fn summarise(reading: &Reading, crashed: Option<ThreadId>) -> CompilerThread {
         crashed: crashed.is_some() && thread.id().ok() == crashed,
         task,
         frames: reading.stack.as_ref().map(Stack::to_model).unwrap_or_default(),
-        compilation: reading.compile.map(|compile| read_summary(compile, &reading.stack)),
+        compilation: reading.compile.map(|compile| read_summary(thread, compile, &reading.stack)),
     }
 }

@@ -3,31 +3,35 @@
 use rustc_hash::FxHashMap;
 
 use super::NodeObject;
-use crate::hotspot::{Object, Vm};
+use super::edges::EdgeFields;
+use super::presence::Census;
+use crate::hotspot::Object;
 use crate::model::{Absence, ClassId, Edge, Fact, Graph, Node, NodeId, Presence};
 
 /// Far past any `MaxNodeLimit` in use.
 const MAX_NODES: usize = 10_000_000;
 
 pub struct GraphReader<'v> {
-    vm: &'v Vm<'v>,
     compile: Object<'v>,
-    graph: Graph,
+    census: Census,
+    pub graph: Graph,
     /// Beside `graph.nodes`.
     objects: Vec<NodeObject<'v>>,
+    /// The nodes before this position have been read, the others only mentioned.
+    read: usize,
     edges: FxHashMap<u64, Edge>,
-    /// By vtable.
-    classes: FxHashMap<u64, ClassId>,
+    /// The first node met with each vtable stands for its class.
+    classes: FxHashMap<u64, (ClassId, NodeObject<'v>)>,
 }
 
 impl<'v> GraphReader<'v> {
-    pub fn new(compile: Object<'v>) -> Self {
-        let (graph, objects) = (Graph::default(), Vec::new());
+    pub fn new(compile: Object<'v>, has_matched: bool) -> Self {
         GraphReader {
-            vm: compile.vm,
             compile,
-            graph,
-            objects,
+            census: Census::new(compile, has_matched),
+            graph: Graph::default(),
+            objects: Vec::new(),
+            read: 0,
             edges: FxHashMap::default(),
             classes: FxHashMap::default(),
         }
@@ -54,60 +58,73 @@ impl<'v> GraphReader<'v> {
         if self.objects.len() == MAX_NODES {
             return Err(Absence::Unreadable(address));
         }
-        let object = NodeObject::at(self.vm, address)?;
-        let class = Some(self.class_of(object)?);
+        let (class, object) = self.identify(address)?;
         self.graph.nodes.push(Node {
             address: Some(address),
-            class,
+            class: Some(class),
+            old: self.census.is_old(address),
             ..Node::mentioned(object.idx()?, Absence::NotRead)
         });
         self.objects.push(object);
         Ok(NodeId::at(self.objects.len() - 1))
     }
 
-    fn class_of(&mut self, object: NodeObject) -> Fact<ClassId> {
-        let vtable = self.vm.memory.word(object.address)?;
-        if let Some(&class) = self.classes.get(&vtable) {
-            return Ok(class);
+    fn identify(&mut self, address: u64) -> Fact<(ClassId, NodeObject<'v>)> {
+        let vtable = self.compile.vm.memory.word(address)?;
+        if let Some(&(class, first)) = self.classes.get(&vtable) {
+            return Ok((class, NodeObject(Object { address, ..first.0 })));
         }
-        let class = ClassId::at(self.graph.classes.len());
+        let (class, object) = (ClassId::at(self.graph.classes.len()), NodeObject::at(self.compile.vm, address)?);
         self.graph.classes.push(object.class()?);
-        self.classes.insert(vtable, class);
-        Ok(class)
+        self.classes.insert(vtable, (class, object));
+        Ok((class, object))
     }
 
     fn mention_field(&mut self, field: &'static str) -> Fact<NodeId> {
-        let address = NodeObject::in_field(self.compile, field)?.address;
-        self.mention(address).node().ok_or(Absence::Unreadable(address))
+        match self.mention(self.compile.uint(field)?) {
+            Edge::To(id) => Ok(id),
+            Edge::Null => Err(Absence::Null(field.into())),
+            Edge::Wild(address) => Err(Absence::invalid(format!("{field} is {address:#x}: not a node"))),
+            Edge::Unreadable(address) => Err(Absence::Unreadable(address)),
+        }
     }
 
-    /// Reads every node that has been mentioned, and all that they lead to through inputs and outputs.
+    /// Reads Root and top, every node that has been mentioned, and all that these lead to.
     pub fn read_all(&mut self) {
         self.graph.root = self.mention_field("_root");
         self.graph.top = self.mention_field("_top").ok();
-        let mut next = 0;
-        while next < self.objects.len() {
-            self.read_node(next);
-            next += 1;
+        self.read_mentioned();
+        // A bailout clears `_root`, and leaves the nodes as they were.
+        if matches!(self.graph.root, Err(Absence::Null(_)))
+            && let Some(root) = self.graph.top.and_then(|top| self.graph.node(top).input(0))
+            && root.is("Root")
+        {
+            self.graph.root = Ok(root.id);
         }
         self.mark_live();
     }
 
-    fn read_node(&mut self, position: usize) {
+    /// Reads the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
+    pub fn read_mentioned(&mut self) {
+        let fields = EdgeFields::new(self.compile.vm);
+        while self.read < self.objects.len() {
+            self.read_node(self.read, &fields);
+            self.read += 1;
+        }
+    }
+
+    fn read_node(&mut self, position: usize, fields: &Fact<EdgeFields>) {
         let object = self.objects[position];
-        let mut damage = None;
-        let mut edges = |addresses: Fact<Vec<u64>>| -> Vec<Edge> {
-            let addresses = addresses.map_err(|why| damage = Some(why)).unwrap_or_default();
-            addresses.into_iter().map(|address| self.mention(address)).collect()
-        };
-        let (inputs, outputs) = (edges(object.input_addresses()), edges(object.output_addresses()));
+        let inputs = fields.clone().and_then(|fields| fields.inputs(object.0));
+        let outputs = fields.clone().and_then(|fields| fields.outputs(object.0));
+        let damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
+        let (inputs, req) = inputs.unwrap_or_default();
+        let mut edges = |addresses: &[u64]| addresses.iter().map(|&address| self.mention(address)).collect();
+        let (inputs, outputs) = (edges(&inputs), edges(&outputs.unwrap_or_default()));
         let node = &mut self.graph.nodes[position];
-        node.req = object.req().map_or(0, |req| req.min(inputs.len() as u64) as u32);
-        (node.inputs, node.outputs, node.damage) = (inputs, outputs, damage);
-        node.presence = Presence::Detached;
+        (node.inputs, node.req, node.outputs, node.damage) = (inputs, req, outputs, damage);
+        node.presence = self.census.presence(object.address, node.idx);
         node.is_cfg = object.is_cfg().unwrap_or(false);
-        node.igv_idx = object.uint("_igv_idx").ok();
-        node.projection = object.is("ProjNode").then(|| object.uint("_con").ok()).flatten().map(|con| con as u32);
     }
 
     fn mark_live(&mut self) {
@@ -121,7 +138,11 @@ impl<'v> GraphReader<'v> {
         }
     }
 
-    pub fn finish(self) -> Graph {
-        self.graph
+    /// Adds what is particular to each node's class. `gvn` holds the table of types in use.
+    pub fn describe_all(&mut self, _gvn: Option<Object<'v>>) {
+        for (node, object) in self.graph.nodes.iter_mut().zip(&self.objects) {
+            node.igv_idx = object.uint("_igv_idx").ok();
+            node.projection = object.is("ProjNode").then(|| object.uint("_con").ok()).flatten().map(|con| con as u32);
+        }
     }
 }

@@ -1,14 +1,21 @@
 //! Reads C2's memory into the model.
 
+mod blocks;
 mod compilation;
+mod edges;
 mod evidence;
 mod graph;
+mod gvn;
+mod inline;
+mod locals;
 mod loops;
+mod matcher;
 mod node;
+mod presence;
 mod sample;
 mod traps;
 
-pub use evidence::{Request, Scope, Threads, read_evidence};
-pub use loops::LoopPhase;
+pub use evidence::{Request, Scope, Threads, read_evidence, read_evidence_with};
+pub use loops::{Entry, LoopPhase, Tables};
 pub use node::NodeObject;
 pub use sample::sample_threads;

@@ -46,7 +46,7 @@ fn sample(thread: VmThread, id: ThreadId) -> Result<Option<Sample>> {
     let Ok(registers) = registers else { return Ok(None) };
     let stack = Stack::from_registers(vm, registers, &stack_range);
     sample.thread.frames = stack.to_model();
-    sample.thread.compilation = compile.ok().flatten().map(|compile| read_summary(compile, &Ok(stack)));
+    sample.thread.compilation = compile.ok().flatten().map(|compile| read_summary(thread, compile, &Ok(stack)));
     sample.thread.task = task;
     Ok(Some(sample))
 }

@@ -56,6 +56,11 @@ impl<C: Command> Context<'_, '_, C> {
         self.session()?.focus(self.invocation.common.thread, scope)
     }
 
+    /// The whole graph, with these nodes in it even if no edge leads to them.
+    pub fn focus_on(&self, nodes: &[Reference]) -> Result<Focus> {
+        self.session()?.focus_on(self.invocation.common.thread, nodes)
+    }
+
     pub fn reference(&self, text: &str) -> Result<Reference> {
         Reference::parse(text, self.invocation.debugger)
     }

@@ -7,8 +7,11 @@ mod run;
 
 mod diff;
 mod dump_loop;
+mod find;
+mod graph;
 mod init;
 mod monitor;
+mod node;
 mod save;
 mod schema;
 mod threads;
@@ -26,6 +29,9 @@ use grammar::Definition;
 const COMMANDS: &[Definition] = &[
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
+    Definition::of::<node::Node>(),
+    Definition::of::<find::Find>(),
+    Definition::of::<graph::Graph>(),
     Definition::of::<verify::Verify>(),
     Definition::of::<save::Save>(),
     Definition::of::<diff::Diff>(),

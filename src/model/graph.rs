@@ -119,6 +119,11 @@ impl<'g> NodeRef<'g> {
         self.graph.top == Some(self.id)
     }
 
+    /// `Node::is_block_start`
+    pub fn starts_block(self) -> bool {
+        self.is("Start") || (self.is("Region") && self.input(0) == Some(self))
+    }
+
     /// `in(position)`, if there is a node there.
     pub fn input(self, position: usize) -> Option<NodeRef<'g>> {
         self.graph.follow(*self.data().inputs.get(position)?)

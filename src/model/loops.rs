@@ -28,6 +28,8 @@ pub struct Loop {
     pub head: Edge,
     pub tail: Edge,
     pub irreducible: bool,
+    /// `beautify_loops` has not been over it, so its head may still be a plain Region.
+    pub unshaped: bool,
     /// Which part of a split loop this is, if it is counted.
     pub role: Option<LoopRole>,
     pub strip_mined: bool,
@@ -58,6 +60,7 @@ impl Loop {
             head,
             tail,
             irreducible: false,
+            unshaped: false,
             role: None,
             strip_mined: false,
             description: String::new(),

@@ -108,6 +108,8 @@ pub struct Node {
     pub presence: Presence,
     /// An ideal node that matching has left behind in the old arena; HotSpot prints it as `o12`.
     pub old: bool,
+    /// In debug builds, the index of the ideal node that this one was matched from.
+    pub matched_from: Option<u32>,
     /// Debug builds' `_igv_idx`, which survives renumbering.
     pub igv_idx: Option<u64>,
     /// `Node::is_CFG`
@@ -147,6 +149,7 @@ impl Node {
             class: None,
             presence: Presence::Mentioned,
             old: false,
+            matched_from: None,
             igv_idx: None,
             is_cfg: false,
             inputs: Vec::new(),
@@ -179,6 +182,8 @@ impl Node {
 pub struct Placement {
     /// `get_ctrl`, for a data node.
     pub ctrl: Option<Edge>,
+    /// The table still names a dead control node, which `ctrl` has replaced.
+    pub ctrl_is_forwarded: bool,
     /// `get_loop`, for a control node.
     pub in_loop: Option<LoopId>,
     pub idom: Option<Edge>,

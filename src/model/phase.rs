@@ -37,7 +37,21 @@ type Row = (Phase, &'static str, &'static str, &'static [&'static str]);
 
 const PHASES: &[Row] = &[
     (Phase::Setup, "setup", "set-up", &["Compile::Init"]),
-    (Phase::Parse, "parse", "parsing", &["Parse::", "ParseGenerator::", "LibraryIntrinsic::", "ciTypeFlow::"]),
+    (
+        Phase::Parse,
+        "parse",
+        "parsing",
+        &[
+            "Parse::",
+            "ParseGenerator::",
+            "LibraryIntrinsic::",
+            "ciTypeFlow::",
+            "Compile::build_start_state",
+            "Compile::return_values",
+            "Compile::rethrow_exceptions",
+            "GraphKit::gen_stub",
+        ],
+    ),
     (Phase::RemoveUseless, "remove-useless", "removal of useless nodes", &["PhaseRemoveUseless::"]),
     (Phase::Igvn, "igvn", "IGVN", &["PhaseIterGVN::optimize"]),
     (

@@ -26,7 +26,7 @@ pub fn line(graph: &Graph, each: &Loop, with_body: bool) -> String {
 pub fn faults(graph: &Graph, each: &Loop) -> Vec<String> {
     let head = graph.follow(each.head).filter(|head| head.class.is_some() && !head.is("Loop") && !head.is("Root"));
     // C2 leaves the head of an irreducible loop a Region on purpose.
-    let head = head.filter(|head| !(each.irreducible && head.is("Region")));
+    let head = head.filter(|head| !((each.irreducible || each.unshaped) && head.is("Region")));
     let not_a_loop = head.map(|head| format!("its head, {head}, is not a Loop"));
     not_a_loop.into_iter().chain(each.faults.iter().cloned()).collect()
 }

@@ -4,6 +4,7 @@ pub mod context;
 pub mod diff;
 pub mod findings;
 pub mod json;
+pub mod listing;
 pub mod loops;
 pub mod monitor;
 pub mod node;

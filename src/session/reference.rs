@@ -1,10 +1,15 @@
 //! How a user names a node or a loop.
 
-use super::Debugger;
-use crate::error::{Error, Result};
-use crate::model::{Graph, LoopId, LoopTree, NodeRef};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use rustc_hash::FxHashMap;
+
+use super::{Debugger, Focus, Session};
+use crate::c2::{Request, Scope, Threads, read_evidence_with};
+use crate::error::{Error, Result};
+use crate::model::{Graph, LoopId, LoopTree, NodeId, NodeRef, ThreadId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reference {
     Index(u32),
     /// `o12`: a node that matching has left behind.
@@ -33,7 +38,23 @@ impl Reference {
             Reference::OldIndex(idx) => graph.all().find(|node| node.old && node.idx == idx),
             Reference::Address(address) => graph.by_address(address),
         };
-        found.ok_or_else(|| Error::not_found(format!("this compilation has no node {self}")))
+        found.ok_or_else(|| match self {
+            _ if graph.is_partial() || graph.nodes.iter().all(|node| node.address.is_none()) => {
+                Error::not_found(format!("the target doesn't hold node {self}"))
+            }
+            Reference::Address(0) => Error::not_found("that is a null pointer, not a node"),
+            Reference::Address(_) => Error::not_found(format!("there is no node at {self}")),
+            _ => Error::not_found(format!("this compilation has no node {self}"))
+                .hint("A node that has lost all its edges can be named only by its address."),
+        })
+    }
+
+    /// The same for a list, which may be as long as the graph.
+    pub fn nodes(references: &[Self], graph: &Graph) -> Result<Vec<NodeId>> {
+        let addresses = graph.all().filter(|_| references.len() > 1);
+        let known: FxHashMap<_, _> =
+            addresses.filter_map(|node| Some((Self::Address(node.address?), node.id))).collect();
+        references.iter().map(|each| known.get(each).copied().map_or_else(|| Ok(each.node(graph)?.id), Ok)).collect()
     }
 
     /// A loop by its head, or by its own address.
@@ -52,6 +73,30 @@ impl Reference {
                 .hint("`dump-loop` alone lists all loops.")
         };
         found.map(|(id, _)| id).ok_or_else(missing)
+    }
+}
+
+impl Session {
+    /// A compilation's whole graph, with `nodes` in it even if no edge leads to them. Fails if there is no graph.
+    pub fn focus_on(&self, thread: Option<ThreadId>, nodes: &[Reference]) -> Result<Focus> {
+        let address = |reference: &Reference| match *reference {
+            Reference::Address(address) => Some(address),
+            _ => None,
+        };
+        let choice = self.thread_choice(thread);
+        let request = Request { scope: Scope::Everything, threads: Threads::Chosen(choice) };
+        let addresses: Vec<u64> = nodes.iter().filter_map(address).collect();
+        let evidence = match self {
+            Session::Memory { .. } => Arc::new(read_evidence_with(&self.vm()?, request, &addresses)?),
+            Session::Stored(evidence) => evidence.clone(),
+        };
+        let focus = Focus { position: evidence.choose_thread(choice)?, evidence };
+        match &focus.graph().root {
+            Err(why) if focus.graph().nodes.is_empty() => {
+                Err(focus.evidence.caveats.iter().fold(why.blocks("the graph"), Error::hint))
+            }
+            _ => Ok(focus),
+        }
     }
 }
 

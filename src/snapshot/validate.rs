@@ -79,7 +79,13 @@ impl Tables {
         self.graph(&compilation.graph)?;
         compilation.loops.iter().try_for_each(|tree| self.loop_tree(tree))?;
         compilation.inlining.iter().try_for_each(|sites| inline_tree(sites))?;
-        self.edges(compilation.schedule.iter().flat_map(|schedule| &schedule.blocks).flat_map(|block| &block.nodes))
+        self.edges(
+            compilation
+                .schedule
+                .iter()
+                .flat_map(|schedule| &schedule.blocks)
+                .flat_map(|block| block.nodes.iter().chain(&block.unordered)),
+        )
     }
 
     fn graph(&self, graph: &Graph) -> Check {

@@ -3,6 +3,8 @@
 mod description;
 mod phase;
 mod predicates;
+mod tables;
 mod tree;
 
 pub use phase::LoopPhase;
+pub use tables::{Entry, Tables};

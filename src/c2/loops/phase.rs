@@ -1,8 +1,8 @@
-//! Finds the live `PhaseIdealLoop`. Nothing points to it: it is a local variable, and finished ones leave their
-//! bytes on the stack.
+//! Finds the live `PhaseIdealLoop`. Debug builds may have a second one, which verifies, nested in the first.
 
 use std::ops::Range;
 
+use crate::c2::locals::{phases_in, retain_in_use};
 use crate::hotspot::{Arena, Object, Stack, VmThread};
 use crate::model::{Absence, Fact};
 
@@ -39,27 +39,18 @@ impl<'v> LoopPhase<'v> {
         driver: usize,
         range: Range<u64>,
     ) -> Fact<Option<Self>> {
-        let vm = compile.vm;
-        let vtable = vm.vtable_of("PhaseIdealLoop")?;
-        let mut candidates = Vec::new();
-        for (address, _) in vm.memory.words_in(range.clone())?.filter(|&(_, word)| word == vtable) {
-            let candidate = vm.object("PhaseIdealLoop", address)?;
-            if candidate.uint("C") == Ok(compile.address) {
-                candidates.push(LoopPhase(candidate));
-            }
-        }
+        let mut candidates = phases_in(compile, "PhaseIdealLoop", range.clone())?;
         // A finished phase's tree was released with its resource mark, or lies where a newer phase has built its own.
         let resources = Arena::read(thread.0.get("_resource_area")?);
         let is_allocated = |address| resources.as_ref().map_or(true, |arena| arena.contains(address));
-        let owns_tree = |phase: &Self| {
+        let owns_tree = |phase: &Object| {
             phase
-                .0
                 .get("_ltree_root")
-                .is_ok_and(|root| is_allocated(root.address) && root.uint("_phase") == Ok(phase.0.address))
+                .is_ok_and(|root| is_allocated(root.address) && root.uint("_phase") == Ok(phase.address))
         };
-        let owners: Vec<Self> = candidates.iter().copied().filter(owns_tree).collect();
+        let owners: Vec<Object> = candidates.iter().copied().filter(owns_tree).collect();
         if let [only] = owners[..] {
-            return Ok(Some(only));
+            return Ok(Some(LoopPhase(only)));
         }
         // With no owner, a function that works on the tree shows that there is one, though a damaged one.
         let tree_is_in_use =
@@ -67,15 +58,10 @@ impl<'v> LoopPhase<'v> {
         if !owners.is_empty() || !tree_is_in_use {
             candidates = owners;
         }
-        if candidates.len() > 1 {
-            let innermost = &stack.frames[0].native.registers;
-            let spilled = vm.memory.words_in(innermost.sp().unwrap_or(range.start)..range.start)?.map(|(_, word)| word);
-            let in_use: Vec<u64> = spilled.chain(innermost.values()).collect();
-            candidates.retain(|phase| in_use.contains(&phase.0.address));
-        }
+        retain_in_use(&mut candidates, stack, range.start)?;
         match candidates[..] {
             [] => Ok(None),
-            [only] => Ok(Some(only)),
+            [only] => Ok(Some(LoopPhase(only))),
             _ => Err(Absence::invalid("the stack holds several PhaseIdealLoops that may be the live one")),
         }
     }

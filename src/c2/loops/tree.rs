@@ -79,6 +79,7 @@ impl<'v> LoopPhase<'v> {
         let (head, tail) = (graph.mention(object.uint("_head")?), graph.mention(object.uint("_tail")?));
         let mut each = Loop::new(parent, object.uint("_nest")? as u32, head, tail);
         each.address = Some(object.address);
+        each.unshaped = self.0.flag("_verify_only") == Ok(true) || self.0.uint("_idom") == Ok(0);
         each.irreducible = object.flag("_irreducible")?;
         for (field, edge) in [("_head", head), ("_tail", tail)] {
             each.faults.extend(match edge {

@@ -1,0 +1,39 @@
+//! Infers where in the Java source a node belongs, for builds that keep no node notes.
+
+use std::collections::VecDeque;
+
+use crate::model::{Graph, NodeId, NodeRef, Presence};
+
+/// For each node, the nearest safepoint or call that depends on it. That one's JVM state is seldom far off.
+pub struct Witnesses(Vec<Option<NodeId>>);
+
+impl Witnesses {
+    pub fn find(graph: &Graph) -> Self {
+        let mut witnesses = vec![None; graph.nodes.len()];
+        let mut states: Vec<NodeRef> =
+            graph.all().filter(|node| node.jvms.is_some() && node.presence <= Presence::Detached).collect();
+        // Of those equally near, the one that was parsed first.
+        states.sort_by_key(|node| node.idx);
+        states.iter().for_each(|node| witnesses[node.id.position()] = Some(node.id));
+        let mut queue = VecDeque::from(states);
+        while let Some(node) = queue.pop_front() {
+            for (_, def) in node.required_inputs().filter(|(_, def)| Some(*def) != graph.root()) {
+                if witnesses[def.id.position()].is_none() {
+                    witnesses[def.id.position()] = witnesses[node.id.position()];
+                    queue.push_back(def);
+                }
+            }
+        }
+        Witnesses(witnesses)
+    }
+
+    /// `None` for a node that has a position of its own, and for one that the whole method shares.
+    pub fn of<'g>(&self, node: NodeRef<'g>) -> Option<NodeRef<'g>> {
+        let is_shared = ["Con", "Start", "Parm"].iter().any(|class| node.is(class)) || node.defs().next().is_none();
+        if node.jvms.is_some() || node.notes.is_some() || is_shared {
+            return None;
+        }
+        let call = node.input(0).filter(|call| node.projection.is_some() && call.jvms.is_some());
+        call.or(self.0[node.id.position()].map(|id| node.graph.node(id)))
+    }
+}

@@ -1,0 +1,81 @@
+//! A compilation's dominators, loops and placement from one source: what C2 stores, or else the control flow.
+
+use std::borrow::Cow;
+
+use super::control_flow::ControlFlow;
+use super::dominators::Dominators;
+use super::loops::Loops;
+use super::placement::{Placements, UsesAt};
+use crate::model::{Absence, Compilation, Edge, Fact, LoopId, LoopTree, NodeId, Provenance};
+
+pub struct Structure<'c> {
+    pub flow: ControlFlow<'c>,
+    pub dominators: Dominators,
+    /// Of the dominators and the loops. For a part of a graph, [`Dominators::provenance`] tells it link by link.
+    pub provenance: Provenance,
+    pub tree: Fact<Cow<'c, LoopTree>>,
+    innermost: Vec<Option<LoopId>>,
+}
+
+impl<'c> Structure<'c> {
+    /// Stored, if C2 holds dominators just now; else recomputed.
+    pub fn of(compilation: &'c Compilation) -> Self {
+        let graph = &compilation.graph;
+        if graph.nodes.iter().all(|node| node.placement.idom.is_none()) {
+            return Self::recomputed(compilation);
+        }
+        let flow = ControlFlow::new(graph);
+        Structure {
+            dominators: if graph.is_partial() { Dominators::of(&flow) } else { Dominators::stored(graph) },
+            flow,
+            provenance: Provenance::Stored,
+            tree: compilation.loops.as_ref().map(Cow::Borrowed).map_err(Absence::clone),
+            innermost: graph.nodes.iter().map(|node| node.placement.in_loop).collect(),
+        }
+    }
+
+    pub fn recomputed(compilation: &'c Compilation) -> Self {
+        let flow = ControlFlow::new(&compilation.graph);
+        let dominators = Dominators::recomputed(&flow);
+        let loops = Loops::recompute(&flow, &dominators);
+        let innermost = flow.graph.all().map(|node| loops.as_ref().ok()?.of(node.id)).collect();
+        let tree = loops.map(|loops| Cow::Owned(loops.tree));
+        Structure { flow, dominators, provenance: Provenance::Recomputed, tree, innermost }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.provenance == Provenance::Stored
+    }
+
+    /// Takes time in proportion to the whole graph.
+    pub fn placements(&self) -> Placements<'_> {
+        Placements::new(
+            &self.flow,
+            &self.dominators,
+            if self.is_stored() { UsesAt::StoredCtrl } else { UsesAt::Latest },
+        )
+    }
+
+    /// A control node itself. For a data node its stored control or, when recomputing, its early control.
+    pub fn control_of(&self, placements: &Placements, id: NodeId) -> Option<NodeId> {
+        match self.flow.graph.node(id).placement.ctrl {
+            Some(ctrl) if self.is_stored() => Edge::node(ctrl),
+            _ if self.flow.contains(id) => Some(id),
+            _ => placements.early(id).node().filter(|_| !self.is_stored()),
+        }
+    }
+
+    /// The innermost loop of a control node.
+    pub fn loop_of(&self, control: NodeId) -> Option<LoopId> {
+        self.innermost[control.position()]
+    }
+
+    /// The control and data nodes of a loop and of the loops in it.
+    pub fn members(&self, top: LoopId) -> Vec<NodeId> {
+        let Ok(tree) = &self.tree else { return Vec::new() };
+        let (placements, inside) = (self.placements(), top.position()..top.position() + tree.subtree(top).count());
+        let loop_of = |id| self.loop_of(self.control_of(&placements, id)?);
+        let is_member = |&id: &NodeId| loop_of(id).is_some_and(|own| inside.contains(&own.position()));
+        self.flow.graph.known().map(|node| node.id).filter(is_member).collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! Lists of nodes, each with its line.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{EdgeView, NodeView, PositionView};
+use crate::model::{Compilation, NodeId, NodeRef, Presence};
+use crate::render::node;
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListingView {
+    /// In the order of the text.
+    pub nodes: Vec<ListedNode>,
+}
+
+impl ListingView {
+    pub fn new(compilation: &Compilation, nodes: &[NodeId]) -> Self {
+        ListingView { nodes: nodes.iter().map(|&id| ListedNode::new(compilation, id, None)).collect() }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListedNode {
+    #[serde(flatten)]
+    pub node: NodeView,
+    /// HotSpot's line for it; null for a node that is only mentioned.
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inferred_source: Option<InferredSource>,
+}
+
+/// The JVM state of the nearest safepoint or call, for a node that has no position of its own.
+#[derive(Serialize, JsonSchema)]
+pub struct InferredSource {
+    pub from: EdgeView,
+    pub positions: Vec<PositionView>,
+}
+
+impl ListedNode {
+    pub fn new(compilation: &Compilation, id: NodeId, witness: Option<NodeRef>) -> Self {
+        let node = compilation.graph.node(id);
+        let infer = |witness: NodeRef| {
+            let positions = PositionView::chain(node.graph.jvm_state(witness.jvms?));
+            Some(InferredSource { from: witness.into(), positions })
+        };
+        ListedNode {
+            node: NodeView::new(compilation, node),
+            text: (node.presence != Presence::Mentioned).then(|| node::line(node).to_string().trim().to_owned()),
+            inferred_source: witness.and_then(infer),
+        }
+    }
+}
