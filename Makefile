@@ -22,9 +22,11 @@ help:
 demo: install
 	@$(VENV)/bin/python -m lab.demo
 
-test: lint install
-	cargo test --locked
-	$(VENV)/bin/pytest --numprocesses 2 $(ARGS)
+# On a fresh machine the JDKs are fetched and built while Rust compiles: each has long stretches on one core.
+test: setup
+	$(VENV)/bin/python -m lab & jdks=$$!; \
+	  $(MAKE) lint install && cargo test --locked; status=$$?; wait $$jdks && exit $$status
+	$(VENV)/bin/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: setup
 	cargo fmt --check
@@ -51,6 +53,7 @@ setup: build-tools
 build-tools:
 	@$(APT_INSTALL) gcc libc6-dev gdb patchelf python3-venv
 	@command -v cargo >/dev/null || $(APT_INSTALL) rustc-web cargo-web rustfmt-web rust-web-clippy
+	@command -v npm >/dev/null || $(APT_INSTALL) npm
 	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
 	@cmp -s tests/requirements.txt $(VENV)/requirements.txt || { \
 	  $(VENV)/bin/pip install --quiet -r tests/requirements.txt && cp tests/requirements.txt $(VENV); }

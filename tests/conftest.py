@@ -5,6 +5,12 @@ import pytest
 import lab
 
 
+def pytest_report_header() -> str:
+    if lab.kernel_writes_cores():
+        return "cores of crashes: the kernel's"
+    return "cores of crashes: gdb's, since core_pattern or `ulimit -Hc` keeps the kernel's from the tests"
+
+
 @pytest.fixture(scope="session", params=lab.PRODUCT_VERSIONS, ids="product{}".format)
 def product(request) -> lab.Jdk:
     """Each of the four product JDKs."""

@@ -1,10 +1,12 @@
 """Hold c2scope's text against the VM's, line by line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
+
+from lab import loop_shape
 
 EQUAL = "equal"
 SPACING = "spacing"  # the same words, with other blanks between them
@@ -69,6 +71,40 @@ def by_index(vm: str, ours: str) -> Iterator[Line]:
     mine = _nodes(ours)
     for idx, line in _nodes(vm).items():
         yield judge(line, mine.get(idx))
+
+
+def chains(vm: str, ours: str) -> Iterator[Line]:
+    """For `idom`, which says more than the VM's chain of dominators."""
+    chain = [line for line in lines(ours) if line.startswith(("idom[", "n: "))]
+    return in_order(vm, "\n".join(chain))
+
+
+def nesting(vm: str, ours: str) -> Iterator[Line]:
+    """Each loop's head and tail, and the head of the loop around it. Siblings may come in any order."""
+    theirs, mine = _loops(vm), _loops(ours)
+    for head in theirs | mine:
+        verdict = EQUAL if theirs.get(head) == mine.get(head) else FALSE if head in mine else MISSING
+        yield Line(verdict, "irreducible" if "IRREDUCIBLE" in vm else "Loop:", theirs.get(head, ""), mine.get(head, ""))
+
+
+def recomputed(compare: Callable[[str, str], Iterator[Line]]) -> Callable[[str, str], Iterator[Line]]:
+    """The same comparison, of an answer that must say that it is recomputed."""
+    return lambda vm, ours: compare(vm, ours) if "recomputed" in ours else iter([Line(FALSE, "label", "", ours[:300])])
+
+
+def alarms(_: str, ours: str) -> Iterator[Line]:
+    """Every stop is healthy, so each `***` line of `verify` is a false alarm. The whole answer counts as one line."""
+    found = [line for line in ours.splitlines() if line.startswith("*** ")]
+    yield Line(FALSE, found[0].split()[1].strip(":"), "", "\n".join(found[:5])) if found else Line(EQUAL, "", "", "")
+
+
+def _loops(text: str) -> dict[str, str]:
+    found, around = {}, []
+    for depth, head, tail in loop_shape(text):
+        around[depth:] = [head]
+        if depth:
+            found[head] = f"N{head}/N{tail} in N{around[-2]}"
+    return found
 
 
 def _key(line: str) -> str:

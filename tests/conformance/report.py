@@ -2,32 +2,22 @@
 
 from collections import Counter, defaultdict
 
-from .judge import EQUAL, LACKS, SPACING, VERDICTS
+from .comparisons import COMPARISONS
+from .judge import EQUAL, LACKS, VERDICTS, Line
+from .playback import Stop
 
-COMPARISONS = {
-    "loops": "dump-loop",
-    "body": "dump-loop --body",
-    "placed": "dump-loop --nodes",
-    "nodes": "graph, before matching",
-    "mach": "graph, after matching",
-    "node": "node --depth",
-    "bfs": "bfs",
-    "idom": "idom",
-    "inline": "inline",
-    "blocks": "blocks",
-    "verify": "verify (stops)",
-}
-LEAST_EQUAL_NODE_LINES = 0.995
-LEAST_LOOP_STOPS = 200
+EXAMPLES_KEPT = 5
+LOOP_KINDS = ("IRREDUCIBLE", "strip_mined", "counted", "pre", "main", "post", "vector", "rc", "predicated")
 WANTED_LOOPS = ("IRREDUCIBLE", "strip_mined", "long", "pre", "main", "post")
+LEAST_STOPS = {"loops": 200, "verify": 500}
 
 
 class Report:
     def __init__(self, jdk: str) -> None:
         self.jdk = jdk
         self.lines = defaultdict(Counter)  # comparison -> verdict
-        self.subjects = Counter()  # (comparison, verdict, subject), equal lines aside
-        self.examples = defaultdict(list)
+        self.subjects = defaultdict(Counter)  # (comparison, verdict) -> subject, equal lines aside
+        self.examples = defaultdict(dict)  # (comparison, verdict, subject) -> stop -> text
         self.stops = Counter()  # by comparison
         self.phases = Counter()
         self.unsettled = 0
@@ -36,67 +26,61 @@ class Report:
         self.compilations = set()
         self.deaths = []
 
-    def add(self, program: str, result: dict) -> None:
-        if "died" in result:
-            self.deaths.append(f"{program}, compilation {result['died']}: {' < '.join(map(str, result['stack']))}")
-            return
-        self.compilations.add((program, result["stop"].split(".")[0]))
-        self.phases[result["phase"]] += 1
-        self.unsettled += not result["settled"]
-        self.kinds.update(result["kinds"])
-        self.stops.update({comparison for comparison, *_ in result["counts"]})
-        for comparison, verdict, subject, count in result["counts"]:
-            self.lines[comparison][verdict] += count
+    def add(self, program: str, stop: Stop, verdicts: list[tuple[str, str, list[Line]]]) -> None:
+        site = stop.entry["site"]
+        self.compilations.add((program, stop.entry["compilation"]))
+        self.phases[site["phase"]] += 1
+        self.unsettled += not site["settled"]
+        for comparison, command, lines in verdicts:
+            self.stops[comparison] += 1
+            self.lines[comparison].update(line.verdict for line in lines)
             if comparison == "nodes":
-                self.classes.add(subject)
-            if verdict != EQUAL:
-                self.subjects[comparison, verdict, subject] += count
-        for *key, command, vm, ours in result["examples"]:
-            where = f"--jdk {self.jdk} --program {program} --keep {result['stop']}   ({result['function']}: {command})"
-            self.examples[tuple(key)].append(f"  {where}\n    vm:   {vm}\n    ours: {ours}")
+                self.classes.update(line.subject for line in lines)
+            if comparison == "loops":
+                self.kinds.update(word for line in lines for word in line.vm.split() if word in LOOP_KINDS)
+                self.kinds["long"] += stop.entry["long_loops"]
+            where = f"  --jdk {self.jdk} --keep {program}:{stop.number}   ({site['function']}: {command})"
+            for line in (line for line in lines if line.verdict != EQUAL):
+                self.subjects[comparison, line.verdict][line.subject] += 1
+                if len(examples := self.examples[comparison, line.verdict, line.subject]) < EXAMPLES_KEPT:
+                    examples.setdefault(where, f"{where}\n    vm:   {line.vm}\n    ours: {line.ours}")
 
     def summary(self) -> str:
         out = [
             f"== {self.jdk}: {self.phases.total()} stops ({self.unsettled} in mid-transformation) "
             f"in {len(self.compilations)} compilations, {len(self.classes)} kinds of ideal node",
             f"stops by phase: {listing(self.phases)}",
-            f"loop lines by kind: {listing(self.kinds)}",
+            f"loop lines by kind: {listing(+self.kinds)}",
             f"{'':32}{'stops':>7}{'lines':>9}{'% equal':>9}" + "".join(f"{v:>9}" for v in VERDICTS[1:]),
         ]
-        for comparison, title in COMPARISONS.items():
-            if counts := self.lines.get(comparison):
+        for name, comparison in COMPARISONS.items():
+            if counts := self.lines.get(name):
                 share = 100 * counts[EQUAL] / counts.total()
-                row = f"{comparison:8}{title:24}{self.stops[comparison]:7}{counts.total():9}{share:9.3f}"
+                row = f"{name:8}{comparison.title:24}{self.stops[name]:7}{counts.total():9}{share:9.3f}"
                 out.append(row + "".join(f"{counts[verdict]:9}" for verdict in VERDICTS[1:]))
-        for comparison in COMPARISONS:
-            for verdict in VERDICTS[1:]:
-                if found := Counter(
-                    {s: n for (c, v, s), n in self.subjects.items() if (c, v) == (comparison, verdict)}
-                ):
-                    out.append(f"{comparison}, {verdict}: {listing(found, 12)}")
+        out += [f"{name}, {verdict}: {listing(found, 12)}" for (name, verdict), found in sorted(self.subjects.items())]
         if self.deaths:
-            out.append(f"the VM died {len(self.deaths)} times, as a rule in its own printer, and was started again")
+            out.append(f"the VM died {len(self.deaths)} times while it was recorded, as a rule in its own printer")
         return "\n".join(out)
 
     def differences(self) -> str:
         out = []
-        for key, count in sorted(self.subjects.items(), key=lambda item: (item[0][:2], -item[1])):
-            out += [f"{' '.join(key)}: {count}", *self.examples[key][:6], ""]
+        for (comparison, verdict), found in sorted(self.subjects.items()):
+            for subject, count in found.most_common():
+                examples = self.examples[comparison, verdict, subject].values()
+                out += [f"{comparison} {verdict} {subject}: {count}", *examples, ""]
         return "\n".join([*out, *(f"the VM died: {death}" for death in self.deaths), ""])
 
     def failures(self, whole: bool) -> list[str]:
         """What misses the bar. Only a `whole` run is also held to the number and variety of its stops."""
         found = [] if self.phases else ["no stop was made"]
-        for comparison, counts in self.lines.items():
-            tolerated = (EQUAL, LACKS, SPACING) if comparison in ("nodes", "mach", "blocks") else (EQUAL, LACKS)
-            found += [f"{comparison}: {n} {verdict}" for verdict, n in counts.items() if verdict not in tolerated]
-        nodes = self.lines.get("nodes")
-        if nodes and nodes[EQUAL] < LEAST_EQUAL_NODE_LINES * nodes.total():
-            found.append(f"nodes: under {LEAST_EQUAL_NODE_LINES:.1%} are equal")
+        for name, counts in self.lines.items():
+            found += [f"{name}: {n} {verdict}" for verdict, n in counts.items() if verdict not in (EQUAL, LACKS)]
+            if counts[EQUAL] < COMPARISONS[name].least_equal * counts.total():
+                found.append(f"{name}: under {COMPARISONS[name].least_equal:.1%} are equal")
         if whole:
             found += [f"no {kind} loop was seen" for kind in WANTED_LOOPS if not self.kinds[kind]]
-            if self.stops["loops"] < LEAST_LOOP_STOPS:
-                found.append(f"under {LEAST_LOOP_STOPS} stops had a loop tree")
+            found += [f"{name}: under {least} stops" for name, least in LEAST_STOPS.items() if self.stops[name] < least]
         return [f"{self.jdk}: {failure}" for failure in found]
 
 

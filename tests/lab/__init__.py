@@ -8,6 +8,7 @@ from .recordings import (
     IN_LOOP_OPTS,
     KNOWN_CRASHES,
     Recording,
+    kernel_writes_cores,
     known_crash,
     record,
     record_crash,

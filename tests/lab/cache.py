@@ -5,11 +5,13 @@ import hashlib
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "c2scope-dev")
+KEPT_DAYS = 14
 
 
 class LabError(Exception):
@@ -44,7 +46,15 @@ def cached(name: str, recipe: object, make: Callable[[Path], object]) -> Path:
                 folder.mkdir()
                 make(folder)
                 done.write_text(f"{recipe!r}\n")
+    done.touch()
     return folder
+
+
+def prune() -> None:
+    """Delete what `cached` has made and nothing has asked for lately, such as the cores of an older JDK."""
+    for done in ROOT.glob("*/*/.done"):
+        if time.time() - done.stat().st_mtime > KEPT_DAYS * 24 * 3600:
+            shutil.rmtree(done.parent)
 
 
 def tool(*names: str) -> str:

@@ -1,6 +1,7 @@
 """Cores of real JVMs, each with what is known about that moment from sources other than c2scope."""
 
 import json
+import re
 import resource
 import subprocess
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Recording:
 
     @property
     def core(self) -> Path:
-        """The kernel's core of a crash, else gcore's."""
+        """The core of the crash, which is the kernel's if `kernel_writes_cores`. Without a crash, `gcore`."""
         return self.folder / "core" if (self.folder / "core").exists() else self.gcore
 
     @property
@@ -95,15 +96,13 @@ def record(jdk: Jdk, workload: Workload, at: str = IN_LOOP_OPTS, skip: int = 0, 
     """
 
     def make(folder: Path) -> None:
-        if crash:
-            _allow_kernel_cores()
         truth = offsets(jdk) if jdk.is_debug and not crash else None
-        call = in_gdb("lab.ingdb.record.main", at, skip, crash, truth)
+        call = in_gdb("lab.ingdb.record.main", at, skip, crash, truth, kernel_writes_cores())
         gdb = [*driver_command(jdk), *call, "--args", *workload.command(jdk)]
         run_for(folder / "stop.json", gdb, folder / "vm.out", cwd=folder, env=workload.environment)
         CoreFile(folder / "gcore").shrink(jdk.modules)
         if crash:
-            _collect_kernel_core(jdk, folder)
+            _collect_crash(jdk, folder)
 
     recipe = (RECIPE_VERSION, jdk.identity, workload.command(jdk), workload.fault, at, skip, crash)
     return Recording(jdk, workload, cached(f"cores/{jdk}-{workload.name}", recipe, make))
@@ -115,13 +114,13 @@ def record_wide(jdk: Jdk | None = None, loops: int = 150) -> Recording:
 
 
 def record_crash(jdk: Jdk, workload: Workload) -> Recording:
-    """Run a program that crashes the JVM by itself, with no debugger."""
+    """Run a program that crashes the JVM by itself."""
 
     def make(folder: Path) -> None:
-        _allow_kernel_cores()
+        witness = [] if kernel_writes_cores() else [*gdb_command(), *in_gdb("lab.ingdb.record.abort", "run"), "--args"]
         log = folder / "vm.out"
-        run_for(log, workload.command(jdk), log, cwd=folder, env=workload.environment)
-        _collect_kernel_core(jdk, folder)
+        run_for(log, [*witness, *workload.command(jdk)], log, cwd=folder, env=workload.environment)
+        _collect_crash(jdk, folder)
 
     recipe = (RECIPE_VERSION, jdk.identity, workload.command(jdk), workload.fault)
     return Recording(jdk, workload, cached(f"cores/{jdk}-{workload.name}", recipe, make))
@@ -150,20 +149,17 @@ def known_crash(name: str, jdk: Jdk | None = None) -> Recording:
     return record_crash(jdk, jdk_test(jdk, test, *flags, fault=fault))
 
 
-def _allow_kernel_cores() -> None:
+def kernel_writes_cores() -> bool:
+    """Whether a crash leaves a core in its own folder. Where it doesn't, gdb takes one as the JVM aborts."""
     pattern = Path("/proc/sys/kernel/core_pattern").read_text().strip()
-    if not pattern.startswith("core") or "/" in pattern:
-        raise LabError(
-            f"this test needs a core from the kernel, but core_pattern sends cores to {pattern!r}; "
-            "as root, run `sysctl kernel.core_pattern=core`"
-        )
     _, hard = resource.getrlimit(resource.RLIMIT_CORE)
-    if hard != resource.RLIM_INFINITY:
-        raise LabError(f"this test needs a core from the kernel, but `ulimit -Hc` allows {hard} bytes")
+    if not re.fullmatch(r"core[^/]*", pattern) or hard != resource.RLIM_INFINITY:
+        return False
     resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
+    return True
 
 
-def _collect_kernel_core(jdk: Jdk, folder: Path) -> None:
+def _collect_crash(jdk: Jdk, folder: Path) -> None:
     core = next(folder.glob("core*"), None)
     if not core:
         raise LabError(f"the JVM left no core; see {folder / 'vm.out'}")

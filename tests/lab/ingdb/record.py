@@ -13,7 +13,7 @@ from . import vm
 PROLOGUE = re.compile(r"push +%\w+|sub +\$\w+,%rsp|mov +%\w+,-\w+\(%rbp\)|mov +%\w+,%e[ac]x")
 
 
-def main(at: str, skip: int, crash: bool, offsets: dict[str, int] | None) -> None:
+def main(at: str, skip: int, crash: bool, offsets: dict[str, int] | None, kernel_core: bool) -> None:
     vm.prepare()
     compilations = vm.Compilations()
     phases = vm.Receivers("PhaseIdealLoop::build_and_optimize")
@@ -27,12 +27,21 @@ def main(at: str, skip: int, crash: bool, offsets: dict[str, int] | None) -> Non
     gdb.execute("gcore gcore", to_string=True)
     if crash:
         gdb.execute("set $pc = 0")
-        gdb.execute("continue")
+        (gdb.execute if kernel_core else abort)("continue")
     else:
         if offsets and compilation:
             keep_truth(vm.Printers(offsets, Path("vm.out")), compilation, phase)
         gdb.execute("kill")
     Path("stop.json").write_text(json.dumps(facts))
+
+
+def abort(command: str) -> None:
+    """Run until the JVM has written its report and aborts, and take the core that the kernel would."""
+    vm.prepare()
+    gdb.execute("handle SIGABRT stop", to_string=True)
+    gdb.execute(command, to_string=True)
+    gdb.execute("gcore core", to_string=True)
+    gdb.execute("kill", to_string=True)
 
 
 def freeze(at: str, skip: int, pause: str, done: str) -> None:
