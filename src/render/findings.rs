@@ -33,7 +33,8 @@ pub fn in_full(page: &mut Page, graph: &Graph, finding: &Finding, all: bool) {
     }
     let listed = if all { usize::MAX } else { FEW };
     for follow_on in finding.follow_ons.iter().take(listed) {
-        page.context(format_args!("  follow-on: {}", summary(follow_on)));
+        let line = format!("  follow-on: {}", summary(follow_on));
+        if follow_on.is_error() { page.fault(line) } else { page.context(line) }
     }
     if finding.follow_ons.len() > listed {
         page.context(format_args!("  and {} more (--all lists them)", finding.follow_ons.len() - listed));

@@ -2,7 +2,7 @@
 
 use super::inspection::is_known;
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::{Edge, NodeId, NodeRef, Presence};
+use crate::model::{Edge, Graph, NodeId, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -11,7 +11,7 @@ pub const CHECKS: &[Check] = &[
         holds: Holds::BetweenEdits,
         run: damaged_node,
     },
-    Check { name: "wild-edge", expects: "every edge leads to a node", holds: Holds::BetweenEdits, run: wild_edge },
+    Check { name: "wild-edge", expects: "every edge leads to a node", holds: Holds::Always, run: wild_edge },
     Check {
         name: "foreign-input",
         expects: "a live node uses only nodes of its own compilation",
@@ -53,7 +53,9 @@ fn wild_edge(inspection: &Inspection) -> Outcome {
                     Edge::Null if side == "out" => "null".to_owned(),
                     _ => continue,
                 };
-                violations.push(Violation::at(node, format!("{side}({position}) of {node} is {found}")));
+                // An output is counted before it is stored, and may be a node that is still being made.
+                let excuse = inspection.moment.excuse(Holds::BetweenEdits).filter(|_| side == "out");
+                violations.push(Violation::at(node, format!("{side}({position}) of {node} is {found}")).unless(excuse));
             }
         }
     }
@@ -61,10 +63,12 @@ fn wild_edge(inspection: &Inspection) -> Outcome {
 }
 
 fn foreign_input(inspection: &Inspection) -> Outcome {
+    inspection.compilation.arena_bytes.as_ref().map_err(|_| "the arenas are not known")?;
     Ok(inputs_that_are(inspection, Presence::Foreign, "lies outside this compilation's arenas"))
 }
 
 fn dead_input(inspection: &Inspection) -> Outcome {
+    inspection.compilation.live_nodes.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
     Ok(inputs_that_are(inspection, Presence::Dead, "is dead"))
 }
 
@@ -80,20 +84,37 @@ fn inputs_that_are(inspection: &Inspection, presence: Presence, predicate: &str)
     violations
 }
 
+/// The nodes whose outputs are not exactly the nodes that use them. Sums of hashes tell without sorting every edge.
+fn unmirrored(graph: &Graph) -> Vec<bool> {
+    let hash = |user: NodeRef| (u64::from(user.id.0) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes().wrapping_pow(3) | 1;
+    let mut sums = vec![0_u64; graph.nodes.len()];
+    for node in graph.all() {
+        let own = hash(node);
+        node.defs().for_each(|def| sums[def.id.position()] = sums[def.id.position()].wrapping_add(own));
+        let sum = &mut sums[node.id.position()];
+        *sum = node.uses().map(hash).fold(*sum, u64::wrapping_sub);
+    }
+    // Top keeps no outputs.
+    graph.all().map(|node| sums[node.id.position()] != 0 && !node.is_top()).collect()
+}
+
 fn edge_mirror(inspection: &Inspection) -> Outcome {
     // One entry for each end of an edge: (use, def, +1 as an input or -1 as an output).
     let mut ends: Vec<(NodeId, NodeId, i32)> = Vec::new();
+    let suspects = unmirrored(inspection.graph);
     for node in inspection.graph.all() {
-        ends.extend(node.defs().map(|def| (node.id, def.id, 1)));
-        ends.extend(node.uses().map(|user| (user.id, node.id, -1)));
+        ends.extend(node.defs().filter(|def| suspects[def.id.position()]).map(|def| (node.id, def.id, 1)));
+        if suspects[node.id.position()] {
+            ends.extend(node.uses().map(|user| (user.id, node.id, -1)));
+        }
     }
     ends.sort_unstable();
     let violation = |ends: &[(NodeId, NodeId, i32)]| {
         let surplus: i32 = ends.iter().map(|end| end.2).sum();
         let (user, def) = (inspection.graph.node(ends[0].0), inspection.graph.node(ends[0].1));
-        // Top keeps no outputs, and C2 cuts a useless node off from its inputs' side only.
+        // C2 cuts a useless node off from its inputs' side only.
         let matters = user.presence == Presence::Live || (def.presence == Presence::Live && surplus < 0);
-        if surplus == 0 || !matters || def.is_top() || !is_known(user) || !is_known(def) {
+        if surplus == 0 || !matters || !is_known(user) || !is_known(def) {
             return None;
         }
         let (inputs, outputs) =

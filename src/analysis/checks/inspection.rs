@@ -2,7 +2,13 @@
 
 use super::moment::Moment;
 use super::{Check, Finding, Severity, Violation};
-use crate::model::{Absence, Compilation, CompilerThread, Edge, Evidence, Graph, NodeRef, Presence};
+use crate::analysis::control_flow::ControlFlow;
+use crate::analysis::dominators::Dominators;
+use crate::analysis::placement::{Placements, Spot};
+use crate::model::{
+    Absence, Compilation, CompilerThread, Edge, Evidence, Graph, LoopTree, NodeId, NodeRef, Origin, Presence,
+    Provenance,
+};
 
 /// No system maps anything this low, or hands user space an address this high.
 const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
@@ -10,22 +16,57 @@ const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
 pub struct Inspection<'e> {
     pub compilation: &'e Compilation,
     pub graph: &'e Graph,
-    pub moment: Moment,
+    pub flow: &'e ControlFlow<'e>,
+    /// Recomputed.
+    pub dominators: &'e Dominators,
+    /// Recomputed.
+    pub placements: &'e Placements<'e>,
+    pub moment: Moment<'e>,
     /// Why finding nothing proves nothing: the target holds only a part of the graph.
     pub gap: Option<String>,
+    is_text: bool,
     may_lack_memory: bool,
+    /// By class.
+    live: Vec<Vec<NodeId>>,
+    /// By node.
+    on_worklist: Vec<bool>,
+}
+
+/// Some node classes with all that derive from them, to be asked about for every node.
+pub struct Classes(Vec<bool>);
+
+impl Classes {
+    pub fn has(&self, node: NodeRef) -> bool {
+        node.class.is_some_and(|class| self.0[class.position()])
+    }
 }
 
 impl<'e> Inspection<'e> {
-    pub fn new(evidence: &Evidence, thread: &CompilerThread, compilation: &'e Compilation) -> Self {
+    pub fn new(
+        (evidence, thread, compilation): (&Evidence, &'e CompilerThread, &'e Compilation),
+        flow: &'e ControlFlow,
+        dominators: &'e Dominators,
+        placements: &'e Placements,
+    ) -> Self {
+        let graph = &compilation.graph;
         let mut inspection = Inspection {
             compilation,
-            graph: &compilation.graph,
+            graph,
+            flow,
+            dominators,
+            placements,
             moment: Moment::of(evidence, thread, compilation),
             gap: None,
+            is_text: evidence.origin == Origin::Report,
             may_lack_memory: !evidence.caveats.is_empty(),
+            live: vec![Vec::new(); graph.classes.len()],
+            on_worklist: vec![false; graph.nodes.len()],
         };
-        if inspection.graph.is_partial() || inspection.graph.all().any(|node| inspection.lacks_part_of(node)) {
+        for node in inspection.live().filter(|node| node.damage.is_none()) {
+            node.class.iter().for_each(|class| inspection.live[class.position()].push(node.id));
+        }
+        graph.worklist.iter().flatten().for_each(|id| inspection.on_worklist[id.position()] = true);
+        if graph.is_partial() || (inspection.may_lack_memory && graph.all().any(|node| inspection.lacks_part_of(node))) {
             inspection.gap = Some("only a part of the graph is known, and nothing is wrong in that part".to_owned());
         }
         inspection
@@ -39,18 +80,78 @@ impl<'e> Inspection<'e> {
         }
     }
 
+    pub fn require_ideal_graph(&self) -> Result<(), String> {
+        let has_mach_nodes = self.graph.classes.iter().any(|class| class.is("Mach"));
+        if has_mach_nodes { Err("matching has replaced the ideal graph".to_owned()) } else { Ok(()) }
+    }
+
+    pub fn require_types(&self) -> Result<(), String> {
+        self.require_ideal_graph()?;
+        if self.graph.types.is_empty() { Err("the nodes' types are not known".to_owned()) } else { Ok(()) }
+    }
+
+    /// The tree that the loop optimiser holds.
+    pub fn require_stored_loops(&self) -> Result<&'e LoopTree, String> {
+        match &self.compilation.loops {
+            Ok(tree) if tree.provenance == Provenance::Stored && !self.is_text => Ok(tree),
+            Ok(_) => Err("C2's own loop tree is not at hand".to_owned()),
+            Err(Absence::NotInPhase) => Err("C2 holds no loop tree in this phase".to_owned()),
+            Err(why) => Err(format!("the loop tree is not available: {why}")),
+        }
+    }
+
+    /// C2 works out dominators when the round's tree is complete and has its Loop nodes.
+    pub fn require_stored_dominators(&self) -> Result<(), String> {
+        self.require_stored_loops()?;
+        let has_any = self.live().any(|node| node.placement.idom.is_some() && node.placement.dom_depth > Some(1));
+        if has_any { Ok(()) } else { Err("C2 has not worked out dominators in this round".to_owned()) }
+    }
+
+    pub fn classes(&self, names: &[&str]) -> Classes {
+        Classes(self.graph.classes.iter().map(|class| names.iter().any(|name| class.is(name))).collect())
+    }
+
     /// The nodes that the compiled code depends on.
     pub fn live(&self) -> impl Iterator<Item = NodeRef<'e>> + use<'e> {
         self.graph.all().filter(|node| node.presence == Presence::Live)
     }
 
-    /// The live nodes of a class whose edges are all known.
-    pub fn each(&self, class: &'static str) -> impl Iterator<Item = NodeRef<'e>> + use<'e> {
-        let matches: Vec<bool> = self.graph.classes.iter().map(|each| each.is(class)).collect();
-        self.live().filter(move |node| node.class.is_some_and(|own| matches[own.position()]) && node.damage.is_none())
+    /// The live nodes of these classes whose edges are all known.
+    pub fn each(&self, names: &[&str]) -> impl Iterator<Item = NodeRef<'e>> + use<'_, 'e> {
+        let wanted = self.live.iter().zip(self.classes(names).0).filter(|&(_, is_wanted)| is_wanted);
+        wanted.flat_map(|(ids, _)| ids).map(|&id| self.graph.node(id))
     }
 
-    /// Whether memory that doesn't read may just be missing from the target, as from a truncated core.
+    /// Whether Root leads to this control node, or may as far as is known.
+    pub fn is_reachable(&self, control: NodeRef) -> bool {
+        self.dominators.contains(control.id)
+    }
+
+    /// Whether the node is reachable control, or such control may need its value.
+    pub fn is_needed(&self, node: NodeRef) -> bool {
+        self.is_reachable(node) || self.placements.lca(node.id) != Spot::Nowhere
+    }
+
+    /// Whether it is certain that `upper` doesn't dominate `lower`.
+    pub fn fails_to_dominate(&self, upper: NodeId, lower: NodeId) -> bool {
+        self.dominators.contains(upper) && self.dominators.dominates(upper, lower) == Some(false)
+    }
+
+    /// An excuse, if C2 has changed one of `nodes` and left the rest to IGVN.
+    pub fn awaiting_igvn<'g>(&self, nodes: impl IntoIterator<Item = NodeRef<'g>>) -> Option<String> {
+        if self.graph.worklist.is_err() && !self.is_text && self.compilation.major_progress != Ok(false) {
+            return Some("IGVN may have yet to visit it".to_owned());
+        }
+        let waiting = nodes.into_iter().find(|node| self.on_worklist[node.id.position()])?;
+        Some(format!("IGVN has yet to visit {waiting}"))
+    }
+
+    /// Whether memory may be missing from the target, as from a truncated core.
+    pub fn may_lack_memory(&self) -> bool {
+        self.may_lack_memory
+    }
+
+    /// Whether memory that doesn't read may just be missing from the target.
     pub fn merely_lacks(&self, address: u64) -> bool {
         self.may_lack_memory && PLAUSIBLE_ADDRESSES.contains(&address) && address.is_multiple_of(8)
     }
@@ -80,4 +181,9 @@ impl<'e> Inspection<'e> {
 /// Whether all that a node's own line tells is known: its class, its inputs and its outputs.
 pub fn is_known(node: NodeRef) -> bool {
     node.presence != Presence::Mentioned && node.damage.is_none()
+}
+
+/// Whether its outputs are all known nodes.
+pub fn has_known_uses(node: NodeRef) -> bool {
+    is_known(node) && node.outputs.iter().all(|&edge| node.graph.follow(edge).is_some_and(is_known))
 }

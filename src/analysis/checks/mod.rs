@@ -1,21 +1,32 @@
 //! C2's invariants, checked on the model. One check a function; each subject's file lists its own.
 
-mod edges;
 mod finding;
 mod fold;
 mod inspection;
 mod moment;
+mod pattern;
+
+mod counted_loops;
+mod dominance;
+mod edges;
+mod loop_tree;
 mod shapes;
+mod strip_mining;
+mod tables;
+mod types;
 
 pub use finding::{Exhibit, Finding, Severity, Skipped, Verdict};
 
+use super::control_flow::ControlFlow;
+use super::dominators::Dominators;
+use super::placement::{Placements, UsesAt};
 use crate::model::{Compilation, CompilerThread, Evidence};
 use finding::Violation;
 use inspection::Inspection;
 use moment::Holds;
 
 /// Causes come before their effects, here and in each list: a finding can only be folded under an earlier one.
-const SUBJECTS: &[&[Check]] = &[edges::CHECKS, shapes::CHECKS];
+const SUBJECTS: &[&[Check]] = &[edges::CHECKS, shapes::CHECKS, types::CHECKS, dominance::CHECKS, loop_tree::CHECKS, counted_loops::CHECKS, strip_mining::CHECKS, tables::CHECKS];
 
 pub struct Check {
     /// Stable: scripts and searches rely on it.
@@ -34,7 +45,10 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
 
 /// Runs every check on `thread`'s compilation. The error message, if the VM crashed, plays no part.
 pub fn verify(evidence: &Evidence, thread: &CompilerThread, compilation: &Compilation) -> Verdict {
-    let inspection = Inspection::new(evidence, thread, compilation);
+    let flow = ControlFlow::new(&compilation.graph);
+    let dominators = Dominators::of(&flow);
+    let placements = Placements::new(&flow, &dominators, UsesAt::Latest);
+    let inspection = Inspection::new((evidence, thread, compilation), &flow, &dominators, &placements);
     let mut verdict = Verdict::default();
     for check in all() {
         match (inspection.require_graph().and_then(|()| (check.run)(&inspection)), &inspection.gap) {

@@ -1,15 +1,87 @@
-//! Nodes that only make sense together: a Phi and its Region, an If and its projections.
+//! Nodes that only make sense together: a Phi and its Region, an If and its projections, an operation and its operands.
 
-use super::inspection::is_known;
+use std::ops::Range;
+
+use super::inspection::{has_known_uses, is_known};
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::NodeRef;
+use crate::model::{Edge, NodeId, NodeRef, Presence};
 
-pub const CHECKS: &[Check] = &[Check {
-    name: "phi-region",
-    expects: "a Phi hangs on a Region, and has an input for each of its paths",
-    holds: Holds::BetweenTransformations,
-    run: phi_region,
-}];
+pub const CHECKS: &[Check] = &[
+    Check {
+        name: "node-index",
+        expects: "each live node has an index of its own, below Compile::unique",
+        holds: Holds::BetweenTransformations,
+        run: node_index,
+    },
+    Check {
+        name: "phi-region",
+        expects: "a Phi hangs on a Region, and has an input for each of its paths",
+        holds: Holds::BetweenTransformations,
+        run: phi_region,
+    },
+    Check {
+        name: "control-input",
+        expects: "control comes from control nodes, and a Region is its own in(0)",
+        holds: Holds::AfterCleanup,
+        run: control_input,
+    },
+    Check {
+        name: "missing-input",
+        expects: "an operation has its operands, and a Phi a value for each live path",
+        holds: Holds::AfterCleanup,
+        run: missing_input,
+    },
+    Check {
+        name: "if-projections",
+        expects: "an If has one IfTrue and one IfFalse, and they hang on nothing else",
+        holds: Holds::AfterCleanup,
+        run: if_projections,
+    },
+    Check {
+        name: "data-cycle",
+        expects: "every cycle of data edges passes through a Phi",
+        holds: Holds::AfterCleanup,
+        run: data_cycle,
+    },
+];
+
+/// The inputs that must be there and can't be top, by class. Others may: a call has top for half of a long.
+const OPERANDS: &[(&[&str], Range<usize>)] = &[
+    (&["Add", "Sub", "Mul", "LShiftI", "LShiftL", "RShiftI", "RShiftL", "URShiftI", "URShiftL"], 1..3),
+    (&["DivI", "DivL", "ModI", "ModL"], 1..3),
+    (&["Bool", "If", "ConstraintCast", "ConvI2L", "ConvL2I", "EncodeP", "DecodeN"], 1..2),
+    (&["AddP"], 2..4),
+    (&["Load"], 1..3),
+    (&["Store"], 1..4),
+];
+/// A message lists this many nodes of a cycle.
+const LISTED: usize = 8;
+
+/// Each input whose value is needed, as its user and position. A Phi's is if its path can be reached.
+pub fn needed_inputs<'e>(inspection: &Inspection<'e>) -> impl Iterator<Item = (NodeRef<'e>, usize)> {
+    let operands = OPERANDS.iter().flat_map(|(classes, positions)| {
+        let users = inspection.each(classes).filter(|user| inspection.is_needed(*user));
+        users.flat_map(|user| positions.clone().map(move |position| (user, position)))
+    });
+    let phis = inspection.each(&["Phi"]).filter(|phi| inspection.is_needed(*phi));
+    let paths = phis.flat_map(|phi| (1..phi.req as usize).map(move |position| (phi, position)));
+    operands.chain(paths.filter(|&(phi, position)| inspection.placements.use_spot(phi, position).node().is_some()))
+}
+
+fn node_index(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let mut nodes: Vec<(u32, NodeId)> = inspection.live().map(|node| (node.idx, node.id)).collect();
+    nodes.sort_unstable();
+    let node = |&(_, id): &(u32, NodeId)| inspection.graph.node(id);
+    let twins = nodes.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| {
+        let (first, second) = (node(&pair[0]), node(&pair[1]));
+        Violation::at(first, format!("{first} and {second} have the same index")).involving([second])
+    });
+    let unique = inspection.compilation.unique.clone().unwrap_or(u32::MAX);
+    let strays = nodes.iter().rev().take_while(|(idx, _)| *idx >= unique).map(node);
+    let strays = strays.map(|stray| Violation::at(stray, format!("{stray} is past the {unique} indices handed out")));
+    Ok(twins.chain(strays).collect())
+}
 
 fn phi_region(inspection: &Inspection) -> Outcome {
     let violation = |phi: NodeRef| {
@@ -21,7 +93,120 @@ fn phi_region(inspection: &Inspection) -> Outcome {
         } else {
             return None;
         };
-        Some(Violation::at(phi, message).involving([region]).unless(None))
+        // A Region that collapses is replaced by its one path before IGVN comes to a dead Phi.
+        let excuse = inspection.moment.excuse(Holds::AfterCleanup).and_then(|_| inspection.awaiting_igvn([phi]));
+        Some(Violation::at(phi, message).involving([region]).unless(excuse))
     };
-    Ok(inspection.each("Phi").filter_map(violation).collect())
+    Ok(inspection.each(&["Phi"]).filter_map(violation).collect())
+}
+
+fn control_input(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let (regions, projections) = (inspection.classes(&["Region"]), inspection.classes(&["Proj"]));
+    let starts = inspection.classes(&["Start", "Root"]);
+    let mut violations = Vec::new();
+    for node in inspection.live().filter(|&node| node.is_cfg && is_known(node) && !starts.has(node)) {
+        let is_region = regions.has(node);
+        if let Some(other) = node.input(0).filter(|&first| is_region && first != node && !first.is_top()) {
+            let message = format!("in(0) of {node} is {other}, and not the Region itself");
+            violations.push(Violation::at(node, message).involving([other]));
+        }
+        for (position, input) in node.required_inputs().filter(|&(position, _)| (position > 0) == is_region) {
+            // A projection that has lost its tuple can't be told from a data node.
+            let is_orphan = || projections.has(input) && input.input(0).is_none_or(|tuple| !tuple.is_cfg);
+            if !input.is_cfg && is_known(input) && !input.is_top() && !is_orphan() {
+                let message = format!("in({position}) of {node} is {input}, which is not control");
+                violations.push(Violation::at(node, message).involving([input]));
+            }
+        }
+    }
+    Ok(violations)
+}
+
+fn missing_input(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let controls = inspection.live().filter(|node| node.is_cfg && node.damage.is_none()).map(|node| (node, 0));
+    let anchors = inspection.each(&["Phi"]).map(|phi| (phi, 0));
+    let missing = controls.chain(anchors).chain(needed_inputs(inspection));
+    let violation = |(user, position): (NodeRef, usize)| {
+        Violation::at(user, format!("in({position}) of {user} is null")).unless(inspection.awaiting_igvn([user]))
+    };
+    Ok(missing.filter(|(user, position)| user.required().get(*position) == Some(&Edge::Null)).map(violation).collect())
+}
+
+fn if_projections(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let mut violations = Vec::new();
+    for branch in inspection.each(&["If"]).filter(|&branch| inspection.is_reachable(branch) && has_known_uses(branch)) {
+        let projections = |name| branch.uses().filter(move |user| user.name() == name && user.input(0) == Some(branch));
+        let Some((name, count)) =
+            ["IfTrue", "IfFalse"].into_iter().map(|name| (name, projections(name).count())).find(|found| found.1 != 1)
+        else {
+            continue;
+        };
+        let message = match count {
+            0 => format!("{branch} has no {name}"),
+            _ => format!("{branch} has {count} {name} projections"),
+        };
+        let is_decided = count == 0 && branch.input(1).is_some_and(|test| test.is("Con"));
+        let excuse = is_decided.then(|| "its test is a constant".to_owned());
+        violations.push(Violation::at(branch, message).involving(branch.uses()).unless(excuse));
+    }
+    let branches = inspection.classes(&["If"]);
+    for projection in inspection.each(&["IfTrue", "IfFalse"]) {
+        if let Some(other) = projection.input(0).filter(|&it| is_known(it) && !it.is_top() && !branches.has(it)) {
+            let message = format!("{projection} hangs on {other}, which is not an If");
+            violations.push(Violation::at(projection, message).involving([other]));
+        }
+    }
+    Ok(violations)
+}
+
+fn data_cycle(inspection: &Inspection) -> Outcome {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        Due,
+        /// At this position of the path.
+        Open(usize),
+        Done,
+    }
+    let (graph, phis) = (inspection.graph, inspection.classes(&["Phi"]));
+    let can_be_in_cycle =
+        |node: NodeRef| node.presence == Presence::Live && !inspection.flow.contains(node.id) && !phis.has(node);
+    let mut visits: Vec<_> = graph.all().map(|node| if can_be_in_cycle(node) { Visit::Due } else { Visit::Done }).collect();
+    let mut violations = Vec::new();
+    // Each node with the position of its next input.
+    let mut path: Vec<(NodeRef, usize)> = Vec::new();
+    for start in graph.all() {
+        let mut next = Some(start);
+        loop {
+            match next.map(|node| (node, visits[node.id.position()])) {
+                Some((node, Visit::Due)) => {
+                    visits[node.id.position()] = Visit::Open(path.len());
+                    path.push((node, 0));
+                }
+                Some((_, Visit::Open(first))) => violations.push(cycle(&path[first..])),
+                _ => {}
+            }
+            let Some((node, position)) = path.last_mut() else { break };
+            next = node.input(*position).filter(|_| *position < node.req as usize);
+            *position += 1;
+            if *position > node.req as usize {
+                visits[node.id.position()] = Visit::Done;
+                path.pop();
+            }
+        }
+    }
+    Ok(violations)
+}
+
+fn cycle(path: &[(NodeRef, usize)]) -> Violation {
+    let (first, others) = (path[0].0, path[1..].iter().take(LISTED).map(|step| step.0));
+    let through: Vec<String> = others.clone().map(|node| node.to_string()).collect();
+    let message = match path.len() - 1 {
+        0 => format!("{first} is its own input"),
+        ..=LISTED => format!("{first} depends on itself through {}, with no Phi between", through.join(", ")),
+        all => format!("{first} depends on itself through {} and {} more, none a Phi", through.join(", "), all - LISTED),
+    };
+    Violation::at(first, message).involving(others).shown_by(format!("node {} --depth={}", first.idx, path.len()))
 }

@@ -1,0 +1,148 @@
+//! A counted loop counts, and the three that one is split into belong together.
+
+use rustc_hash::FxHashMap;
+
+use super::inspection::is_known;
+use super::pattern::{Match, Pattern, mismatch};
+use super::{Check, Holds, Inspection, Outcome, Violation};
+use crate::model::{LoopRole, NodeRef, TypeKind};
+
+pub const CHECKS: &[Check] = &[
+    Check {
+        name: "counted-loop",
+        expects: "the back edge tests the loop's Phi plus a constant stride against an invariant limit",
+        holds: Holds::AfterCleanup,
+        run: counted_loop,
+    },
+    Check {
+        name: "pre-main-post",
+        expects: "a pre loop leads to its main loop, and that to its post loops",
+        holds: Holds::AfterCleanup,
+        run: pre_main_post,
+    },
+];
+
+const HEADS: &[&str] = &["CountedLoop", "LongCountedLoop"];
+pub const ENDS: &[&str] = &["CountedLoopEnd", "LongCountedLoopEnd"];
+
+/// The parts of a counted loop.
+pub struct Counter<'g> {
+    pub end: NodeRef<'g>,
+    increment: NodeRef<'g>,
+    stride: NodeRef<'g>,
+    limit: NodeRef<'g>,
+}
+
+impl<'g> Counter<'g> {
+    pub fn of(head: NodeRef<'g>) -> Match<Self> {
+        let pattern = Pattern(head);
+        let back = pattern.input(head, 2, "back edge", &["IfTrue"])?;
+        let end = pattern.input(back, 0, "exit test", ENDS)?;
+        // A loop that is known to run once, or for ever, has a constant here until IGVN takes it apart.
+        if end.input(1).is_some_and(|test| test.is("Con")) {
+            return Err(None);
+        }
+        let test = pattern.input(end, 1, "exit condition", &["Bool"])?;
+        let comparison = pattern.input(test, 1, "comparison", &["CmpI", "CmpL", "CmpU", "CmpUL"])?;
+        let increment = pattern.input(comparison, 1, "increment", &["AddI", "AddL"])?;
+        let stride = pattern.input(increment, 2, "stride", &["ConI", "ConL"])?;
+        let phi = pattern.input(increment, 1, "counter", &["Phi"])?;
+        let (region, next) = (pattern.any(phi, 0, "counter's Region")?, pattern.any(phi, 2, "counter's next value")?);
+        if region != head {
+            return pattern.fail(format!("{head} counts with {phi}, which belongs to {region}"), [phi, increment]);
+        }
+        if next != increment {
+            let message = format!("{head} tests {increment}, but its counter {phi} goes on with {next}");
+            return pattern.fail(message, [phi, increment, next]);
+        }
+        Ok(Counter { end, increment, stride, limit: pattern.any(comparison, 2, "limit")? })
+    }
+
+    fn stride_value(&self) -> Option<i64> {
+        match self.stride.bottom_type()?.kind {
+            TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } if lo == hi => Some(lo),
+            _ => None,
+        }
+    }
+}
+
+fn counted_loop(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let check = |head| -> Match<()> {
+        let (pattern, counter) = (Pattern(head), Counter::of(head)?);
+        let Counter { stride, limit, .. } = counter;
+        if counter.stride_value() == Some(0) {
+            return pattern.fail(format!("the stride of {head} is {stride}, which is zero"), [counter.increment]);
+        }
+        let early = inspection.placements.early(limit.id).node().ok_or(None)?;
+        if inspection.dominators.dominates(head.id, early) == Some(true) {
+            return pattern.fail(format!("the limit of {head} is {limit}, which is computed inside the loop"), [limit]);
+        }
+        Ok(())
+    };
+    let violation = |head| {
+        let violation = mismatch(check(head))?;
+        let excuse = inspection.awaiting_igvn(violation.nodes.iter().skip(1).map(|&id| inspection.graph.node(id)));
+        Some(violation.unless(excuse))
+    };
+    Ok(inspection.each(HEADS).filter(|&head| inspection.is_reachable(head)).filter_map(violation).collect())
+}
+
+/// What a head's own text says: `pre of N363`. Unrolling gives a main loop a new head, and the index goes stale.
+fn role(head: NodeRef) -> (LoopRole, Option<u32>) {
+    let roles = [("pre of N", LoopRole::Pre), ("main of N", LoopRole::Main), ("post of N", LoopRole::Post)];
+    let found = roles.into_iter().find_map(|(words, role)| Some((role, head.spec.as_str().split_once(words)?.1)));
+    found.map_or((LoopRole::Normal, None), |(role, rest)| (role, rest.split(' ').next().and_then(|it| it.parse().ok())))
+}
+
+fn pre_main_post(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let heads: Vec<_> = inspection.each(&["CountedLoop"]).filter(|&head| inspection.is_reachable(head)).collect();
+    if !heads.is_empty() && heads.iter().all(|head| head.spec.is_empty()) {
+        return Err("the loops' roles are not known".to_owned());
+    }
+    let by_index: FxHashMap<u32, NodeRef> = heads.iter().map(|&head| (head.idx, head)).collect();
+    let violation = |&head: &NodeRef| match role(head) {
+        (LoopRole::Main, _) => wrong_pre_loop(head),
+        (own, main) => out_of_order(inspection, head, own, *by_index.get(&main?)?),
+    };
+    Ok(heads.iter().filter_map(violation).collect())
+}
+
+fn out_of_order(inspection: &Inspection, head: NodeRef, own: LoopRole, main: NodeRef) -> Option<Violation> {
+    let word = if own == LoopRole::Pre { "pre" } else { "post" };
+    let direction = |head| Some(Counter::of(head).ok()?.stride_value()?.signum());
+    let fault = if matches!(role(main).0, LoopRole::Pre | LoopRole::Post) {
+        "that is itself a pre or post loop"
+    } else if own == LoopRole::Pre && inspection.fails_to_dominate(head.id, main.id) {
+        "doesn't come before it"
+    } else if own == LoopRole::Post && inspection.dominators.dominates(head.id, main.id) == Some(true) {
+        "comes before it"
+    } else if direction(head).zip(direction(main)).is_some_and(|(own, mains)| own == -mains) {
+        "counts the other way"
+    } else {
+        return None;
+    };
+    let message = format!("{head} is a {word} loop of {main}, but {fault}");
+    Some(Violation::at(head, message).involving([main]).shown_by("dump-loop".to_owned()))
+}
+
+/// The zero-trip guard of a main loop compares the last value of the loop just before with an opaque limit, and range
+/// check elimination takes that loop for the pre loop.
+fn wrong_pre_loop(main: NodeRef) -> Option<Violation> {
+    /// Assertion predicates stand between the guard and the loop.
+    const MAX_PREDICATES: usize = 64;
+    let entry = main.input(1)?;
+    let entry = if entry.is("OuterStripMinedLoop") { entry.input(1)? } else { entry };
+    let mut tests = std::iter::successors(entry.input(0), |test| test.input(0)?.input(0)).take(MAX_PREDICATES);
+    let guard = tests.find(|test| !test.is("If") || test.input(0).and_then(|it| it.input(0)).is_some_and(|it| it.is("CountedLoopEnd")))?;
+    let comparison = guard.input(1).filter(|_| guard.is("If"))?.input(1)?;
+    let increment = comparison.input(1).filter(|_| comparison.input(2).is_some_and(|limit| limit.is("Opaque1")))?;
+    let before = increment.input(1)?.input(0).filter(|&head| is_known(head) && head.is("CountedLoop"))?;
+    let counter = Counter::of(before).ok()?;
+    let is_just_before = counter.increment == increment && guard.input(0)?.input(0) == Some(counter.end);
+    (is_just_before && role(before).0 != LoopRole::Pre).then(|| {
+        let message = format!("{before} stands where the pre loop of {main} belongs, but is no pre loop");
+        Violation::at(before, message).involving([main]).shown_by("dump-loop".to_owned())
+    })
+}

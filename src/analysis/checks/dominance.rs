@@ -1,0 +1,111 @@
+//! A value is computed on every path to the places that use it.
+
+use rustc_hash::FxHashSet;
+
+use super::inspection::Classes;
+use super::{Check, Exhibit, Holds, Inspection, Outcome, Violation};
+use crate::analysis::placement::Spot;
+use crate::model::{NodeId, NodeRef};
+
+pub const CHECKS: &[Check] = &[Check {
+    name: "def-dominates-use",
+    expects: "a value's earliest control dominates each use, a Phi's on the matching path",
+    holds: Holds::AfterCleanup,
+    run: def_dominates_use,
+}];
+
+/// How many nodes are searched for the one that holds a value down.
+const SEARCHED: usize = 256;
+/// How much of a dominator chain is shown; `idom` has the rest.
+const CHAIN: usize = 40;
+
+/// An edge from a value to a user, which needs it by `control`.
+#[derive(Clone, Copy)]
+struct Need<'g> {
+    def: NodeRef<'g>,
+    user: NodeRef<'g>,
+    control: NodeRef<'g>,
+    /// Or else the user floats, and `control` is where its other inputs let it be.
+    is_anchored: bool,
+}
+
+fn def_dominates_use(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let phis = inspection.classes(&["Phi"]);
+    let mut reported = FxHashSet::default();
+    let needs = inspection.live().flat_map(|user| needs(inspection, &phis, user));
+    let unmet = needs.filter_map(|need| Some((need, late_control(inspection, need)?)));
+    let mut unmet: Vec<_> = unmet.collect();
+    unmet.sort_by_key(|(need, _)| !need.is_anchored);
+    unmet.retain(|(need, _)| reported.insert(need.def.id));
+    Ok(unmet.into_iter().map(|(need, early)| describe(inspection, need, early)).collect())
+}
+
+fn needs<'e>(inspection: &Inspection<'e>, phis: &Classes, user: NodeRef<'e>) -> impl Iterator<Item = Need<'e>> {
+    let is_anchored = inspection.flow.contains(user.id) || phis.has(user);
+    let inputs = user.required_inputs().take(if inspection.is_needed(user) { usize::MAX } else { 0 });
+    inputs.filter(move |(_, def)| !is_anchored || !inspection.flow.contains(def.id)).filter_map(move |(position, def)| {
+        let spot =
+            if is_anchored { inspection.placements.use_spot(user, position) } else { inspection.placements.early(user.id) };
+        Some(Need { def, user, control: inspection.graph.node(spot.node()?), is_anchored })
+    })
+}
+
+/// The control that the value can't be computed before, if that fails to dominate the need.
+fn late_control(inspection: &Inspection, need: Need) -> Option<NodeId> {
+    let fails = |&control: &NodeId| inspection.fails_to_dominate(control, need.control.id);
+    match inspection.placements.early(need.def.id) {
+        Spot::At(early) => Some(early).filter(fails),
+        // Of a part of a graph, one pinned input that is known is enough to tell.
+        Spot::Unknown => find_pin(inspection, need.def, fails).map(|(_, control)| control),
+        Spot::Nowhere => None,
+    }
+}
+
+/// The nearest of `def` and its inputs that is itself tied to a wanted control, and that control.
+fn find_pin<'g>(inspection: &Inspection, def: NodeRef<'g>, wanted: impl Fn(&NodeId) -> bool) -> Option<(NodeRef<'g>, NodeId)> {
+    let (mut found, mut seen) = (vec![def], FxHashSet::default());
+    for next in 0..SEARCHED {
+        let node = *found.get(next)?;
+        let control = node.input(0).map(|control| control.id).filter(|&control| inspection.flow.contains(control));
+        if let Some(control) = control.filter(&wanted) {
+            return Some((node, control));
+        }
+        if inspection.placements.pinned_at(node).is_none() {
+            let inputs = node.required_inputs().take(SEARCHED).map(|(_, input)| input);
+            found.extend(inputs.filter(|input| !inspection.flow.contains(input.id) && seen.insert(input.id)));
+        }
+    }
+    None
+}
+
+fn describe(inspection: &Inspection, need: Need, early: NodeId) -> Violation {
+    let Need { def, user, control, .. } = need;
+    let (graph, dominators) = (inspection.graph, inspection.dominators);
+    // A control node that a floating node is pinned at is no value: then the floating node is the one at fault.
+    let def = if def.id == early { user } else { def };
+    let early = graph.node(early);
+    let pin = find_pin(inspection, def, |&control| control == early.id).map(|(pin, _)| pin);
+    let tie = match pin {
+        Some(pin) if pin == def => format!("{def} is pinned at {early}"),
+        Some(pin) => format!("{def} depends on {pin}, pinned at {early}"),
+        None => format!("{def} can't be computed before {early}"),
+    };
+    let lca = inspection.placements.lca(def.id).node().filter(|&lca| inspection.fails_to_dominate(early.id, lca));
+    let (label, place, role) = match lca.map(|lca| graph.node(lca)) {
+        Some(lca) if need.is_anchored => ("LCA(n)", lca, "the LCA of its uses".to_owned()),
+        _ if need.is_anchored => ("later(use)", control, format!("where {user} uses it")),
+        _ => ("early(use)", control, format!("where the other inputs of {user} are ready")),
+    };
+    let fork = dominators.common(early.id, place.id).map(|fork| graph.node(fork));
+    let parting = fork.filter(|&fork| fork != place).map_or(String::new(), |fork| format!("; the two part at {fork}"));
+    let message = format!("{tie}, which doesn't dominate {place}, {role}{parting}");
+
+    let named = [("n", Some(def)), ("pinned", pin.filter(|&pin| pin != def)), ("early(n)", Some(early))];
+    let named = named.into_iter().chain([("use", Some(user)), (label, Some(place))]);
+    let named = named.filter_map(|(label, node)| Some(Exhibit { label: label.to_owned(), node: node?.id }));
+    let chain = dominators.chain(place.id).take(CHAIN).enumerate();
+    let chain = chain.map(|(step, node)| Exhibit { label: format!("idom[{step}]"), node });
+    let violation = Violation::at(def, message).involving(pin).involving([early, place, user]);
+    Violation { exhibits: named.chain(chain).collect(), ..violation }.shown_by(format!("idom {} {}", early.idx, place.idx))
+}

@@ -1,0 +1,90 @@
+//! A strip-mined nest: a counted loop, in an outer loop that holds nothing but its safepoint.
+
+use rustc_hash::FxHashSet;
+
+use super::counted_loops::{Counter, ENDS};
+use super::inspection::has_known_uses;
+use super::pattern::{Match, Pattern, mismatch};
+use super::{Check, Holds, Inspection, Outcome, Violation};
+use crate::model::{NodeRef, Presence};
+
+pub const CHECKS: &[Check] = &[
+    Check {
+        name: "strip-mined-nest",
+        expects: "the inner loop's exit leads through a SafePoint to the outer loop's end",
+        holds: Holds::AfterCleanup,
+        run: strip_mined_nest,
+    },
+    Check {
+        name: "strip-mined-pinned",
+        expects: "what is pinned in the outer loop of a strip-mined nest feeds its safepoint",
+        holds: Holds::AfterCleanup,
+        run: strip_mined_pinned,
+    },
+];
+
+/// A pinned node with more uses than this is taken to reach the safepoint.
+const SEARCHED: usize = 4096;
+
+struct Nest<'g> {
+    outer: NodeRef<'g>,
+    safepoint: NodeRef<'g>,
+    inner_exit: NodeRef<'g>,
+}
+
+impl<'g> Nest<'g> {
+    fn of(outer: NodeRef<'g>) -> Match<Self> {
+        let pattern = Pattern(outer);
+        let inner = outer.uses().find(|&user| user != outer && user.is_cfg && user.presence == Presence::Live).ok_or(None)?;
+        if !inner.is("CountedLoop") {
+            return pattern.fail(format!("{outer} leads to {inner}, which is no CountedLoop"), [inner]);
+        }
+        if !inner.spec.is_empty() && !inner.spec.as_str().contains("strip mined") {
+            return pattern.fail(format!("{inner} lies in {outer}, but is not marked as strip mined"), [inner]);
+        }
+        let counter = Counter::of(inner).map_err(|_| None)?;
+        let back = pattern.input(outer, 2, "back edge", &["IfTrue"])?;
+        let end = pattern.input(back, 0, "exit test", &["OuterStripMinedLoopEnd"])?;
+        let safepoint = pattern.input(end, 0, "safepoint", &["SafePoint"])?;
+        let inner_exit = pattern.input(safepoint, 0, "inner loop's exit", &["IfFalse"])?;
+        match pattern.input(inner_exit, 0, "inner loop's exit test", ENDS)? {
+            end if end == counter.end => Ok(Nest { outer, safepoint, inner_exit }),
+            end => pattern.fail(format!("the safepoint of {outer} follows {end}, but {inner} ends at {}", counter.end), [end]),
+        }
+    }
+
+    /// Whether it is certain that no data flows from `pinned` to the safepoint.
+    fn is_left_out(&self, pinned: NodeRef<'g>) -> bool {
+        let (mut pending, mut seen) = (vec![pinned], FxHashSet::default());
+        while let Some(node) = pending.pop() {
+            if seen.len() > SEARCHED || !has_known_uses(node) || node.uses().any(|user| user == self.safepoint) {
+                return false;
+            }
+            pending.extend(node.uses().filter(|user| !user.is_cfg && !user.is("Phi") && seen.insert(user.id)));
+        }
+        true
+    }
+}
+
+fn nests<'e>(inspection: &Inspection<'e>) -> Result<impl Iterator<Item = Match<Nest<'e>>>, String> {
+    inspection.require_ideal_graph()?;
+    Ok(inspection.each(&["OuterStripMinedLoop"]).filter(|&outer| inspection.is_reachable(outer)).map(Nest::of))
+}
+
+fn strip_mined_nest(inspection: &Inspection) -> Outcome {
+    Ok(nests(inspection)?.filter_map(mismatch).collect())
+}
+
+fn strip_mined_pinned(inspection: &Inspection) -> Outcome {
+    let mut violations = Vec::new();
+    for nest in nests(inspection)?.flatten() {
+        let Nest { outer, safepoint, inner_exit } = nest;
+        let pinned = inner_exit.uses().filter(|user| user.presence == Presence::Live && !user.is_cfg);
+        for node in pinned.filter(|&node| node.input(0) == Some(inner_exit) && nest.is_left_out(node)) {
+            let message = format!("{node} is pinned at {inner_exit}, inside {outer}, but doesn't feed {safepoint}");
+            let violation = Violation::at(node, message).involving([inner_exit, safepoint, outer]);
+            violations.push(violation.shown_by(format!("node {} --depth=-2", inner_exit.idx)));
+        }
+    }
+    Ok(violations)
+}

@@ -1,0 +1,101 @@
+//! Types agree with the edges: data dies with its control, and a Phi merges values of one kind.
+
+use super::shapes::needed_inputs;
+use super::{Check, Holds, Inspection, Outcome, Violation};
+use crate::model::{NodeRef, Type, TypeKind};
+
+pub const CHECKS: &[Check] = &[
+    Check {
+        name: "empty-range",
+        expects: "the range of a live cast or conversion is not empty, and meets its input's",
+        holds: Holds::AfterCleanup,
+        run: empty_range,
+    },
+    Check {
+        name: "dead-data",
+        expects: "where data has died (top), the control that needs it has died too",
+        holds: Holds::AfterCleanup,
+        run: dead_data,
+    },
+    Check {
+        name: "phi-kind",
+        expects: "a Phi's inputs are of its own kind: int, long, float, pointer, memory and so on",
+        holds: Holds::AfterCleanup,
+        run: phi_kind,
+    },
+];
+
+/// The best that C2 knows of a node's value.
+fn value(node: NodeRef<'_>) -> Option<&Type> {
+    node.gvn_type.map(|id| node.graph.ty(id)).or(node.bottom_type())
+}
+
+fn range(ty: &Type) -> Option<(i64, i64)> {
+    match ty.kind {
+        TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => Some((lo, hi)),
+        _ => None,
+    }
+}
+
+fn empty_range(inspection: &Inspection) -> Outcome {
+    inspection.require_types()?;
+    let violation = |cast: NodeRef| {
+        let (own, input) = (cast.bottom_type()?, cast.input(1)?);
+        let (lo, hi) = if own.kind == TypeKind::Top { (1, 0) } else { range(own)? };
+        let message = if lo > hi {
+            format!("the type of {cast} is {}, which is empty", own.text)
+        } else {
+            let misses = |(input_lo, input_hi)| input_lo <= input_hi && (input_hi < lo || hi < input_lo);
+            let given = value(input).filter(|given| range(given).is_some_and(misses))?;
+            format!("the type of {cast} is {}, but that of its input {input} is {}", own.text, given.text)
+        };
+        Some(Violation::at(cast, message).involving([input]).unless(inspection.awaiting_igvn([cast, input])))
+    };
+    let casts = inspection.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| inspection.is_needed(cast));
+    Ok(casts.filter_map(violation).collect())
+}
+
+fn dead_data(inspection: &Inspection) -> Outcome {
+    inspection.require_ideal_graph()?;
+    let violation = |(user, position): (NodeRef, usize)| {
+        let input = user.input(position)?;
+        let is_typed_top = || input.gvn_type.is_some_and(|id| inspection.graph.ty(id).kind == TypeKind::Top);
+        let dead = if input.is_top() { "top".to_owned() } else { is_typed_top().then(|| format!("{input}, of type top"))? };
+        let control = inspection.graph.node(inspection.placements.use_spot(user, position).node()?);
+        let message = format!("in({position}) of {user} is {dead}, but {control}, where it is needed, is alive");
+        let violation = Violation::at(user, message).involving([input, control]);
+        Some(violation.unless(inspection.awaiting_igvn([user, input])))
+    };
+    Ok(needed_inputs(inspection).filter_map(violation).collect())
+}
+
+/// `None` for a type that goes with every kind, or with none.
+fn kind(ty: &Type) -> Option<&'static str> {
+    Some(match ty.kind {
+        TypeKind::Int { .. } => "an int",
+        TypeKind::Long { .. } => "a long",
+        TypeKind::Float => "a float",
+        TypeKind::Double => "a double",
+        TypeKind::Pointer => "a pointer",
+        TypeKind::NarrowPointer => "a narrow pointer",
+        TypeKind::Vector => "a vector",
+        TypeKind::Memory => "memory",
+        TypeKind::Abio => "I/O",
+        TypeKind::Control => "control",
+        _ => return None,
+    })
+}
+
+fn phi_kind(inspection: &Inspection) -> Outcome {
+    inspection.require_types()?;
+    let violation = |phi: NodeRef| {
+        let own = kind(phi.bottom_type()?)?;
+        phi.required_inputs().skip_while(|&(position, _)| position == 0).find_map(|(position, input)| {
+            let other = kind(input.bottom_type()?).filter(|&other| other != own)?;
+            inspection.placements.use_spot(phi, position).node()?;
+            let message = format!("{phi} is {own}, but its in({position}), {input}, is {other}");
+            Some(Violation::at(phi, message).involving([input]))
+        })
+    };
+    Ok(inspection.each(&["Phi"]).filter_map(violation).collect())
+}
