@@ -135,7 +135,9 @@ fn wrong_pre_loop(main: NodeRef) -> Option<Violation> {
     let entry = main.input(1)?;
     let entry = if entry.is("OuterStripMinedLoop") { entry.input(1)? } else { entry };
     let mut tests = std::iter::successors(entry.input(0), |test| test.input(0)?.input(0)).take(MAX_PREDICATES);
-    let guard = tests.find(|test| !test.is("If") || test.input(0).and_then(|it| it.input(0)).is_some_and(|it| it.is("CountedLoopEnd")))?;
+    let guard = tests.find(|test| {
+        !test.is("If") || test.input(0).and_then(|it| it.input(0)).is_some_and(|it| it.is("CountedLoopEnd"))
+    })?;
     let comparison = guard.input(1).filter(|_| guard.is("If"))?.input(1)?;
     let increment = comparison.input(1).filter(|_| comparison.input(2).is_some_and(|limit| limit.is("Opaque1")))?;
     let before = increment.input(1)?.input(0).filter(|&head| is_known(head) && head.is("CountedLoop"))?;

@@ -44,11 +44,16 @@ fn def_dominates_use(inspection: &Inspection) -> Outcome {
 fn needs<'e>(inspection: &Inspection<'e>, phis: &Classes, user: NodeRef<'e>) -> impl Iterator<Item = Need<'e>> {
     let is_anchored = inspection.flow.contains(user.id) || phis.has(user);
     let inputs = user.required_inputs().take(if inspection.is_needed(user) { usize::MAX } else { 0 });
-    inputs.filter(move |(_, def)| !is_anchored || !inspection.flow.contains(def.id)).filter_map(move |(position, def)| {
-        let spot =
-            if is_anchored { inspection.placements.use_spot(user, position) } else { inspection.placements.early(user.id) };
-        Some(Need { def, user, control: inspection.graph.node(spot.node()?), is_anchored })
-    })
+    inputs.filter(move |(_, def)| !is_anchored || !inspection.flow.contains(def.id)).filter_map(
+        move |(position, def)| {
+            let spot = if is_anchored {
+                inspection.placements.use_spot(user, position)
+            } else {
+                inspection.placements.early(user.id)
+            };
+            Some(Need { def, user, control: inspection.graph.node(spot.node()?), is_anchored })
+        },
+    )
 }
 
 /// The control that the value can't be computed before, if that fails to dominate the need.
@@ -63,7 +68,11 @@ fn late_control(inspection: &Inspection, need: Need) -> Option<NodeId> {
 }
 
 /// The nearest of `def` and its inputs that is itself tied to a wanted control, and that control.
-fn find_pin<'g>(inspection: &Inspection, def: NodeRef<'g>, wanted: impl Fn(&NodeId) -> bool) -> Option<(NodeRef<'g>, NodeId)> {
+fn find_pin<'g>(
+    inspection: &Inspection,
+    def: NodeRef<'g>,
+    wanted: impl Fn(&NodeId) -> bool,
+) -> Option<(NodeRef<'g>, NodeId)> {
     let (mut found, mut seen) = (vec![def], FxHashSet::default());
     for next in 0..SEARCHED {
         let node = *found.get(next)?;
@@ -107,5 +116,6 @@ fn describe(inspection: &Inspection, need: Need, early: NodeId) -> Violation {
     let chain = dominators.chain(place.id).take(CHAIN).enumerate();
     let chain = chain.map(|(step, node)| Exhibit { label: format!("idom[{step}]"), node });
     let violation = Violation::at(def, message).involving(pin).involving([early, place, user]);
-    Violation { exhibits: named.chain(chain).collect(), ..violation }.shown_by(format!("idom {} {}", early.idx, place.idx))
+    Violation { exhibits: named.chain(chain).collect(), ..violation }
+        .shown_by(format!("idom {} {}", early.idx, place.idx))
 }

@@ -68,6 +68,8 @@ fn foreign_input(inspection: &Inspection) -> Outcome {
 }
 
 fn dead_input(inspection: &Inspection) -> Outcome {
+    // The list holds indices, and a Mach node may take over the index of the one that it replaces.
+    inspection.require_ideal_graph()?;
     inspection.compilation.live_nodes.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
     Ok(inputs_that_are(inspection, Presence::Dead, "is dead"))
 }
@@ -86,7 +88,8 @@ fn inputs_that_are(inspection: &Inspection, presence: Presence, predicate: &str)
 
 /// The nodes whose outputs are not exactly the nodes that use them. Sums of hashes tell without sorting every edge.
 fn unmirrored(graph: &Graph) -> Vec<bool> {
-    let hash = |user: NodeRef| (u64::from(user.id.0) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes().wrapping_pow(3) | 1;
+    let hash =
+        |user: NodeRef| (u64::from(user.id.0) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes().wrapping_pow(3) | 1;
     let mut sums = vec![0_u64; graph.nodes.len()];
     for node in graph.all() {
         let own = hash(node);

@@ -66,7 +66,8 @@ impl<'e> Inspection<'e> {
             node.class.iter().for_each(|class| inspection.live[class.position()].push(node.id));
         }
         graph.worklist.iter().flatten().for_each(|id| inspection.on_worklist[id.position()] = true);
-        if graph.is_partial() || (inspection.may_lack_memory && graph.all().any(|node| inspection.lacks_part_of(node))) {
+        if graph.is_partial() || (inspection.may_lack_memory && graph.all().any(|node| inspection.lacks_part_of(node)))
+        {
             inspection.gap = Some("only a part of the graph is known, and nothing is wrong in that part".to_owned());
         }
         inspection

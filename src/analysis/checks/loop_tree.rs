@@ -50,9 +50,13 @@ fn about(inspection: &Inspection, id: LoopId, each: &Loop, message: String) -> V
 }
 
 /// The loops whose head is still in the graph: a transformation may remove a loop, and leave it in the tree.
-fn current<'e>(inspection: &Inspection<'e>, tree: &'e LoopTree) -> impl Iterator<Item = (LoopId, &'e Loop, NodeRef<'e>)> {
+fn current<'e>(
+    inspection: &Inspection<'e>,
+    tree: &'e LoopTree,
+) -> impl Iterator<Item = (LoopId, &'e Loop, NodeRef<'e>)> {
     tree.iter().skip(1).filter(|(_, each)| !each.irreducible).filter_map(|(id, each)| {
-        let head = inspection.graph.follow(each.head).filter(|&head| is_known(head) && head.presence == Presence::Live)?;
+        let head =
+            inspection.graph.follow(each.head).filter(|&head| is_known(head) && head.presence == Presence::Live)?;
         (!head.is_cfg || inspection.is_reachable(head)).then_some((id, each, head))
     })
 }
@@ -67,7 +71,11 @@ fn loop_links(inspection: &Inspection) -> Outcome {
         && why.starts_with("_ltree_root ")
         && !inspection.may_lack_memory()
     {
-        return Ok(vec![Violation { message: why.to_string(), command: "dump-loop".to_owned(), ..Violation::default() }]);
+        return Ok(vec![Violation {
+            message: why.to_string(),
+            command: "dump-loop".to_owned(),
+            ..Violation::default()
+        }]);
     }
     let mut violations = Vec::new();
     for (id, each) in inspection.require_stored_loops()?.iter() {
@@ -87,7 +95,9 @@ fn loop_head(inspection: &Inspection) -> Outcome {
     if tree.verify_only {
         return Err("a phase that only verifies makes no Loop nodes".to_owned());
     }
-    inspection.require_stored_dominators()?;
+    if tree.loops.iter().any(|each| each.unshaped) {
+        return Err("C2 has not made this round's Loop nodes yet".to_owned());
+    }
     let irreducible = irreducible_excuse(tree);
     // C2 finds a loop without an exit only after it has made the round's Loop nodes, and must pass it over.
     let has_endless_loop = inspection.each(&["NeverBranch"]).next().is_some();
@@ -95,7 +105,8 @@ fn loop_head(inspection: &Inspection) -> Outcome {
         .then(|| "a loop without an exit gets its Loop node in the next round".to_owned());
     let violation = |(id, each, head): (LoopId, &Loop, NodeRef)| {
         let message = format!("the head of loop {} is {head}, which is not a Loop", name(inspection, each));
-        about(inspection, id, each, message).unless(irreducible.clone().or(endless.clone()).filter(|_| head.is("Region")))
+        about(inspection, id, each, message)
+            .unless(irreducible.clone().or(endless.clone()).filter(|_| head.is("Region")))
     };
     Ok(current(inspection, tree).filter(|(_, _, head)| !head.is("Loop")).map(violation).collect())
 }
@@ -104,7 +115,8 @@ fn loop_tail(inspection: &Inspection) -> Outcome {
     let tree = inspection.require_stored_loops()?;
     let irreducible = irreducible_excuse(tree);
     let violation = |(id, each, head): (LoopId, &Loop, NodeRef)| {
-        let tail = inspection.graph.follow(each.tail).filter(|&tail| tail.presence == Presence::Live && !tail.is_top())?;
+        let tail =
+            inspection.graph.follow(each.tail).filter(|&tail| tail.presence == Presence::Live && !tail.is_top())?;
         let (name, excuse) = (name(inspection, each), irreducible.clone().filter(|_| tail.is_cfg));
         let message = match tail.is_cfg {
             false => format!("the tail of loop {name} is {tail}, which is not control"),
@@ -129,7 +141,8 @@ fn loop_nesting(inspection: &Inspection) -> Outcome {
             let message = format!("loop {own} has _nest {}, but its parent {parents} has {}", each.nest, parent.nest);
             return Some(about(inspection, id, each, message));
         }
-        let outer = inspection.graph.follow(parent.head).filter(|outer| inspection.fails_to_dominate(outer.id, head.id))?;
+        let outer =
+            inspection.graph.follow(parent.head).filter(|outer| inspection.fails_to_dominate(outer.id, head.id))?;
         let message = format!("loop {own} is a child of {parents}, but {outer} doesn't dominate {head}");
         Some(about(inspection, id, each, message).involving([outer]).unless(irreducible.clone()))
     };

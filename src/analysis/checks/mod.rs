@@ -26,7 +26,16 @@ use inspection::Inspection;
 use moment::Holds;
 
 /// Causes come before their effects, here and in each list: a finding can only be folded under an earlier one.
-const SUBJECTS: &[&[Check]] = &[edges::CHECKS, shapes::CHECKS, types::CHECKS, dominance::CHECKS, loop_tree::CHECKS, counted_loops::CHECKS, strip_mining::CHECKS, tables::CHECKS];
+const SUBJECTS: &[&[Check]] = &[
+    edges::CHECKS,
+    shapes::CHECKS,
+    types::CHECKS,
+    dominance::CHECKS,
+    loop_tree::CHECKS,
+    counted_loops::CHECKS,
+    strip_mining::CHECKS,
+    tables::CHECKS,
+];
 
 pub struct Check {
     /// Stable: scripts and searches rely on it.

@@ -70,12 +70,11 @@ impl<'t> Moment<'t> {
         let stack = Stack::of(thread);
         let is_text = evidence.origin == Origin::Report;
         let short_of = |holds, why: Option<String>| Some((holds, why?));
-        let shortfall =
-            short_of(Holds::Always, stack.find(|function| ARRAY_MOVERS.contains(&function)).map(at_work))
-                .or_else(|| short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text)))
-                .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
-                .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
-                .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));
+        let shortfall = short_of(Holds::Always, stack.find(|function| ARRAY_MOVERS.contains(&function)).map(at_work))
+            .or_else(|| short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text)))
+            .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
+            .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
+            .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));
         Moment { stack, shortfall }
     }
 
@@ -145,7 +144,8 @@ fn editing(stack: &Stack, thread: &CompilerThread) -> Option<String> {
     }
     let Some(&innermost) = stack.functions.first() else { return Some(NO_STACK.to_owned()) };
     let may_have_inlined_an_edit = !stack.has_just_called && !stack.is_calling_out;
-    let editor = stack.find(|function| function.starts_with("Node::")).or(may_have_inlined_an_edit.then_some(innermost));
+    let editor =
+        stack.find(|function| function.starts_with("Node::")).or(may_have_inlined_an_edit.then_some(innermost));
     editor.map(at_work)
 }
 
@@ -158,7 +158,8 @@ fn transforming(stack: &Stack, compilation: &Compilation, is_text: bool) -> Opti
     if compilation.bailout.is_some() {
         return Some("C2 has given up, and left the graph as it was".to_owned());
     }
-    let phase_is_running = || compilation.phase.as_ref().ok().map(|phase| format!("{} is under way", phase.description()));
+    let phase_is_running =
+        || compilation.phase.as_ref().ok().map(|phase| format!("{} is under way", phase.description()));
     let is_transformer = |function: &str| TRANSFORMERS.iter().any(|class| function.starts_with(class));
     match stack.driver() {
         Some(0) => None,

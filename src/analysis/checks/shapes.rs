@@ -173,7 +173,8 @@ fn data_cycle(inspection: &Inspection) -> Outcome {
     let (graph, phis) = (inspection.graph, inspection.classes(&["Phi"]));
     let can_be_in_cycle =
         |node: NodeRef| node.presence == Presence::Live && !inspection.flow.contains(node.id) && !phis.has(node);
-    let mut visits: Vec<_> = graph.all().map(|node| if can_be_in_cycle(node) { Visit::Due } else { Visit::Done }).collect();
+    let mut visits: Vec<_> =
+        graph.all().map(|node| if can_be_in_cycle(node) { Visit::Due } else { Visit::Done }).collect();
     let mut violations = Vec::new();
     // Each node with the position of its next input.
     let mut path: Vec<(NodeRef, usize)> = Vec::new();
@@ -206,7 +207,9 @@ fn cycle(path: &[(NodeRef, usize)]) -> Violation {
     let message = match path.len() - 1 {
         0 => format!("{first} is its own input"),
         ..=LISTED => format!("{first} depends on itself through {}, with no Phi between", through.join(", ")),
-        all => format!("{first} depends on itself through {} and {} more, none a Phi", through.join(", "), all - LISTED),
+        all => {
+            format!("{first} depends on itself through {} and {} more, none a Phi", through.join(", "), all - LISTED)
+        }
     };
     Violation::at(first, message).involving(others).shown_by(format!("node {} --depth={}", first.idx, path.len()))
 }

@@ -35,7 +35,8 @@ struct Nest<'g> {
 impl<'g> Nest<'g> {
     fn of(outer: NodeRef<'g>) -> Match<Self> {
         let pattern = Pattern(outer);
-        let inner = outer.uses().find(|&user| user != outer && user.is_cfg && user.presence == Presence::Live).ok_or(None)?;
+        let inner =
+            outer.uses().find(|&user| user != outer && user.is_cfg && user.presence == Presence::Live).ok_or(None)?;
         if !inner.is("CountedLoop") {
             return pattern.fail(format!("{outer} leads to {inner}, which is no CountedLoop"), [inner]);
         }
@@ -49,7 +50,8 @@ impl<'g> Nest<'g> {
         let inner_exit = pattern.input(safepoint, 0, "inner loop's exit", &["IfFalse"])?;
         match pattern.input(inner_exit, 0, "inner loop's exit test", ENDS)? {
             end if end == counter.end => Ok(Nest { outer, safepoint, inner_exit }),
-            end => pattern.fail(format!("the safepoint of {outer} follows {end}, but {inner} ends at {}", counter.end), [end]),
+            end => pattern
+                .fail(format!("the safepoint of {outer} follows {end}, but {inner} ends at {}", counter.end), [end]),
         }
     }
 

@@ -71,7 +71,8 @@ fn stored_depth(inspection: &Inspection) -> Outcome {
         if depth > most {
             return Some(at(node, format!("the stored depth of {node} is {depth}, in a graph of {most} nodes")));
         }
-        let idom = inspection.graph.follow(entry).filter(|idom| inspection.dominators.idom(node.id) == Some(idom.id))?;
+        let idom =
+            inspection.graph.follow(entry).filter(|idom| inspection.dominators.idom(node.id) == Some(idom.id))?;
         let above = idom.placement.dom_depth.filter(|&above| above > depth)?;
         let message = format!("the stored depth of {node} is {depth}, but that of its idom {idom} is {above}");
         Some(at(node, message).involving([idom]))

@@ -60,7 +60,8 @@ fn dead_data(inspection: &Inspection) -> Outcome {
     let violation = |(user, position): (NodeRef, usize)| {
         let input = user.input(position)?;
         let is_typed_top = || input.gvn_type.is_some_and(|id| inspection.graph.ty(id).kind == TypeKind::Top);
-        let dead = if input.is_top() { "top".to_owned() } else { is_typed_top().then(|| format!("{input}, of type top"))? };
+        let dead =
+            if input.is_top() { "top".to_owned() } else { is_typed_top().then(|| format!("{input}, of type top"))? };
         let control = inspection.graph.node(inspection.placements.use_spot(user, position).node()?);
         let message = format!("in({position}) of {user} is {dead}, but {control}, where it is needed, is alive");
         let violation = Violation::at(user, message).involving([input, control]);

@@ -1,0 +1,25 @@
+"""Stop healthy JVMs all over C2, and keep what `verify` says at each stop."""
+
+import json
+from pathlib import Path
+
+import lab
+from lab.second_opinion import driver_command, in_gdb, run_for
+
+
+def sweep(jdk: lab.Jdk, workload: lab.Workload, stops: int, folder: Path, seed: int = 0, eagerness: float = 1) -> list:
+    """The JSON answers, each with its `site`. A stop that gave an error leaves a snapshot in `folder`."""
+    out = folder / "answers.json"
+    call = in_gdb("healthy.ingdb.main", stops, seed, eagerness, " ".join(map(str, jdk.options)), str(out))
+    gdb = [*driver_command(jdk), "-ex", lab.init_line("gdb"), *call, "--args", *workload.command(jdk)]
+    run_for(out, gdb, folder / "gdb.out", cwd=folder)
+    return json.loads(out.read_text())
+
+
+def errors(answers: list) -> list[str]:
+    return [
+        f"{answer['site']}: {finding['check']}: {finding['message']}"
+        for answer in answers
+        for finding in answer["result"]["findings"]
+        if finding["severity"] == "error"
+    ]
