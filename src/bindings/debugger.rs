@@ -95,7 +95,7 @@ impl Target for HostTarget {
         Ok(Module::from_mappings(mappings.into_iter().map(|(start, end, file_offset, path)| Mapping {
             range: start..end,
             file_offset,
-            path,
+            path: crate::target::path_of(path.as_bytes()),
         })))
     }
 

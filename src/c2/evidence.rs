@@ -69,7 +69,7 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
         })
         .collect();
     let threads = readings.iter().map(|reading| summarise(reading, crashed)).collect();
-    let mut evidence = Evidence { origin: target.origin(), jvm, crash, threads, caveats: target.caveats() };
+    let mut evidence = Evidence { origin: target.origin(), jvm, crash, threads, caveats: Vec::new() };
     let chosen = match request.threads {
         Threads::All => None,
         Threads::Chosen(choice) => Some(evidence.choose_thread(choice).ok()),
@@ -80,6 +80,7 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
             deepen(compilation, reading.thread, compile, &reading.stack, request.scope, nodes);
         }
     }
+    evidence.caveats = vm.memory.caveats();
     Ok(evidence)
 }
 

@@ -54,7 +54,7 @@ impl Common {
             debug_file: self.debug_file.clone(),
             libjvm: self.libjvm.clone(),
             sysroot: self.sysroot.clone(),
-            suggestions: Vec::new(),
+            ..Search::default()
         }
     }
 }

@@ -7,16 +7,21 @@ use once_cell::sync::Lazy;
 
 use super::index::{ArchivedIndex, Index};
 use super::layout::Layouts;
+use super::libjvm::Libjvm;
 use super::object_file::ObjectFile;
-use super::search::{Search, Wanted};
+use super::search::Search;
 use super::symbols::{SymbolTable, Symbols};
 use super::{cache, dwarf};
 use crate::error::{Error, Result};
-use crate::target::{BuildId, LoadedImage, Memory, Module};
+use crate::target::{Memory, Module};
 
-static LOADED: Lazy<Mutex<HashMap<BuildId, &'static Build>>> = Lazy::new(Mutex::default);
+/// A build's key, whether its library was found, and where its files are looked for.
+type Key = (String, bool, Search);
+
+static LOADED: Lazy<Mutex<HashMap<Key, &'static Build>>> = Lazy::new(Mutex::default);
 
 pub struct Build {
+    pub libjvm: &'static Libjvm,
     pub symbols: Symbols,
     pub layouts: Layouts,
     /// The library's code and constants by their offset, if the matching file was found.
@@ -26,30 +31,27 @@ pub struct Build {
 impl Build {
     /// The build that `libjvm` was loaded from.
     pub fn load(memory: &Memory, libjvm: &Module, search: &Search) -> Result<&'static Build> {
-        let image = LoadedImage::read(memory, libjvm.range.start).map_err(|why| why.blocks("libjvm's header"))?;
-        let build_id = image.build_id.ok_or_else(|| Error::debug_info("libjvm has no build id"))?;
-        let wanted = Wanted { path: &libjvm.path, build_id: &build_id };
-        // A file that the user names is checked even when the answer is known without it.
-        search.named_debug_file(&wanted)?;
-        let known = LOADED.lock().expect("no panic holds the lock").get(&build_id).copied();
-        if let (Some(build), None) = (known, &search.libjvm) {
+        let build = Libjvm::of_target(memory.target(), libjvm, search).and_then(Self::of);
+        build.map_err(|error| memory.caveats().into_iter().fold(error, Error::hint))
+    }
+
+    pub fn of(libjvm: Libjvm) -> Result<&'static Build> {
+        let key = (libjvm.key.clone(), libjvm.library.is_ok(), libjvm.search.clone());
+        if let Some(build) = LOADED.lock().expect("no panic holds the lock").get(&key) {
             return Ok(build);
         }
-        let library = search.library(&wanted)?;
-        if let Some(build) = known {
-            return Ok(build);
-        }
-        let key = build_id.to_string();
-        let index = match cache::load(&key) {
+        let index = match cache::load(&libjvm.key) {
             Some(index) => index,
-            None => extract(&key, &search.debug_file(&wanted, library.as_ref())?, library.as_ref())?,
+            None => extract(&libjvm.key, &libjvm.debug_file()?, libjvm.library.as_ref().ok())?,
         };
+        let libjvm: &Libjvm = Box::leak(Box::new(libjvm));
         let build = Box::leak(Box::new(Build {
+            libjvm,
             symbols: Symbols::new(&index.symbols),
             layouts: Layouts::new(move |name| index.class(name)),
-            read_only: library.map(|file| Box::leak(Box::new(file)).read_only_segments()).unwrap_or_default(),
+            read_only: libjvm.library.as_ref().map(ObjectFile::read_only_segments).unwrap_or_default(),
         }));
-        LOADED.lock().expect("no panic holds the lock").insert(build_id, build);
+        LOADED.lock().expect("no panic holds the lock").insert(key, build);
         Ok(build)
     }
 }

@@ -10,10 +10,14 @@ use super::object_file::map;
 /// Raised whenever an index would come out differently.
 const FORMAT: u32 = 1;
 
-fn path(key: &str) -> Option<PathBuf> {
+/// The user's folder for caches.
+pub fn home() -> Option<PathBuf> {
     let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|home| home.is_absolute());
-    let home = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
-    Some(home.join("c2scope").join(format!("{key}-{}-{FORMAT}.index", env!("CARGO_PKG_VERSION"))))
+    configured.or_else(|| Some(std::env::home_dir()?.join(".cache")))
+}
+
+fn path(key: &str) -> Option<PathBuf> {
+    Some(home()?.join("c2scope").join(format!("{key}-{}-{FORMAT}.index", env!("CARGO_PKG_VERSION"))))
 }
 
 /// Covers the key too, so that a renamed entry is no more accepted than a damaged one.

@@ -2,11 +2,17 @@
 
 mod build;
 mod cache;
+mod compact_unwind;
+mod debuginfod;
 mod definition;
 mod dwarf;
+mod identity;
 mod index;
 mod layout;
+mod libjvm;
 mod object_file;
+mod omitted;
+mod package;
 mod search;
 mod symbols;
 mod unwind;
@@ -14,6 +20,8 @@ mod unwind;
 pub use build::Build;
 pub use definition::{ClassDefinition, FieldDefinition, FieldType};
 pub use layout::{Field, Layout, Layouts};
+pub use libjvm::Libjvm;
+pub use omitted::OmittedPages;
 pub use search::Search;
 pub use symbols::{Symbol, Symbols, function_name, mangle};
 pub use unwind::{NativeFrame, unwind};

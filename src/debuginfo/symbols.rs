@@ -1,7 +1,5 @@
 //! libjvm's symbol table, by name and by address. Addresses here are offsets from the library's start.
 
-use object::{Object, ObjectSymbol, SymbolKind};
-
 use super::object_file::ObjectFile;
 
 #[derive(rkyv::Archive, rkyv::Serialize)]
@@ -25,8 +23,7 @@ pub struct Entry {
 impl SymbolTable {
     /// From the first file that has a full symbol table.
     pub(super) fn read<'f>(mut files: impl Iterator<Item = &'f ObjectFile>) -> Self {
-        let mut symbols =
-            files.find_map(|file| Some(defined_symbols(file)).filter(|all| !all.is_empty())).unwrap_or_default();
+        let mut symbols = files.find_map(|file| Some(file.symbols()).filter(|all| !all.is_empty())).unwrap_or_default();
         symbols.sort_unstable();
         let mut by_name: Vec<u32> = (0..symbols.len() as u32).collect();
         by_name.sort_unstable_by_key(|&position| symbols[position as usize].2);
@@ -39,18 +36,6 @@ impl SymbolTable {
         let entries = symbols.into_iter().map(entry).collect();
         SymbolTable { names, entries, by_name }
     }
-}
-
-fn defined_symbols(file: &ObjectFile) -> Vec<(u32, u32, &str)> {
-    let object = file.object();
-    let wanted = object
-        .symbols()
-        .filter(|symbol| matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data) && !symbol.is_undefined());
-    wanted
-        .filter_map(|symbol| {
-            Some((symbol.address().try_into().ok()?, symbol.size().try_into().ok()?, symbol.name().ok()?))
-        })
-        .collect()
 }
 
 #[derive(Clone, Copy)]

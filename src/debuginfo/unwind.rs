@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use gimli::{BaseAddresses, CfaRule, EhFrame, EhFrameOffset, LittleEndian, RegisterRule, UnwindContext, UnwindSection};
 
-use crate::target::{Arch, LoadedImage, Memory, Module, Registers};
+use super::compact_unwind::{self, last_at_or_before};
+use crate::target::{Arch, LoadedImage, Memory, Module, Os, Registers};
 
 /// C2 recurses, but its 4 MB stack holds no more than this.
 const MAX_FRAMES: usize = 100_000;
@@ -22,16 +23,36 @@ pub struct NativeFrame {
 
 /// The frames of a thread whose stack is `stack`, innermost first.
 pub fn unwind(memory: &Memory, modules: &[Module], registers: Registers, stack: &Range<u64>) -> Vec<NativeFrame> {
+    let mask = memory.target().address_mask();
+    let registers = registers.unsigned(mask);
     let mut frames = vec![NativeFrame { code: registers.pc, registers, cfa: None }];
+    let module_at = |code: u64| modules.iter().find(|module| module.range.contains(&code));
+    let mut sp_is_exact = true;
     while frames.len() < MAX_FRAMES {
         let innermost = frames.len() == 1;
         let frame = frames.last_mut().expect("there is always the first frame");
-        let caller = match modules.iter().find(|module| module.range.contains(&frame.code)) {
-            Some(module) => by_frame_information(memory, module, frame),
-            None if innermost => after_wild_call(memory, modules, &frame.registers),
-            None => None,
+        let module = module_at(frame.code);
+        let image = module.and_then(|module| Some((module, LoadedImage::read(memory, module.range.start).ok()?)));
+        let exact = match image {
+            Some((_, LoadedImage { unwind_index: Some(index), .. })) => {
+                by_frame_information(memory, index, frame, sp_is_exact)
+            }
+            Some((module, LoadedImage { compact_unwind: Some(table), .. })) if innermost => {
+                let size = compact_unwind::frameless_size(memory, table, frame.code - module.range.start);
+                size.and_then(|size| from_leaf(memory, &frame.registers, size))
+            }
+            _ if innermost => without_a_frame(memory, &frame.registers, module, module_at),
+            _ => None,
         };
-        let Some(caller) = caller.or_else(|| by_frame_pointer(memory, &frame.registers)) else { break };
+        // On Linux, an AArch64 frame may keep its frame record anywhere, so that the record's end is only a lower bound.
+        sp_is_exact = exact.is_some() || (frame.registers.arch, memory.target().os()) != (Arch::AArch64, Os::Linux);
+        // A library may use the frame pointer for something else, but its caller is then in no library.
+        let plausible =
+            |caller: &Registers| module.is_none_or(Module::is_libjvm) || module_at(caller.pc & mask).is_some();
+        let Some(mut caller) = exact.or_else(|| by_frame_pointer(memory, &frame.registers).filter(plausible)) else {
+            break;
+        };
+        caller.pc &= mask;
         // Only a leaf may leave the stack pointer where it is; that rule also ends every cycle.
         let rises = caller.sp() > frame.registers.sp() || (innermost && caller.sp() == frame.registers.sp());
         if caller.pc == 0 || !rises || !caller.sp().is_some_and(|sp| stack.contains(&sp)) {
@@ -50,16 +71,36 @@ fn caller_of(callee: &Registers, pc: u64, sp: u64) -> Registers {
     caller
 }
 
-/// A call through a bad pointer has left its return address, and nothing else.
-fn after_wild_call(memory: &Memory, modules: &[Module], registers: &Registers) -> Option<Registers> {
-    let sp = registers.sp()?;
+/// The caller of a function that has taken `size` bytes of stack and saved nothing.
+fn from_leaf(memory: &Memory, registers: &Registers, size: u64) -> Option<Registers> {
+    let sp = registers.sp()?.checked_add(size)?;
     let (pc, sp) = match registers.arch {
-        // The ABI aligns the stack before a call, so only right after one is it off by a word.
-        Arch::X86_64 if sp % 16 == 8 => (memory.word(sp).ok()?, sp.checked_add(8)?),
-        Arch::X86_64 => return None,
+        Arch::X86_64 => (memory.word(sp).ok()?, sp.checked_add(8)?),
         Arch::AArch64 => (registers.get(gimli::AArch64::X30.0)?, sp),
     };
-    modules.iter().any(|module| module.range.contains(&pc)).then(|| caller_of(registers, pc, sp))
+    Some(caller_of(registers, pc, sp))
+}
+
+/// Where no table describes the code: after a call through a bad pointer, or in a system call's wrapper that the core
+/// leaves out. A return address into another library shows that nothing has been pushed or called since.
+fn without_a_frame<'m>(
+    memory: &Memory,
+    registers: &Registers,
+    module: Option<&Module>,
+    module_at: impl Fn(u64) -> Option<&'m Module>,
+) -> Option<Registers> {
+    let caller = from_leaf(memory, registers, 0)?;
+    let is_fresh = match (registers.arch, module) {
+        // The ABI aligns the stack before a call, so only right after one is it off by a word.
+        (Arch::X86_64, _) => module.is_none() && registers.sp()? % 16 == 8,
+        (Arch::AArch64, None) => true,
+        (Arch::AArch64, Some(_)) => {
+            let saved = memory.word(registers.fp()?.checked_add(8)?).ok()?;
+            memory.target().os() == Os::MacOs && saved & memory.target().address_mask() != caller.pc
+        }
+    };
+    let is_elsewhere = module_at(caller.pc).is_some_and(|found| module.is_none_or(|own| own.range != found.range));
+    (is_fresh && is_elsewhere).then_some(caller)
 }
 
 fn by_frame_pointer(memory: &Memory, registers: &Registers) -> Option<Registers> {
@@ -70,14 +111,24 @@ fn by_frame_pointer(memory: &Memory, registers: &Registers) -> Option<Registers>
     Some(caller)
 }
 
-fn by_frame_information(memory: &Memory, module: &Module, frame: &NativeFrame) -> Option<Registers> {
-    let index = LoadedImage::read(memory, module.range.start).ok()?.unwind_index?;
+fn by_frame_information(memory: &Memory, index: u64, frame: &mut NativeFrame, sp_is_exact: bool) -> Option<Registers> {
     let (start, bytes, fde_offset) = read_records(memory, find_fde(memory, index, frame.code)?)?;
-    let (section, bases) = (EhFrame::new(&bytes, LittleEndian), BaseAddresses::default().set_eh_frame(start));
+    let (mut section, bases) = (EhFrame::new(&bytes, LittleEndian), BaseAddresses::default().set_eh_frame(start));
+    section.set_address_size(8);
+    if frame.registers.arch == Arch::AArch64 {
+        section.set_vendor(gimli::Vendor::AArch64);
+    }
     let fde = section.fde_from_offset(&bases, EhFrameOffset(fde_offset), EhFrame::cie_from_offset).ok()?;
     let mut context = UnwindContext::new();
     let row = fde.unwind_info_for_address(&section, &bases, &mut context, frame.code).ok()?;
     let CfaRule::RegisterAndOffset { register, offset } = *row.cfa() else { return None };
+    let arch = frame.registers.arch;
+    if !sp_is_exact && register.0 == arch.stack_pointer() {
+        // The frame pointer is the address of the frame record, and the table says where in the frame that is.
+        let RegisterRule::Offset(record) = row.register(gimli::Register(arch.frame_pointer()))? else { return None };
+        let sp = frame.registers.fp()?.wrapping_sub(record as u64).wrapping_sub(offset as u64);
+        frame.registers.set(arch.stack_pointer(), Some(sp));
+    }
     let callee = &frame.registers;
     let cfa = callee.get(register.0)?.wrapping_add_signed(offset);
     let recover = |register: gimli::Register| match row.register(register) {
@@ -91,8 +142,7 @@ fn by_frame_information(memory: &Memory, module: &Module, frame: &NativeFrame) -
     Some(caller)
 }
 
-/// Searches `.eh_frame_hdr` in place, because a debugger may charge for every page. Linkers write one form of it:
-/// a 32-bit count, then pairs of 32-bit offsets from the header.
+/// Linkers write one form of `.eh_frame_hdr`: a 32-bit count, then pairs of 32-bit offsets from the header.
 fn find_fde(memory: &Memory, header: u64, code: u64) -> Option<u64> {
     if memory.bytes(header, 4).ok()? != [1, 0x1b, 0x03, 0x3b] {
         return None;
@@ -100,12 +150,8 @@ fn find_fde(memory: &Memory, header: u64, code: u64) -> Option<u64> {
     let address = |slot: u64| {
         Some(header.wrapping_add_signed((memory.uint(header.wrapping_add(12 + 4 * slot), 4).ok()? as i32).into()))
     };
-    let (mut low, mut high) = (0, memory.uint(header.wrapping_add(8), 4).ok()?);
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        if address(2 * middle)? <= code { low = middle } else { high = middle }
-    }
-    address(2 * low + 1)
+    let count = memory.uint(header.wrapping_add(8), 4).ok()?;
+    address(2 * last_at_or_before(code, count, |entry| address(2 * entry))? + 1)
 }
 
 /// An FDE and its CIE at their true distance, with nothing read in between: the CIE's address, the bytes, and the

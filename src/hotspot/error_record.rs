@@ -6,8 +6,6 @@ use crate::target::Registers;
 
 /// `VMError::_detail_msg` has this size.
 const MAX_MESSAGE: usize = 1024;
-/// The offset of `si_addr` in `siginfo_t`.
-const FAULT_ADDRESS: u64 = 16;
 /// How the functions between a failed check and the error handler begin.
 const REPORTERS: [&str; 4] = ["VMError::report_and_die", "report_vm_", "report_fatal", "report_should_not_"];
 
@@ -41,9 +39,11 @@ fn read_failure(vm: &Vm) -> Fact<Failure> {
     let signal_info = vm.global("VMError::_siginfo")?;
     let id = vm.global("VMError::_id")?;
     if signal_info != 0 {
-        let name = signal_name(id);
+        let os = vm.memory.target().os();
+        let name = os.signal_name(id);
         let is_fault = ["SIGSEGV", "SIGBUS"].contains(&name.as_str());
-        let fault_address = vm.memory.word(signal_info.wrapping_add(FAULT_ADDRESS)).ok().filter(|_| is_fault);
+        let fault_address =
+            vm.memory.word(signal_info.wrapping_add(os.fault_address_offset())).ok().filter(|_| is_fault);
         return Ok(Failure::Signal { name, fault_address });
     }
     let kind = vm.layout("VMErrorType").ok().and_then(|kinds| kinds.constant_name(id as i64));
@@ -59,18 +59,6 @@ fn read_failure(vm: &Vm) -> Fact<Failure> {
     })
 }
 
-fn signal_name(number: u64) -> String {
-    match number {
-        4 => "SIGILL".to_owned(),
-        5 => "SIGTRAP".to_owned(),
-        6 => "SIGABRT".to_owned(),
-        7 => "SIGBUS".to_owned(),
-        8 => "SIGFPE".to_owned(),
-        11 => "SIGSEGV".to_owned(),
-        other => format!("signal {other}"),
-    }
-}
-
 fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {
     let target = vm.memory.target();
     let range = match vm.global("VMError::_thread")? {
@@ -78,11 +66,10 @@ fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {
         thread => VmThread(vm.object("Thread", thread)?).stack_range()?,
     };
     if let Failure::Signal { .. } = failure {
-        let block = vm.global("VMError::_context")?.wrapping_add(target.arch().ucontext_registers_offset());
-        let registers = Registers::from_mcontext(target.arch(), &vm.memory.bytes(block, Registers::BLOCK_SIZE)?);
-        return Ok(registers.map(|registers| Stack::from_registers(vm, registers, &range)).unwrap_or_default());
+        let registers = Registers::at_signal(&vm.memory, vm.global("VMError::_context")?)?;
+        return Ok(Stack::from_registers(vm, registers, &range));
     }
-    let mut stack = Stack::from_registers(vm, target.registers(id)?, &range);
+    let mut stack = Stack::from_registers(vm, target.registers_on(id, &range)?, &range);
     let last_reporter =
         stack.frames.iter().rposition(|frame| REPORTERS.iter().any(|name| frame.function().starts_with(name)));
     stack.frames.drain(..last_reporter.map_or(0, |position| position + 1));

@@ -24,8 +24,8 @@ impl StackFrame {
 
 impl Stack {
     pub fn of(thread: VmThread) -> Fact<Self> {
-        let registers = thread.0.vm.memory.target().registers(thread.id()?)?;
-        Ok(Self::from_registers(thread.0.vm, registers, &thread.stack_range()?))
+        let range = thread.stack_range()?;
+        Ok(Self::from_registers(thread.0.vm, thread.0.vm.memory.target().registers_on(thread.id()?, &range)?, &range))
     }
 
     pub fn from_registers(vm: &super::Vm, registers: Registers, range: &std::ops::Range<u64>) -> Self {

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::Object;
-use crate::debuginfo::{Build, Layout, Search, Symbol, mangle};
+use crate::debuginfo::{Build, Layout, OmittedPages, Search, Symbol, mangle};
 use crate::error::{Error, Result};
-use crate::model::{Absence, Fact};
+use crate::model::{Absence, Fact, Origin};
 use crate::target::{Memory, Module, Target};
 
 /// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
@@ -34,6 +34,9 @@ impl<'t> Vm<'t> {
         let (build, base) = (Build::load(&memory, libjvm, search)?, libjvm.range.start);
         for &(offset, bytes) in &build.read_only {
             memory.add_constant(base.wrapping_add(offset), bytes);
+        }
+        if target.origin() == Origin::Core {
+            memory.set_supplier(OmittedPages::new(build, base, &modules));
         }
         Ok(Vm { memory, build, modules, base, vtables: RefCell::default(), classes: RefCell::default() })
     }

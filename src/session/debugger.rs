@@ -25,6 +25,7 @@ impl Session {
         search.debug_dirs.extend(settings.debug_dirs);
         search.suggestions.extend(settings.suggestions);
         search.sysroot = search.sysroot.or(settings.sysroot);
+        search.offline = settings.offline;
         Ok(Session::Memory { target, search })
     }
 }

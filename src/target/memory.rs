@@ -17,12 +17,22 @@ const MAX_READ: usize = 256 << 20;
 
 type Page = Box<[u8]>;
 
+/// Has bytes that a core lacks.
+pub trait Supplier {
+    /// Fills all of `buffer`, or says that it can't.
+    fn supply(&self, target: &dyn Target, address: u64, buffer: &mut [u8]) -> bool;
+
+    /// What it was asked for in vain.
+    fn caveats(&self) -> Vec<String>;
+}
+
 pub struct Memory<'t> {
     target: &'t dyn Target,
     pages: RefCell<Pages>,
     misses: Cell<u32>,
     /// Read-only parts of verified files, by their address in the target.
     constant: Vec<(u64, &'static [u8])>,
+    supplier: Option<Box<dyn Supplier>>,
 }
 
 #[derive(Default)]
@@ -34,7 +44,7 @@ struct Pages {
 
 impl<'t> Memory<'t> {
     pub fn new(target: &'t dyn Target) -> Self {
-        Memory { target, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new() }
+        Memory { target, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new(), supplier: None }
     }
 
     pub fn target(&self) -> &'t dyn Target {
@@ -44,6 +54,15 @@ impl<'t> Memory<'t> {
     /// Serves `bytes` at `address`. Only for memory that the target can't have written.
     pub fn add_constant(&mut self, address: u64, bytes: &'static [u8]) {
         self.constant.push((address, bytes));
+    }
+
+    pub fn set_supplier(&mut self, supplier: impl Supplier + 'static) {
+        self.supplier = Some(Box::new(supplier));
+    }
+
+    /// What limits the answers from all that has been read so far.
+    pub fn caveats(&self) -> Vec<String> {
+        self.target.caveats().into_iter().chain(self.supplier.iter().flat_map(|supplier| supplier.caveats())).collect()
     }
 
     /// Drops what was read, because the target has run since.
@@ -71,8 +90,12 @@ impl<'t> Memory<'t> {
                 Some(&place) => place,
                 None => self.load(&mut pages, page),
             };
-            let (block, offset) = place.ok_or(Absence::Unreadable(at))?;
-            buffer[done..][..count].copy_from_slice(&pages.blocks[block as usize][offset as usize + within..][..count]);
+            let part = &mut buffer[done..][..count];
+            if let Some((block, offset)) = place {
+                part.copy_from_slice(&pages.blocks[block as usize][offset as usize + within..][..count]);
+            } else if !self.supplier.as_ref().is_some_and(|supplier| supplier.supply(self.target, at, part)) {
+                return Err(Absence::Unreadable(at));
+            }
             done += count;
         }
         Ok(())
@@ -133,7 +156,7 @@ impl<'t> Memory<'t> {
     pub fn words_in(&self, range: Range<u64>) -> Fact<impl Iterator<Item = (u64, u64)>> {
         let start = range.start & !7;
         let words = self.words(start, (range.end.saturating_sub(start) / 8) as usize)?;
-        Ok((start..).step_by(8).zip(words))
+        Ok((start..=u64::MAX).step_by(8).zip(words))
     }
 
     /// A C string, cut at `limit` bytes.

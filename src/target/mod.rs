@@ -1,24 +1,34 @@
 //! Bytes, registers and libraries of a JVM, wherever they come from.
 
-mod elf_core;
+mod compressed;
+mod core_file;
 mod identity;
 mod memory;
+mod os;
 #[cfg(target_os = "linux")]
 mod process;
 mod registers;
 
+use std::ffi::OsStr;
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-pub use elf_core::ElfCore;
+pub use compressed::Compression;
+pub use core_file::{Core, Vetted};
 pub use identity::{BuildId, LoadedImage};
-pub use memory::Memory;
+pub use memory::{Memory, Supplier};
+pub use os::Os;
 #[cfg(target_os = "linux")]
 pub use process::Process;
 pub use registers::{Arch, Registers};
 
 use crate::error::Result;
-use crate::model::{Fact, Origin, ThreadId};
+use crate::model::{Absence, Fact, Origin, ThreadId};
+
+/// A longer list of libraries, or a longer path, comes from damaged memory.
+const MAX_MODULES: usize = 10_000;
+const MAX_PATH: usize = 4096;
 
 /// A core, a process, or whatever a debugger has open. Nothing here writes to it.
 pub trait Target: Send + Sync {
@@ -26,14 +36,56 @@ pub trait Target: Send + Sync {
 
     fn arch(&self) -> Arch;
 
+    fn os(&self) -> Os {
+        Os::Linux
+    }
+
     fn pid(&self) -> Option<u32>;
+
+    /// Takes the signature off a code pointer.
+    fn address_mask(&self) -> u64 {
+        self.os().address_mask(self.arch())
+    }
 
     /// Fills all of `buffer`, or fails.
     fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()>;
 
     fn modules(&self) -> Result<Vec<Module>>;
 
+    /// The mapping at `address`, if a core leaves it out because it is still as its file has it.
+    fn omitted_mapping(&self, _address: u64) -> Option<Mapping> {
+        None
+    }
+
+    /// Where the target's own root folder can be seen from here, if it isn't ours.
+    fn root(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// A way to the very file that `module` was loaded from, even if it has been deleted.
+    fn mapped_file(&self, _module: &Module) -> Option<PathBuf> {
+        None
+    }
+
+    /// The ids that [`Target::registers`] takes, if they may differ from HotSpot's.
+    fn threads(&self) -> Vec<ThreadId> {
+        Vec::new()
+    }
+
     fn registers(&self, thread: ThreadId) -> Fact<Registers>;
+
+    /// The registers of the thread that HotSpot knows by `thread` and `stack`. A Mach-O core has no such ids, and a
+    /// container's are not those that a debugger outside sees.
+    fn registers_on(&self, thread: ThreadId, stack: &Range<u64>) -> Fact<Registers> {
+        let is_on_stack = |registers: &Registers| registers.sp().is_some_and(|sp| stack.contains(&sp));
+        let absence = match self.registers(thread) {
+            Ok(registers) if is_on_stack(&registers) => return Ok(registers),
+            Ok(_) => Absence::invalid(format!("the stack pointer of thread {thread} is outside its stack")),
+            Err(absence) => absence,
+        };
+        let mut found = self.threads().into_iter().filter_map(|id| self.registers(id).ok()).filter(is_on_stack);
+        found.next().filter(|_| found.next().is_none()).ok_or(absence)
+    }
 
     /// The thread and frame that a debugger has selected.
     fn selection(&self) -> Option<Selection> {
@@ -68,8 +120,10 @@ pub trait Target: Send + Sync {
 pub struct Module {
     /// As the target names it, perhaps on another machine.
     pub path: PathBuf,
-    /// From its header to the end of its last mapping.
+    /// From its header to past its code and constants.
     pub range: Range<u64>,
+    /// If the target knows it without the header.
+    pub build_id: Option<BuildId>,
 }
 
 impl Module {
@@ -85,10 +139,9 @@ impl Module {
     pub fn from_mappings(mappings: impl IntoIterator<Item = Mapping>) -> Vec<Module> {
         let mut modules: Vec<Module> = Vec::new();
         for Mapping { range, file_offset, path } in mappings {
-            let path = PathBuf::from(path.strip_suffix(" (deleted)").unwrap_or(&path));
             match modules.last_mut() {
                 Some(last) if file_offset != 0 && last.path == path => last.range.end = range.end,
-                _ if file_offset == 0 => modules.push(Module { path, range }),
+                _ if file_offset == 0 => modules.push(Module { path, range, build_id: None }),
                 _ => {}
             }
         }
@@ -101,7 +154,7 @@ impl Module {
 pub struct Mapping {
     pub range: Range<u64>,
     pub file_offset: u64,
-    pub path: String,
+    pub path: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,6 +162,11 @@ pub struct Selection {
     pub thread: ThreadId,
     /// The stack pointer of the selected frame.
     pub sp: u64,
+}
+
+/// A path as a target gives it, less the kernel's remark on a file that has been deleted or replaced.
+pub fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes.strip_suffix(b" (deleted)").unwrap_or(bytes)).into()
 }
 
 /// The little-endian words that `bytes` consists of.

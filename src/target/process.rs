@@ -1,9 +1,11 @@
 //! A running Linux process. Only the threads that are asked for are stopped, and only by `ptrace`, so the kernel lets
 //! them run again by itself if c2scope dies.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use nix::errno::Errno;
@@ -11,7 +13,7 @@ use nix::sys::ptrace::{self, Options, regset};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
 
-use super::{Arch, Mapping, Module, Registers, Target};
+use super::{Arch, Mapping, Module, Registers, Target, path_of};
 use crate::error::{Error, Result};
 use crate::model::{Absence, Fact, Origin, ThreadId};
 
@@ -19,6 +21,8 @@ pub struct Process {
     pid: u32,
     memory: File,
     paused: Mutex<Vec<Paused>>,
+    /// For a JVM in another PID namespace: our ids of its threads, by its own.
+    our_ids: Mutex<HashMap<ThreadId, Pid>>,
 }
 
 struct Paused {
@@ -30,7 +34,33 @@ struct Paused {
 impl Process {
     pub fn open(pid: u32) -> Result<Self> {
         let memory = File::open(format!("/proc/{pid}/mem")).map_err(|cause| refusal(pid, &cause))?;
-        Ok(Process { pid, memory, paused: Mutex::default() })
+        Ok(Process { pid, memory, paused: Mutex::default(), our_ids: Mutex::default() })
+    }
+
+    /// The id that the JVM itself has for one of its threads. Other processes' threads have none.
+    fn own_id(&self, thread: Pid) -> Option<ThreadId> {
+        let status = fs::read(format!("/proc/{}/task/{thread}/status", self.pid)).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        let field = |name| status.lines().find_map(|line| line.strip_prefix(name));
+        field("NSpid:").or_else(|| field("Pid:"))?.split_whitespace().next_back()?.parse().ok()
+    }
+
+    /// `thread` comes from the JVM's memory, so it is believed only if the kernel agrees.
+    fn our_id(&self, thread: ThreadId) -> Option<Pid> {
+        let mut known = self.our_ids.lock().expect("no panic holds the lock");
+        let guess = known.get(&thread).copied().unwrap_or(Pid::from_raw(thread.try_into().ok()?));
+        if self.own_id(guess) == Some(thread) {
+            return Some(guess);
+        }
+        let tasks = fs::read_dir(format!("/proc/{}/task", self.pid)).ok()?.flatten();
+        let ids = tasks.filter_map(|task| task.file_name().to_str()?.parse().ok()).map(Pid::from_raw);
+        *known = ids.filter_map(|id| Some((self.own_id(id)?, id))).collect();
+        known.get(&thread).copied()
+    }
+
+    fn mappings(&self) -> Result<Vec<Mapping>> {
+        let maps = fs::read(format!("/proc/{}/maps", self.pid)).map_err(|cause| refusal(self.pid, &cause))?;
+        Ok(maps.split(|&byte| byte == b'\n').filter_map(parse_mapping).collect())
     }
 }
 
@@ -87,13 +117,26 @@ impl Target for Process {
     }
 
     fn modules(&self) -> Result<Vec<Module>> {
-        let maps = fs::read(format!("/proc/{}/maps", self.pid)).map_err(|cause| refusal(self.pid, &cause))?;
-        Ok(Module::from_mappings(String::from_utf8_lossy(&maps).lines().filter_map(parse_mapping)))
+        Ok(Module::from_mappings(self.mappings()?))
+    }
+
+    fn root(&self) -> Option<PathBuf> {
+        let view = |process: &str| {
+            let root = fs::metadata(format!("/proc/{process}/root")).ok()?;
+            Some((root.dev(), root.ino(), fs::read_link(format!("/proc/{process}/ns/mnt")).ok()))
+        };
+        (view(&self.pid.to_string()) != view("self")).then(|| format!("/proc/{}/root", self.pid).into())
+    }
+
+    fn mapped_file(&self, module: &Module) -> Option<PathBuf> {
+        let first = self.mappings().ok()?.into_iter().find(|mapping| mapping.range.start == module.range.start)?;
+        Some(format!("/proc/{}/map_files/{:x}-{:x}", self.pid, first.range.start, first.range.end).into())
     }
 
     fn registers(&self, thread: ThreadId) -> Fact<Registers> {
         let failed = || Absence::invalid(format!("the registers of thread {thread} can't be read"));
-        let block = ptrace::getregset::<regset::NT_PRSTATUS>(Pid::from_raw(thread as i32)).map_err(|_| failed())?;
+        let block =
+            ptrace::getregset::<regset::NT_PRSTATUS>(self.our_id(thread).ok_or_else(failed)?).map_err(|_| failed())?;
         // SAFETY: `user_regs_struct` is a run of 64-bit integers without padding.
         let bytes = unsafe { std::slice::from_raw_parts((&raw const block).cast::<u8>(), size_of_val(&block)) };
         Registers::from_prstatus(self.arch(), bytes).ok_or_else(failed)
@@ -104,11 +147,7 @@ impl Target for Process {
     }
 
     fn pause(&self, thread: ThreadId) -> Result<()> {
-        // The id comes from the target's memory: never stop a thread of another process.
-        if !fs::exists(format!("/proc/{}/task/{thread}", self.pid)).unwrap_or(false) {
-            return Ok(());
-        }
-        let thread = Pid::from_raw(thread as i32);
+        let Some(thread) = self.our_id(thread) else { return Ok(()) };
         match ptrace::seize(thread, Options::empty()).and_then(|()| ptrace::interrupt(thread)) {
             Ok(()) => self.paused.lock().expect("no panic holds the lock").extend(wait_for_stop(thread)),
             Err(Errno::ESRCH) => {}
@@ -138,11 +177,10 @@ impl Target for Process {
 }
 
 /// `start-end perms offset device inode path`
-fn parse_mapping(line: &str) -> Option<Mapping> {
+fn parse_mapping(line: &[u8]) -> Option<Mapping> {
     let hex = |text| u64::from_str_radix(text, 16).ok();
-    let mut fields = line.splitn(6, ' ');
+    let (numbers, path) = line.split_at(memchr::memchr(b'/', line)?);
+    let mut fields = str::from_utf8(numbers).ok()?.split(' ');
     let (start, end) = fields.next()?.split_once('-')?;
-    let file_offset = hex(fields.nth(1)?)?;
-    let path = fields.nth(2)?.trim_start();
-    path.starts_with('/').then_some(Mapping { range: hex(start)?..hex(end)?, file_offset, path: path.to_owned() })
+    Some(Mapping { range: hex(start)?..hex(end)?, file_offset: hex(fields.nth(1)?)?, path: path_of(path) })
 }

@@ -1,6 +1,7 @@
 //! A thread's general registers, by their DWARF numbers.
 
-use super::words;
+use super::{Memory, Os, words};
+use crate::model::Fact;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arch {
@@ -14,6 +15,10 @@ const X86_64_NAMES: [&str; 16] =
 const X86_64_PRSTATUS: &str = "r15 r14 r13 r12 rbp rbx r11 r10 r9 r8 rax rcx rdx rsi rdi orig_rax pc cs eflags rsp";
 /// The order of Linux's `mcontext_t`.
 const X86_64_MCONTEXT: &str = "r8 r9 r10 r11 r12 r13 r14 r15 rdi rsi rbp rbx rdx rax rcx rsp pc";
+/// The order of Mach's `x86_thread_state64_t`.
+const X86_64_MACH: &str = "rax rbx rcx rdx rdi rsi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 pc";
+/// Enough bytes for the register block of any architecture.
+const BLOCK_SIZE: usize = 33 * 8;
 
 impl Arch {
     /// The names that debuggers use, in the order of the DWARF numbers.
@@ -45,14 +50,6 @@ impl Arch {
             Arch::AArch64 => &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29],
         }
     }
-
-    /// Where the general registers begin in Linux's `ucontext_t`.
-    pub fn ucontext_registers_offset(self) -> u64 {
-        match self {
-            Arch::X86_64 => 40,
-            Arch::AArch64 => 184,
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,9 +60,6 @@ pub struct Registers {
 }
 
 impl Registers {
-    /// Enough bytes for the register block of any architecture.
-    pub const BLOCK_SIZE: usize = 33 * 8;
-
     pub fn new(arch: Arch, pc: u64) -> Self {
         Registers { arch, pc, values: [None; 32] }
     }
@@ -75,9 +69,30 @@ impl Registers {
         Self::from_block(arch, block, X86_64_PRSTATUS)
     }
 
-    /// From the block in a signal's `ucontext_t`.
-    pub fn from_mcontext(arch: Arch, block: &[u8]) -> Option<Self> {
-        Self::from_block(arch, block, X86_64_MCONTEXT)
+    /// From a Mach thread state.
+    pub fn from_mach_state(arch: Arch, block: &[u8]) -> Option<Self> {
+        Self::from_block(arch, block, X86_64_MACH)
+    }
+
+    /// From the `ucontext_t` at `context`: where a signal interrupted its thread.
+    pub fn at_signal(memory: &Memory, context: u64) -> Fact<Self> {
+        let arch = memory.target().arch();
+        let (block, x86_order) = match (memory.target().os(), arch) {
+            (Os::Linux, Arch::X86_64) => (context.wrapping_add(40), X86_64_MCONTEXT),
+            (Os::Linux, Arch::AArch64) => (context.wrapping_add(184), X86_64_MCONTEXT),
+            // `uc_mcontext` is a pointer there, to an exception state that the thread state follows.
+            (Os::MacOs, _) => (memory.word(context.wrapping_add(48))?.wrapping_add(16), X86_64_MACH),
+        };
+        Ok(Self::from_block(arch, &memory.bytes(block, BLOCK_SIZE)?, x86_order).expect("the block is long enough"))
+    }
+
+    /// Without the signatures that arm64e puts on these in a thread state.
+    pub fn unsigned(mut self, address_mask: u64) -> Self {
+        self.pc &= address_mask;
+        for number in [gimli::AArch64::X29.0, gimli::AArch64::X30.0, gimli::AArch64::SP.0] {
+            self.set(number, self.get(number).map(|value| value & address_mask));
+        }
+        self
     }
 
     /// AArch64 has one order everywhere: x0 to x30, sp, pc.
