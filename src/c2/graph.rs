@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::NodeObject;
+use super::details::Details;
 use super::edges::EdgeFields;
 use super::presence::Census;
 use crate::hotspot::Object;
@@ -139,10 +140,25 @@ impl<'v> GraphReader<'v> {
     }
 
     /// Adds what is particular to each node's class. `gvn` holds the table of types in use.
-    pub fn describe_all(&mut self, _gvn: Option<Object<'v>>) {
-        for (node, object) in self.graph.nodes.iter_mut().zip(&self.objects) {
-            node.igv_idx = object.uint("_igv_idx").ok();
-            node.projection = object.is("ProjNode").then(|| object.uint("_con").ok()).flatten().map(|con| con as u32);
+    pub fn describe_all(&mut self, gvn: Option<Object<'v>>) {
+        let mut details = Details::new(self.compile, gvn);
+        for (position, &object) in self.objects[..self.read].iter().enumerate() {
+            details.fill(&mut self.graph, NodeId::at(position), object);
         }
     }
+}
+
+/// A graph of one node, whose neighbours are only mentioned.
+pub fn read_lone_node<'v>(
+    compile: Object<'v>,
+    node: NodeObject<'v>,
+    has_matched: bool,
+    gvn: Option<Object<'v>>,
+) -> Fact<(Graph, NodeId)> {
+    let mut reader = GraphReader::new(compile, has_matched);
+    let id = reader.mention(node.address).node().ok_or(Absence::Unreadable(node.address))?;
+    reader.read_node(id.position(), &EdgeFields::new(compile.vm));
+    reader.read = 1;
+    reader.describe_all(gvn);
+    Ok((reader.graph, id))
 }

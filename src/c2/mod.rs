@@ -2,6 +2,8 @@
 
 mod blocks;
 mod compilation;
+mod details;
+mod dict;
 mod edges;
 mod evidence;
 mod graph;
@@ -13,9 +15,14 @@ mod matcher;
 mod node;
 mod presence;
 mod sample;
+mod specs;
 mod traps;
+mod types;
+mod words;
 
+pub use details::type_text;
 pub use evidence::{Request, Scope, Threads, read_evidence, read_evidence_with};
+pub use graph::read_lone_node;
 pub use loops::{Entry, LoopPhase, Tables};
 pub use node::NodeObject;
 pub use sample::sample_threads;

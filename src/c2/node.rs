@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use super::edges::EdgeFields;
 use crate::debuginfo::mangle;
 use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Class, Fact};
@@ -87,28 +88,8 @@ impl<'v> NodeObject<'v> {
         positions.iter().try_fold(Some(self), |node, &position| node.map_or(Ok(None), |node| node.input(position)))
     }
 
-    /// The required inputs, then the precedence edges, which end at the first null.
-    pub fn input_addresses(self) -> Fact<Vec<u64>> {
-        let (required, capacity) = (self.req()?, self.count("_max")?);
-        if required > capacity {
-            return Err(Absence::invalid(format!("_cnt is {required}, but _max is {capacity}")));
-        }
-        let mut inputs = self.pointers("_in", capacity)?;
-        let precedence = inputs[required as usize..].iter().take_while(|&&input| input != 0).count();
-        inputs.truncate(required as usize + precedence);
-        Ok(inputs)
-    }
-
-    pub fn output_addresses(self) -> Fact<Vec<u64>> {
-        let (count, capacity) = (self.count("_outcnt")?, self.count("_outmax")?);
-        if count > capacity {
-            return Err(Absence::invalid(format!("_outcnt is {count}, but _outmax is {capacity}")));
-        }
-        self.pointers("_out", count)
-    }
-
     pub fn outputs(self) -> Fact<Vec<Self>> {
-        self.output_addresses()?.into_iter().map(|address| Self::at(self.vm, address)).collect()
+        EdgeFields::new(self.vm)?.outputs(self.0)?.into_iter().map(|address| Self::at(self.vm, address)).collect()
     }
 
     /// What the virtual `is_CFG` would answer.
@@ -136,6 +117,28 @@ impl<'v> NodeObject<'v> {
             }
         }
         Ok(followers.pop().filter(|_| followers.is_empty()))
+    }
+
+    /// Whether a loop's head has a flag. One that this JDK doesn't have is never set.
+    pub fn has_loop_flag(self, name: &'static str) -> bool {
+        self.has_loop_value(name, name)
+    }
+
+    pub fn has_loop_value(self, mask: &'static str, value: &'static str) -> bool {
+        let matches = || -> Fact<bool> {
+            Ok(self.int("_loop_flags")? & self.layout.constant(mask)? == self.layout.constant(value)?)
+        };
+        matches() == Ok(true)
+    }
+
+    /// The word for a loop's role among several versions of it.
+    pub fn multiversion(self) -> Option<&'static str> {
+        let versions = [
+            ("MultiversionFastLoop", " multiversion_fast"),
+            ("MultiversionSlowLoop", " multiversion_slow"),
+            ("MultiversionDelayedSlowLoop", " multiversion_delayed_slow"),
+        ];
+        versions.into_iter().find(|(flag, _)| self.has_loop_value("MultiversionFlagsMask", flag)).map(|(_, word)| word)
     }
 
     /// The value of an `int` constant.

@@ -1,12 +1,21 @@
 //! Uncommon traps: the calls through which compiled code gives up and returns to the interpreter.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::NodeObject;
+use super::words::table_word;
 use crate::hotspot::Vm;
 use crate::model::Fact;
 
+/// The name of the stub that a trap calls.
+pub const UNCOMMON_TRAP: &str = "uncommon_trap";
+
 /// The packed reason and action that `call` passes, if it is an uncommon trap.
 pub fn trap_request(call: NodeObject) -> Fact<Option<i64>> {
-    if !call.is("CallStaticJavaNode") || call.string("_name")?.as_deref() != Some("uncommon_trap") {
+    if !call.is("CallStaticJavaNode") || call.string("_name")?.as_deref() != Some(UNCOMMON_TRAP) {
         return Ok(None);
     }
     let first_argument = call.input(call.vm.constant("TypeFunc", "Parms")? as u64)?;
@@ -18,8 +27,44 @@ pub fn trap_reason(vm: &Vm, request: i64) -> Fact<&'static str> {
     if request >= 0 {
         return Ok("Reason_unloaded");
     }
-    let (shift, bits) =
-        (vm.constant("Deoptimization", "_reason_shift")?, vm.constant("Deoptimization", "_reason_bits")?);
-    let value = (!request >> shift) & ((1 << bits) - 1);
-    Ok(vm.layout("Deoptimization::DeoptReason")?.constant_name(value).unwrap_or("Reason_unknown"))
+    let reason = unpack(vm, request, "_reason_shift", "_reason_bits")?;
+    Ok(vm.layout("Deoptimization::DeoptReason")?.constant_name(reason).unwrap_or("Reason_unknown"))
+}
+
+fn unpack(vm: &Vm, request: i64, shift: &'static str, bits: &'static str) -> Fact<i64> {
+    let amount = |name| vm.constant("Deoptimization", name).map(|amount| amount.clamp(0, 32));
+    Ok((!request >> amount(shift)?) & ((1 << amount(bits)?) - 1))
+}
+
+/// `reason='null_check' action='maybe_recompile'`, by request.
+#[derive(Default)]
+pub struct TrapTexts(RefCell<FxHashMap<i64, Fact<Rc<str>>>>);
+
+impl TrapTexts {
+    pub fn text(&self, vm: &Vm, request: i64) -> Fact<Rc<str>> {
+        self.0.borrow_mut().entry(request).or_insert_with(|| describe(vm, request).map(Rc::from)).clone()
+    }
+}
+
+fn describe(vm: &Vm, request: i64) -> Fact<String> {
+    let (reason, action, index, debug_id) = match request {
+        0.. => (
+            vm.constant("Deoptimization", "Reason_unloaded")?,
+            vm.global("Deoptimization::_unloaded_action")? as i64,
+            format!(" index='{request}'"),
+            0,
+        ),
+        _ => (
+            unpack(vm, request, "_reason_shift", "_reason_bits")?,
+            unpack(vm, request, "_action_shift", "_action_bits")?,
+            String::new(),
+            unpack(vm, request, "_debug_id_shift", "_debug_id_bits")?,
+        ),
+    };
+    let word = |table, value| table_word(vm, table, value).unwrap_or_else(|| "?".to_owned());
+    let (reason, action) =
+        (word("Deoptimization::_trap_reason_name", reason), word("Deoptimization::_trap_action_name", action));
+    let has_jvmci = vm.global_address("EnableJVMCI").is_ok();
+    let debug_id = if has_jvmci { format!(" debug_id='{debug_id}'") } else { String::new() };
+    Ok(format!("reason='{reason}' action='{action}'{index}{debug_id}"))
 }

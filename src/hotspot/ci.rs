@@ -1,7 +1,11 @@
-//! The compiler interface's mirrors of symbols, classes and methods.
+//! The compiler interface's mirrors of symbols, classes, methods and fields.
 
-use super::{Object, read_symbol};
+use super::{Object, Vm, read_symbol};
 use crate::model::{Fact, Method};
+
+/// Access flags, as the class file format defines them.
+pub const ACC_VOLATILE: i64 = 0x0040;
+pub const ACC_INTERFACE: i64 = 0x0200;
 
 /// The `_name` of a `ciKlass`, `ciMethod` or `ciField`.
 pub fn read_ci_name(named: Object) -> Fact<String> {
@@ -16,4 +20,16 @@ pub fn read_ci_method(method: Object) -> Fact<Method> {
         name: read_ci_name(method)?,
         signature: signature().ok(),
     })
+}
+
+/// The access flags of a `ciInstanceKlass` or `ciField`.
+pub fn read_ci_flags(member: Object) -> Fact<i64> {
+    let flags = member.get("_flags")?;
+    flags.int("_flags").or_else(|_| flags.get("_flags")?.int("_flags"))
+}
+
+/// 17 for JDK 17.0.9. Only for what differs between JDKs without a trace in their layouts.
+pub fn feature_release(vm: &Vm) -> u64 {
+    const MOST_COMMON: u64 = 17;
+    vm.global("Abstract_VM_Version::_vm_major_version").unwrap_or(MOST_COMMON)
 }

@@ -3,19 +3,27 @@
 mod arena;
 mod ci;
 mod error_record;
+mod getter;
+mod heap_layout;
+mod line_numbers;
 mod methods;
 mod object;
 mod stack;
 mod threads;
 mod version;
+mod virtuals;
 mod vm;
 
 pub use arena::Arena;
-pub use ci::{read_ci_method, read_ci_name};
+pub use ci::{ACC_INTERFACE, ACC_VOLATILE, feature_release, read_ci_flags, read_ci_method, read_ci_name};
 pub use error_record::ErrorRecord;
+pub use getter::Getter;
+pub use heap_layout::HeapLayout;
+pub use line_numbers::LineNumbers;
 pub use methods::{read_method, read_symbol};
 pub use object::Object;
 pub use stack::{Stack, StackFrame};
 pub use threads::{VmThread, compiler_threads};
 pub use version::describe;
+pub use virtuals::Slot;
 pub use vm::Vm;

@@ -8,36 +8,30 @@ use crate::model::{Absence, Fact, Loop, LoopRole};
 
 const ROLES: [(&str, LoopRole, &str); 3] =
     [("Pre", LoopRole::Pre, " pre"), ("Main", LoopRole::Main, " main"), ("Post", LoopRole::Post, " post")];
-const MULTIVERSIONS: [(&str, &str); 3] = [
-    ("MultiversionFastLoop", " multiversion_fast"),
-    ("MultiversionSlowLoop", " multiversion_slow"),
-    ("MultiversionDelayedSlowLoop", " multiversion_delayed_slow"),
-];
 const TREE_FLAGS: [(&str, &str); 3] =
     [("_has_call", " has_call"), ("_has_sfpt", " has_sfpt"), ("_rce_candidate", " rce")];
 
 pub fn describe(tree: Object, each: &mut Loop) {
     let head = NodeObject::in_field(tree, "_head").ok();
     let loop_head = head.filter(|head| head.is("LoopNode"));
-    each.strip_mined = loop_head.is_some_and(|head| has_flag(head, "StripMined"));
+    each.strip_mined = loop_head.is_some_and(|head| head.has_loop_flag("StripMined"));
     each.trailer = word(each.strip_mined, " strip_mined").to_owned();
     let mut parts = vec![("_irreducible", Ok(word(each.irreducible, " IRREDUCIBLE").to_owned()))];
     parts.extend(head.map(|head| ("its predicates", predicates::words(head, each.strip_mined))));
     if let Some(head) = head.filter(|head| head.is("CountedLoopNode")) {
-        let role = ROLES.iter().find(|role| has_value(head, "PreMainPostFlagsMask", role.0));
+        let role = ROLES.iter().find(|role| head.has_loop_value("PreMainPostFlagsMask", role.0));
         each.role = Some(role.map_or(LoopRole::Normal, |role| role.1));
         parts.push(("counted", Ok(" counted".to_owned())));
         parts.push(("its range", range(head)));
         parts.push(("its trip count", head.float("_profile_trip_cnt").map(|count| format!(" ({count:.0} iters) "))));
         parts.push((
             "its role",
-            Ok(role.map_or("", |role| role.2).to_owned() + word(has_flag(head, "VectorizedLoop"), " vector")),
+            Ok(role.map_or("", |role| role.2).to_owned() + word(head.has_loop_flag("VectorizedLoop"), " vector")),
         ));
         parts.push(("its range checks", has_range_checks(tree, head).map(|has| word(has, " rc ").to_owned())));
-        let version = MULTIVERSIONS.iter().find(|version| has_value(head, "MultiversionFlagsMask", version.0));
         parts.push((
             "its version",
-            Ok(version.map_or(word(has_flag(head, "IsMultiversioned"), " multi "), |version| version.1).to_owned()),
+            Ok(head.multiversion().unwrap_or(word(head.has_loop_flag("IsMultiversioned"), " multi ")).to_owned()),
         ));
     }
     parts.extend(TREE_FLAGS.map(|(field, text)| (field, tree.flag(field).map(|set| word(set, text).to_owned()))));
@@ -55,17 +49,6 @@ pub fn describe(tree: Object, each: &mut Loop) {
 
 fn word(present: bool, text: &str) -> &str {
     if present { text } else { "" }
-}
-
-/// A flag that this JDK doesn't have is never set.
-fn has_flag(head: NodeObject, name: &'static str) -> bool {
-    has_value(head, name, name)
-}
-
-fn has_value(head: NodeObject, mask: &'static str, value: &'static str) -> bool {
-    let matches =
-        || -> Fact<bool> { Ok(head.int("_loop_flags")? & head.layout.constant(mask)? == head.layout.constant(value)?) };
-    matches() == Ok(true)
 }
 
 /// ` [0,int),+1`, from the shape `CountedLoopEnd(Bool(Cmp(Add(Phi(init), stride), limit)))` on the back edge.
@@ -92,7 +75,7 @@ fn follow<'v>(node: Option<NodeObject<'v>>, path: &[u64]) -> Fact<Option<NodeObj
 /// Newer JDKs keep this in the tree and work it out on first use, as any test in the body.
 fn has_range_checks(tree: Object, head: NodeObject) -> Fact<bool> {
     if !tree.has("_has_range_checks") {
-        return Ok(has_flag(head, "HasRangeChecks"));
+        return Ok(head.has_loop_flag("HasRangeChecks"));
     }
     if tree.flag("_has_range_checks")? || tree.flag("_has_range_checks_computed")? {
         return tree.flag("_has_range_checks");

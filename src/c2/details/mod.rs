@@ -1,0 +1,226 @@
+//! Everything about a node beyond its class and edges: its types, its text, and where it comes from.
+
+mod jvm_states;
+mod methods;
+mod node_types;
+pub mod operands;
+mod origins;
+mod slices;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+pub use node_types::ADDRESS;
+use rustc_hash::FxHashMap;
+
+use self::jvm_states::JvmStates;
+use self::node_types::NodeTypes;
+use self::origins::{Origins, is_disconnected};
+use self::slices::Slices;
+use super::NodeObject;
+use super::specs::{self, Subject, Writer};
+use super::traps::TrapTexts;
+use super::types::{Pointee, Ty, TypeReader, TypeTable};
+use crate::hotspot::{Object, Slot, Vm, feature_release};
+use crate::model::{ArgumentKind, Arguments, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind};
+
+/// The text of the `Type` at `address`.
+pub fn type_text(vm: &Vm, address: u64) -> Fact<Text> {
+    TypeReader::new(vm, None).at(address).map(|ty| ty.text())
+}
+
+/// What the writers of a node's text may ask about its compilation. Each answer is worked out once.
+pub struct Context<'v> {
+    compile: Object<'v>,
+    pub release: u64,
+    pub types: NodeTypes<'v>,
+    pub states: JvmStates,
+    pub traps: TrapTexts,
+    slices: OnceCell<Fact<Slices<'v>>>,
+    stub_names: RefCell<FxHashMap<u64, Fact<Option<Rc<str>>>>>,
+}
+
+impl<'v> Context<'v> {
+    pub fn slices(&self) -> Fact<&Slices<'v>> {
+        self.slices.get_or_init(|| Slices::read(self.compile, &self.types.reader)).as_ref().map_err(Clone::clone)
+    }
+
+    /// The `_name` of a call into the VM.
+    pub fn stub_name(&self, call: Object) -> Fact<Option<Rc<str>>> {
+        let read = || Ok(call.string("_name")?.map(Rc::from));
+        self.stub_names.borrow_mut().entry(call.uint("_name")?).or_insert_with(read).clone()
+    }
+
+    /// ` @java/lang/String+20 *, name=value, idx=5;`
+    pub fn write_address(&self, text: &mut Text, address: Option<&Ty>) {
+        text.push(" @");
+        let Some(address) = address else { return text.push(self.types.reader.null()) };
+        address.write(text);
+        if let Some(slice) = self.slices().ok().and_then(|slices| slices.of(address)) {
+            text.append(&slice.label);
+        }
+    }
+}
+
+/// What holds for all nodes of a class.
+#[derive(Clone, Copy)]
+struct ClassPlan {
+    writer: Option<Writer>,
+    arguments: Option<Arguments>,
+    is_projection: bool,
+    is_spill_copy: bool,
+    has_state: bool,
+}
+
+/// Fills in the nodes of one graph.
+pub struct Details<'v> {
+    context: Context<'v>,
+    origins: Origins<'v>,
+    style: LineStyle,
+    /// The entries of the running GVN's `Type_Array`, and their number.
+    gvn_types: Option<(u64, u64)>,
+    /// Only debug builds have the method.
+    dump_spec: Option<Slot>,
+    /// By vtable.
+    plans: FxHashMap<u64, ClassPlan>,
+    type_table: TypeTable,
+    /// `JvmStates` keeps each of these alive.
+    state_ids: FxHashMap<*const JvmState, JvmStateId>,
+}
+
+impl<'v> Details<'v> {
+    /// `gvn` is whatever has the current `_types`: a GVN phase, or the `Compile` itself since JDK 21.
+    pub fn new(compile: Object<'v>, gvn: Option<Object<'v>>) -> Self {
+        let (vm, release) = (compile.vm, feature_release(compile.vm));
+        let digits = compile.uint("_unique").ok().and_then(u64::checked_ilog10).unwrap_or(0) as u8 + 1;
+        let table =
+            |gvn: Object| -> Fact<_> { Ok((gvn.get("_types")?.uint("_types")?, gvn.get("_types")?.uint("_max")?)) };
+        Details {
+            context: Context {
+                compile,
+                release,
+                types: NodeTypes::new(compile),
+                states: JvmStates::new(vm),
+                traps: TrapTexts::default(),
+                slices: OnceCell::new(),
+                stub_names: RefCell::default(),
+            },
+            origins: Origins::read(compile),
+            style: match release {
+                ..=15 => LineStyle::Tabbed,
+                16..=18 => LineStyle::Spaced,
+                _ => LineStyle::Aligned { width: digits + 1 },
+            },
+            gvn_types: gvn.and_then(|gvn| table(gvn).ok()),
+            dump_spec: Slot::find(vm, "ProjNode", "dump_spec").ok(),
+            plans: FxHashMap::default(),
+            type_table: TypeTable::default(),
+            state_ids: FxHashMap::default(),
+        }
+    }
+
+    /// Needs only the node's `idx` and `old` to be set.
+    pub fn fill(&mut self, graph: &mut Graph, id: NodeId, object: NodeObject<'v>) {
+        let Ok(plan) = self.plan(object) else { return };
+        let Graph { nodes, types, jvm_states, style, .. } = graph;
+        let node = &mut nodes[id.position()];
+        *style = self.style;
+
+        let ty = self.context.types.bottom(object);
+        // HotSpot says no more about a removed node, whose fields may lead anywhere.
+        let is_removed = is_disconnected(object) == Ok(true);
+        node.spec = if is_removed { removed_text(object) } else { self.spec(object, node.idx, plan, &ty) };
+        node.ty = ty.map(|ty| self.type_table.enter(types, &ty));
+        node.gvn_type = self.gvn_type(node.idx).map(|ty| self.type_table.enter(types, &ty));
+        node.arguments = plan.arguments;
+        node.igv_idx = object.uint("_igv_idx").ok();
+        node.projection = plan.is_projection.then(|| object.uint("_con").ok()).flatten().map(|con| con as u32);
+        node.orig = (is_removed || !node.old).then(|| self.origins.originals(object)).flatten();
+
+        let mut enter_state = |holder: Object| {
+            let state = self.context.states.of(holder).ok()??;
+            Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
+                jvm_states.push(JvmState::clone(&state));
+                JvmStateId::at(jvm_states.len() - 1)
+            }))
+        };
+        node.jvms = plan.has_state.then(|| enter_state(*object)).flatten();
+        node.notes = self.origins.notes(node.idx).filter(|_| !is_removed && !node.old).and_then(enter_state);
+    }
+
+    fn plan(&mut self, node: NodeObject) -> Fact<ClassPlan> {
+        let vtable = node.vm.memory.word(node.address)?;
+        if let Some(&plan) = self.plans.get(&vtable) {
+            return Ok(plan);
+        }
+        let kinds = [
+            ("CallNode", ArgumentKind::Call),
+            ("ReturnNode", ArgumentKind::Returns),
+            ("RethrowNode", ArgumentKind::Exception),
+        ];
+        let kind = kinds.into_iter().find(|(class, _)| node.is(class)).map(|(_, kind)| kind);
+        let first_argument = node.vm.constant("TypeFunc", "Parms").ok();
+        let overrider = self.dump_spec.and_then(|slot| slot.of(node.vm, node.address).ok()?.owner);
+        let plan = ClassPlan {
+            writer: specs::writer(&node.layout.lineage, overrider),
+            arguments: kind.zip(first_argument).map(|(kind, first)| Arguments { first: first as u32, kind }),
+            is_projection: node.is("ProjNode"),
+            is_spill_copy: node.is("MachSpillCopyNode"),
+            has_state: node.has("_jvms"),
+        };
+        self.plans.insert(vtable, plan);
+        Ok(plan)
+    }
+
+    fn gvn_type(&self, idx: u32) -> Option<Ty> {
+        let (entries, _) = self.gvn_types.filter(|&(_, count)| u64::from(idx) < count)?;
+        let address = self.context.compile.vm.memory.word(entries.wrapping_add(8 * u64::from(idx))).ok()?;
+        self.context.types.reader.at_or_null(address).ok()?
+    }
+
+    fn spec(&self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> Text {
+        let mut text = Text::default();
+        if let Some((original, generation)) = self.origins.clone_of(idx) {
+            write!(text, " {{{original}:{generation}}} ");
+        }
+        // What a writer has said before it fails is true, and stays.
+        let own = plan.writer.map_or(Ok(()), |write| write(Subject { node, context: &self.context }, &mut text));
+        if own.is_err_and(|why| why.is_damage()) {
+            text.push(" <unreadable>");
+        }
+        if let Ok(ty) = ty {
+            self.write_type(&mut text, node, plan, ty);
+        }
+        text
+    }
+
+    /// A line shows the type of a node that gives an instance, a class or memory.
+    fn write_type(&self, text: &mut Text, node: NodeObject, plan: ClassPlan, ty: &Ty) {
+        let label = match ty.pointer().map(|pointer| (&pointer.pointee, &pointer.class)) {
+            Some((Pointee::Instance | Pointee::Klass, Some(class)))
+                if class.is_interface && self.context.release < 20 =>
+            {
+                "  Interface:"
+            }
+            Some((Pointee::Instance, _)) => "  Oop:",
+            Some((Pointee::Klass, _)) => "  Klass:",
+            _ if plan.is_spill_copy && ty.is(&TypeKind::Vector) => "",
+            _ => {
+                if ty.is(&TypeKind::Memory)
+                    && let Ok(address) = self.context.types.address(node)
+                {
+                    text.push("  Memory:");
+                    self.context.write_address(text, address.as_ref());
+                }
+                return;
+            }
+        };
+        text.push(label);
+        ty.write(text);
+    }
+}
+
+/// A debug build's serial number.
+fn removed_text(node: NodeObject) -> Text {
+    node.int("_debug_idx").map(|serial| format!("  [{serial}]").as_str().into()).unwrap_or_default()
+}

@@ -1,0 +1,63 @@
+//! Constants, casts, phis and comparisons.
+
+use super::{Family, Subject, loops};
+use crate::c2::NodeObject;
+use crate::model::{Absence, Fact, Text};
+
+pub const WRITERS: Family = &[
+    ("TypeNode", typed),
+    ("ConstraintCastNode", cast),
+    ("PhiNode", phi),
+    ("BoolNode", bool_test),
+    ("SubTypeCheckNode", subtype_check),
+];
+
+pub fn typed(node: Subject, text: &mut Text) -> Fact<()> {
+    node.write_type(text, " #", "_type")
+}
+
+fn cast(node: Subject, text: &mut Text) -> Fact<()> {
+    typed(node, text)?;
+    if node.has("_extra_types") && node.flag("_extra_types")? {
+        node.write_type(text, " extra types: ", "_extra_types")?;
+    }
+    node.write_flag(text, "_carry_dependency", " carry dependency")?;
+    let dependencies =
+        [("StrongDependency", " strong dependency"), ("UnconditionalDependency", " unconditional dependency")];
+    node.write_choice(text, "_dependency", &dependencies)?;
+    node.write_flag(text, "_range_check_dependency", " range check dependency")
+}
+
+fn phi(node: Subject, text: &mut Text) -> Fact<()> {
+    typed(node, text)?;
+    // A bad edge shows among the inputs, and is no fault of this text.
+    let counter = || loops::increment(node.input(0).ok()??).ok()??.input(1).ok()?;
+    text.push(if counter() == Some(node.node) { " #tripcount" } else { "" });
+    Ok(())
+}
+
+fn bool_test(node: Subject, text: &mut Text) -> Fact<()> {
+    write_test(*node, text)
+}
+
+/// `[lt]`
+pub fn write_test(bool_node: NodeObject, text: &mut Text) -> Fact<()> {
+    let word = match bool_node.get("_test")?.enum_name("_test")? {
+        "overflow" => "of",
+        "no_overflow" => "nof",
+        "illegal" => return Err(Absence::invalid("its test is illegal")),
+        word => word,
+    };
+    write!(text, "[{word}]");
+    Ok(())
+}
+
+fn subtype_check(node: Subject, text: &mut Text) -> Fact<()> {
+    if let Some(method) = node.optional("_method")? {
+        let (method, bci) = (node.context.states.methods.read(method)?, node.int("_bci")?);
+        text.push(" profiled at:");
+        text.append(&method.qualified);
+        write!(text, ":{bci}");
+    }
+    Ok(())
+}

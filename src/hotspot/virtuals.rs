@@ -1,0 +1,56 @@
+//! Which override of a virtual method an object has, from the symbol in its vtable.
+
+use super::{Getter, Vm};
+use crate::model::{Absence, Fact};
+
+/// No class of the VM has more virtual methods.
+const MAX_SLOTS: u64 = 256;
+
+/// The place of a `const` virtual method in the vtables of one family of classes.
+#[derive(Clone, Copy)]
+pub struct Slot(u64);
+
+#[derive(Clone, Copy)]
+pub struct Override {
+    address: u64,
+    /// The class that defines it.
+    pub owner: Option<&'static str>,
+}
+
+impl Slot {
+    /// Looks in the vtable of `class`, which should have an override that is like no other function.
+    pub fn find(vm: &Vm, class: &str, method: &'static str) -> Fact<Self> {
+        let vtable = vm.vtable_of(class)?;
+        let holds_it = |slot: &Slot| {
+            let function = slot.function(vm, vtable).ok();
+            function.and_then(|function| const_method_at(vm, function)) == Some((class, method))
+        };
+        (0..MAX_SLOTS).map(Slot).find(holds_it).ok_or(Absence::not_in_build(method))
+    }
+
+    fn function(self, vm: &Vm, vtable: u64) -> Fact<u64> {
+        vm.memory.word(vtable.wrapping_add(8 * self.0))
+    }
+
+    pub fn of(self, vm: &Vm, object: u64) -> Fact<Override> {
+        let address = self.function(vm, vm.memory.word(object)?)?;
+        Ok(Override { address, owner: const_method_at(vm, address).map(|(class, _)| class) })
+    }
+}
+
+impl Override {
+    pub fn getter(self, vm: &Vm) -> Option<Getter> {
+        Getter::decode(vm, self.address)
+    }
+}
+
+/// The class and the name in a symbol such as `_ZNK8ProjNode11bottom_typeEv`.
+fn const_method_at(vm: &Vm, address: u64) -> Option<(&'static str, &'static str)> {
+    let (class, rest) = split_name(vm.symbol_at(address)?.name.strip_prefix("_ZNK")?)?;
+    Some((class, split_name(rest)?.0))
+}
+
+fn split_name(mangled: &str) -> Option<(&str, &str)> {
+    let (length, rest) = mangled.split_at(mangled.find(|c: char| !c.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
+}
