@@ -44,6 +44,11 @@ impl Categories {
         if all.0.count_ones() > 1 { all.with(Self::MIXED) } else { all }
     }
 
+    /// Whether the node's type is known, and has one of these categories.
+    pub fn describes(self, node: NodeRef) -> bool {
+        node.bottom_type().is_some_and(|ty| self.meets(Self::of(node.graph, ty)))
+    }
+
     /// `None` if the answer depends on a type that isn't known.
     fn accepts(self, node: NodeRef) -> Option<bool> {
         if self == Self::ALL || (self.meets(Self::CONTROL) && node.is_cfg) {
@@ -52,7 +57,7 @@ impl Categories {
         if self.is_empty() {
             return Some(false);
         }
-        node.bottom_type().map(|ty| self.meets(Self::of(node.graph, ty)))
+        node.ty.is_ok().then(|| self.describes(node))
     }
 }
 

@@ -20,10 +20,12 @@ pub struct Structure<'c> {
 impl<'c> Structure<'c> {
     /// Stored, if C2 holds dominators just now; else recomputed.
     pub fn of(compilation: &'c Compilation) -> Self {
+        let holds_dominators = compilation.graph.nodes.iter().any(|node| node.placement.idom.is_some());
+        if holds_dominators { Self::stored(compilation) } else { Self::recomputed(compilation) }
+    }
+
+    pub fn stored(compilation: &'c Compilation) -> Self {
         let graph = &compilation.graph;
-        if graph.nodes.iter().all(|node| node.placement.idom.is_none()) {
-            return Self::recomputed(compilation);
-        }
         let flow = ControlFlow::new(graph);
         Structure {
             dominators: if graph.is_partial() { Dominators::of(&flow) } else { Dominators::stored(graph) },

@@ -43,6 +43,12 @@ pub fn deepen(
         (compilation.inlining, compilation.schedule) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
         return;
     }
+    if matches!(scope, Scope::Inlining | Scope::Everything) {
+        compilation.inlining = read_inlining(compile);
+    }
+    if scope == Scope::Inlining {
+        return;
+    }
     let has_matcher = || compile.uint("_matcher").is_ok_and(|matcher| matcher != 0);
     let has_matched =
         compilation.phase.as_ref().map_or_else(|_| has_matcher(), |phase| phase.is_after_matching_began());
@@ -73,7 +79,6 @@ pub fn deepen(
         }
         reader.read_mentioned();
         reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
-        compilation.inlining = read_inlining(compile);
     }
     compilation.graph = reader.graph;
 }

@@ -9,6 +9,7 @@ use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, Threa
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     Summary,
+    Inlining,
     Loops,
     LoopBodies,
     Everything,

@@ -5,11 +5,15 @@ mod grammar;
 mod output;
 mod run;
 
+mod bfs;
+mod blocks;
 mod diff;
 mod dump_loop;
 mod find;
 mod graph;
+mod idom;
 mod init;
+mod inline;
 mod monitor;
 mod node;
 mod save;
@@ -30,7 +34,11 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
     Definition::of::<node::Node>(),
+    Definition::of::<bfs::Bfs>(),
     Definition::of::<find::Find>(),
+    Definition::of::<idom::Idom>(),
+    Definition::of::<inline::Inline>(),
+    Definition::of::<blocks::Blocks>(),
     Definition::of::<graph::Graph>(),
     Definition::of::<verify::Verify>(),
     Definition::of::<save::Save>(),

@@ -4,11 +4,20 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Absence, Edge};
+use super::{Absence, Edge, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub blocks: Vec<Block>,
+}
+
+impl Schedule {
+    /// Each node that is in a block, with that block.
+    pub fn homes(&self) -> impl Iterator<Item = (NodeId, &Block)> {
+        self.blocks.iter().flat_map(|block| {
+            block.nodes.iter().chain(&block.unordered).filter_map(move |edge| Some((edge.node()?, block)))
+        })
+    }
 }
 
 /// HotSpot calls a block `B12` by its number or, where that is 0, `N34` by the index of its head.

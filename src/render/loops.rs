@@ -1,7 +1,8 @@
 //! HotSpot's `Loop:` lines.
 
 use super::Page;
-use crate::model::{Edge, Graph, Loop, LoopId, LoopTree};
+use crate::analysis::structure::Structure;
+use crate::model::{Compilation, Edge, Graph, Loop, LoopId, LoopTree};
 
 /// Deeper than any real nest; a larger `_nest` is damage, and must not cost a screen of spaces.
 const MAX_INDENT: usize = 512;
@@ -15,10 +16,14 @@ pub fn name(graph: &Graph, each: &Loop) -> String {
     format!("N{}/N{}", index(graph, each.head), index(graph, each.tail))
 }
 
+pub fn indent(each: &Loop) -> usize {
+    (2 * each.nest as usize).min(MAX_INDENT)
+}
+
 pub fn line(graph: &Graph, each: &Loop, with_body: bool) -> String {
     let indices = || each.body.iter().map(|&node| format!(" {}", index(graph, node))).collect::<String>();
     let body = if with_body { format!(" body={{{} }}", indices()) } else { String::new() };
-    let indent = (2 * each.nest as usize).min(MAX_INDENT);
+    let indent = indent(each);
     format!("{:indent$}Loop: {} {}{body}{}", "", name(graph, each), each.description, each.trailer)
 }
 
@@ -34,10 +39,27 @@ pub fn faults(graph: &Graph, each: &Loop) -> Vec<String> {
 pub fn tree(page: &mut Page, graph: &Graph, tree: &LoopTree, top: Option<LoopId>, with_body: bool) {
     let loops: Vec<&Loop> =
         top.map_or(tree.loops.iter().collect(), |top| tree.subtree(top).map(|(_, each)| each).collect());
-    for each in loops {
-        page.line(line(graph, each, with_body));
-        for fault in faults(graph, each) {
-            page.fault(format_args!("loop {}: {fault}", name(graph, each)));
+    loops.into_iter().for_each(|each| line_and_faults(page, graph, each, with_body));
+}
+
+pub fn line_and_faults(page: &mut Page, graph: &Graph, each: &Loop, with_body: bool) {
+    page.line(line(graph, each, with_body));
+    for fault in faults(graph, each) {
+        page.fault(format_args!("loop {}: {fault}", name(graph, each)));
+    }
+}
+
+/// Says so if the tree is recomputed, or not finished. `structure` is `None` for the bare stored tree.
+pub fn provenance(page: &mut Page, compilation: &Compilation, structure: Option<&Structure>) {
+    let Some(structure) = structure.filter(|structure| !structure.is_stored()) else {
+        let is_unfinished = |tree: &LoopTree| !tree.verify_only && tree.loops.iter().any(|each| each.unshaped);
+        if compilation.loops.as_ref().is_ok_and(is_unfinished) {
+            page.context("C2 is still building this tree; --recompute shows every loop");
         }
+        return;
+    };
+    page.context("loops recomputed from the control flow, so without predicates, ranges, calls and safepoints");
+    if let Some(gap) = structure.flow.gaps().next() {
+        page.fault(format_args!("what precedes {} is not known, so loops may be missing", compilation.graph.node(gap)));
     }
 }

@@ -1,13 +1,17 @@
 //! The model as text, JSON and pictures.
 
+pub mod bfs;
+pub mod blocks;
 pub mod context;
 pub mod diff;
 pub mod findings;
+pub mod idom;
 pub mod json;
 pub mod listing;
 pub mod loops;
 pub mod monitor;
 pub mod node;
+pub mod outline;
 mod page;
 pub mod threads;
 

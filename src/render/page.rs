@@ -23,6 +23,10 @@ impl Page {
         self.push(line, Style::new());
     }
 
+    pub fn tinted(&mut self, line: impl Display, colour: AnsiColor) {
+        self.push(line, colour.on_default());
+    }
+
     /// Our own remark, beside HotSpot's text.
     pub fn context(&mut self, line: impl Display) {
         self.push(format_args!("# {line}"), CONTEXT);

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{EdgeView, NodeView, PositionView};
+use crate::analysis::search::{Outcome, Reached, Search};
 use crate::model::{Compilation, NodeId, NodeRef, Presence};
 use crate::render::node;
 
@@ -48,5 +49,35 @@ impl ListedNode {
             text: (node.presence != Presence::Mentioned).then(|| node::line(node).to_string().trim().to_owned()),
             inferred_source: witness.and_then(infer),
         }
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct SearchView {
+    /// In the order of the text. Empty if no path leads to the target.
+    pub nodes: Vec<ReachedView>,
+    /// How many nodes were left out because their types are not known.
+    pub untyped: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ReachedView {
+    /// The edges from the start to here.
+    pub distance: u32,
+    /// With the option `A`, the length of the shortest path from start to target that passes here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_length: Option<u32>,
+    #[serde(flatten)]
+    pub node: ListedNode,
+}
+
+impl SearchView {
+    pub fn new(compilation: &Compilation, search: &Search, outcome: &Outcome) -> Self {
+        let view = |reached: &Reached| ReachedView {
+            distance: reached.distance,
+            path_length: search.all_paths.then_some(reached.distance + reached.remaining),
+            node: ListedNode::new(compilation, reached.id, None),
+        };
+        SearchView { nodes: outcome.nodes.iter().map(view).collect(), untyped: outcome.untyped }
     }
 }

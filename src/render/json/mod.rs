@@ -2,27 +2,35 @@
 //!
 //! Their doc comments become the descriptions in the JSON Schema.
 
+mod blocks;
 mod diff;
 mod envelope;
 mod evidence;
 mod fact;
 mod findings;
+mod idom;
+mod inlining;
 mod java;
 mod listing;
 mod loops;
 mod monitor;
 mod node;
+mod outline;
 
+pub use blocks::*;
 pub use diff::*;
 pub use envelope::*;
 pub use evidence::*;
 pub use fact::*;
 pub use findings::*;
+pub use idom::*;
+pub use inlining::*;
 pub use java::*;
 pub use listing::*;
 pub use loops::*;
 pub use monitor::*;
 pub use node::*;
+pub use outline::*;
 
 /// One line of JSON.
 pub fn to_line(value: &impl serde::Serialize) -> String {

@@ -1,0 +1,114 @@
+//! Where one node stands in the control flow: all that `idom` says of it.
+
+use super::dominators::{Above, Dominators};
+use super::placement::{Placements, Spot, Use};
+use super::structure::Structure;
+use crate::model::{Compilation, Edge, LoopId, NodeId, NodeRef};
+
+pub struct Standing {
+    pub node: NodeId,
+    /// The node itself, or the control at which a data node stands: the stored one, or else its early control.
+    pub control: Option<NodeId>,
+    /// The dominators of `control`, nearest first, up to Start as HotSpot lists them.
+    pub chain: Vec<NodeId>,
+    /// What lies above the end of the chain, if that is not Start.
+    pub break_off: Option<Above>,
+    pub in_loop: Option<LoopId>,
+    /// For a data node.
+    pub window: Option<Window>,
+}
+
+/// The stretch of control flow in which a data node may be placed.
+pub struct Window {
+    pub ctrl: Option<Edge>,
+    pub early: Spot,
+    pub lca: Spot,
+    pub uses: Vec<Use>,
+    /// The controls at which the node is used, though its early control doesn't dominate them.
+    pub undominated: Vec<NodeId>,
+}
+
+impl<'c> Structure<'c> {
+    /// As [`Structure::of`], unless C2 has yet to store something for one of these nodes.
+    pub fn about(compilation: &'c Compilation, nodes: &[NodeId]) -> Self {
+        let stored = Structure::of(compilation);
+        let is_placed = |&id: &NodeId| {
+            let ctrl = compilation.graph.node(id).placement.ctrl.map_or(Some(id), Edge::node);
+            ctrl.is_none_or(|ctrl| stored.dominators.contains(ctrl))
+        };
+        let will_do = !stored.is_stored() || compilation.graph.is_partial() || nodes.iter().all(is_placed);
+        if will_do { stored } else { Structure::recomputed(compilation) }
+    }
+}
+
+impl Standing {
+    pub fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
+        let dominators = &structure.dominators;
+        let is_data = !structure.flow.contains(node.id) && !dominators.contains(node.id);
+        let control = if is_data { structure.control_of(placements, node.id) } else { Some(node.id) };
+        let control = control.or(placements.early(node.id).node());
+        let chain = control.map(|control| chain_to_start(structure, control)).unwrap_or_default();
+        let end = chain.last().copied().or(control).filter(|&end| !node.graph.node(end).is("Start"));
+        Standing {
+            node: node.id,
+            control,
+            break_off: end.and_then(|end| dominators.above(end)).filter(|&above| above != Above::Nothing),
+            chain,
+            in_loop: control.and_then(|control| structure.loop_of(control)),
+            window: is_data.then(|| Window::of(structure, placements, node)),
+        }
+    }
+}
+
+fn chain_to_start(structure: &Structure, control: NodeId) -> Vec<NodeId> {
+    let step = |&id: &NodeId| structure.dominators.idom(id).filter(|_| !structure.flow.graph.node(id).is("Start"));
+    std::iter::successors(Some(control), step).skip(1).collect()
+}
+
+impl Window {
+    fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
+        let (early, uses) = (placements.early(node.id), placements.uses(node.id));
+        let ctrl = node.placement.ctrl.filter(|_| structure.is_stored());
+        // A report may lack the inputs, but then C2 had got as far as the early control and printed that.
+        let definition = early.node().or(ctrl.and_then(Edge::node));
+        let is_undominated =
+            |&at: &NodeId| definition.and_then(|def| structure.dominators.dominates(def, at)) == Some(false);
+        let mut undominated: Vec<NodeId> =
+            uses.iter().filter_map(|each| each.spot.node()).filter(is_undominated).collect();
+        undominated.sort();
+        undominated.dedup();
+        Window { ctrl, early, lca: placements.lca(node.id), uses, undominated }
+    }
+}
+
+/// How two controls relate. `None`: not known.
+pub struct Relation {
+    pub first_dominates: Option<bool>,
+    pub second_dominates: Option<bool>,
+    pub common: Option<NodeId>,
+}
+
+impl Relation {
+    pub fn of(dominators: &Dominators, first: &Standing, second: &Standing) -> Self {
+        let both = first.control.zip(second.control).filter(|&(a, b)| dominators.contains(a) && dominators.contains(b));
+        Relation {
+            first_dominates: both.and_then(|(a, b)| dominators.dominates(a, b)),
+            second_dominates: both.and_then(|(a, b)| dominators.dominates(b, a)),
+            common: both.and_then(|(a, b)| dominators.common(a, b)),
+        }
+    }
+}
+
+/// The nodes of a stored chain for which the control flow now gives another idom, each with that one.
+pub fn disagreements(structure: &Structure, standing: &Standing) -> Vec<(NodeId, NodeId)> {
+    if !structure.is_stored() {
+        return Vec::new();
+    }
+    let (flow, recomputed) = (&structure.flow, Dominators::recomputed(&structure.flow));
+    let differs = |id: NodeId| {
+        let (stored, actual) = (structure.dominators.idom(id)?, recomputed.idom(id)?);
+        // C2 takes a branch and the control before it for the same place.
+        (flow.before_branch(stored) != flow.before_branch(actual)).then_some((id, actual))
+    };
+    standing.control.iter().chain(&standing.chain).filter_map(|&id| differs(id)).collect()
+}

@@ -1,0 +1,26 @@
+use super::{Command, Context};
+use crate::c2::Scope;
+use crate::error::Result;
+use crate::render::Page;
+use crate::render::json::InliningView;
+
+/// Print the tree of inlined methods, as InlineTree::print_value_on does
+#[derive(clap::Args)]
+pub struct Inline {}
+
+impl Command for Inline {
+    const NAME: &'static str = "inline";
+    const EXAMPLE: &'static str = "";
+    type Json = InliningView;
+
+    fn run(self, context: &mut Context<Self>) -> Result<()> {
+        let focus = context.focus(Scope::Inlining)?;
+        let sites = focus.compilation().inlining.as_ref().map_err(|why| why.blocks("the inline tree"))?;
+        let text = |page: &mut Page| {
+            for site in sites {
+                page.line(format_args!("{}   @ {} {}", "  ".repeat(site.depth as usize), site.caller_bci, site.method));
+            }
+        };
+        context.answer_about(&focus, text, || InliningView::new(sites))
+    }
+}
