@@ -21,7 +21,9 @@ impl Census {
             known.into_iter().any(|address| new.contains(address) || old.contains(address))
         };
         let arenas = node_arenas(compile).and_then(read).ok().filter(is_credible);
-        Census { arenas, dead: read_dead(compile).unwrap_or_default(), has_matched }
+        // In the back end a node may take over the index of one that it replaces, as a short branch does.
+        let dead = if has_matched { Vec::new() } else { read_dead(compile).unwrap_or_default() };
+        Census { arenas, dead, has_matched }
     }
 
     /// Whether HotSpot would print an `o` before the node's index.
@@ -34,7 +36,7 @@ impl Census {
         let is_listed_dead = self.dead.get(idx as usize / 8).is_some_and(|byte| byte >> (idx % 8) & 1 == 1);
         match &self.arenas {
             Some((new, old)) if !new.contains(address) && !old.contains(address) => Presence::Foreign,
-            _ if is_listed_dead && !self.is_old(address) => Presence::Dead,
+            _ if is_listed_dead => Presence::Dead,
             _ => Presence::Detached,
         }
     }

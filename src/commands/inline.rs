@@ -18,7 +18,8 @@ impl Command for Inline {
         let sites = focus.compilation().inlining.as_ref().map_err(|why| why.blocks("the inline tree"))?;
         let text = |page: &mut Page| {
             for site in sites {
-                page.line(format_args!("{}   @ {} {}", "  ".repeat(site.depth as usize), site.caller_bci, site.method));
+                let indent = "  ".repeat(site.depth as usize);
+                page.line(format_args!("{indent}   @ {}{}", site.caller_bci, site.method.short_name()));
             }
         };
         context.answer_about(&focus, text, || InliningView::new(sites))
