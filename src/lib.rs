@@ -16,6 +16,8 @@ pub mod hotspot;
 
 pub mod c2;
 
+pub mod report;
+
 pub mod snapshot;
 
 pub mod analysis;

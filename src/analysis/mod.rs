@@ -4,6 +4,7 @@ pub mod checks;
 pub mod control_flow;
 pub mod diff;
 pub mod dominators;
+pub mod explain;
 pub mod loops;
 pub mod monitor;
 pub mod outline;

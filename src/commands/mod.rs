@@ -9,6 +9,7 @@ mod bfs;
 mod blocks;
 mod diff;
 mod dump_loop;
+mod explain;
 mod find;
 mod graph;
 mod idom;
@@ -31,6 +32,7 @@ use grammar::Definition;
 
 /// In the order of `--help`.
 const COMMANDS: &[Definition] = &[
+    Definition::of::<explain::Explain>(),
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
     Definition::of::<node::Node>(),

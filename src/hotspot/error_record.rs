@@ -1,17 +1,20 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
 use super::{Stack, Vm, VmThread};
-use crate::model::{Crash, Fact, Failure, ThreadId};
-use crate::target::Registers;
+use crate::model::{CodeKind, Crash, Fact, Failure, ReplayFile, ThreadId, ThreadKind, error_handler_depth};
+use crate::target::{Os, Registers};
 
 /// `VMError::_detail_msg` has this size.
 const MAX_MESSAGE: usize = 1024;
-/// How the functions between a failed check and the error handler begin.
-const REPORTERS: [&str; 4] = ["VMError::report_and_die", "report_vm_", "report_fatal", "report_should_not_"];
+/// The offset of `si_code` in `siginfo_t`.
+const SIGNAL_CODE: u64 = 8;
+/// macOS's `SI_USER` and `SI_QUEUE`.
+const SENT_ON_MACOS: [i32; 2] = [0x10001, 0x10002];
 
 pub struct ErrorRecord {
     pub thread: ThreadId,
-    failure: Failure,
+    /// Without its frames.
+    crash: Crash,
     /// From the failure on.
     pub stack: Stack,
 }
@@ -23,40 +26,101 @@ impl ErrorRecord {
         if thread as i64 == -1 {
             return Ok(None);
         }
-        let failure = read_failure(vm).unwrap_or(Failure::Unknown);
+        let sent_by_kill = is_sent_by_kill(vm).unwrap_or(false);
+        let failure = read_failure(vm, sent_by_kill).unwrap_or(Failure::Unknown);
         let stack = failing_stack(vm, thread, &failure).unwrap_or_default();
-        Ok(Some(ErrorRecord { thread, failure, stack }))
+        let crash = Crash {
+            thread: Some(thread),
+            thread_kind: thread_kind(vm),
+            code: if let Failure::Signal { .. } = failure { code_kind(vm) } else { None },
+            sent_by_kill,
+            replay: replay_file(vm),
+            ..Crash::new(failure)
+        };
+        Ok(Some(ErrorRecord { thread, crash, stack }))
     }
 
     pub fn to_model(&self) -> Crash {
-        Crash { failure: self.failure.clone(), thread: Some(self.thread), frames: self.stack.to_model() }
+        Crash { frames: self.stack.to_model(), ..self.crash.clone() }
     }
 }
 
-fn read_failure(vm: &Vm) -> Fact<Failure> {
-    let text = |address| vm.memory.string(address, MAX_MESSAGE).ok().filter(|text| address != 0 && !text.is_empty());
-    let detail = text(vm.global_address("VMError::_detail_msg")?);
+fn text(vm: &Vm, address: u64) -> Option<String> {
+    vm.memory.string(address, MAX_MESSAGE).ok().filter(|text| address != 0 && !text.is_empty())
+}
+
+fn read_failure(vm: &Vm, sent_by_kill: bool) -> Fact<Failure> {
+    let detail = text(vm, vm.global_address("VMError::_detail_msg")?);
     let signal_info = vm.global("VMError::_siginfo")?;
     let id = vm.global("VMError::_id")?;
     if signal_info != 0 {
         let os = vm.memory.target().os();
         let name = os.signal_name(id);
-        let is_fault = ["SIGSEGV", "SIGBUS"].contains(&name.as_str());
+        let is_fault = !sent_by_kill && ["SIGSEGV", "SIGBUS"].contains(&name.as_str());
         let fault_address =
             vm.memory.word(signal_info.wrapping_add(os.fault_address_offset())).ok().filter(|_| is_fault);
         return Ok(Failure::Signal { name, fault_address });
     }
+    // Only a failed allocation records a size. Its kind has a name only where there is DWARF.
     let kind = vm.layout("VMErrorType").ok().and_then(|kinds| kinds.constant_name(id as i64));
-    if kind.is_some_and(|kind| kind.starts_with("OOM_")) {
+    let is_allocation = kind.is_some_and(|kind| kind.starts_with("OOM_") && kind != "OOM_JAVA_HEAP_FATAL");
+    if is_allocation || vm.global("VMError::_size").is_ok_and(|size| size != 0) {
         return Ok(Failure::OutOfMemory { detail });
     }
-    let file = text(vm.global("VMError::_filename")?);
+    let file = text(vm, vm.global("VMError::_filename")?);
     Ok(Failure::Check {
-        message: text(vm.global("VMError::_message")?).unwrap_or_else(|| "Internal Error".to_owned()),
+        message: text(vm, vm.global("VMError::_message")?).unwrap_or_else(|| "Internal Error".to_owned()),
         detail,
         file: file.and_then(|path| Some(path.rsplit('/').next()?.to_owned())),
         line: Some(vm.global("VMError::_lineno")? as u32).filter(|&line| line != 0),
     })
+}
+
+fn is_sent_by_kill(vm: &Vm) -> Fact<bool> {
+    let signal_info = vm.global("VMError::_siginfo")?;
+    if signal_info == 0 {
+        return Ok(false);
+    }
+    let code = vm.memory.uint(signal_info.wrapping_add(SIGNAL_CODE), 4)? as i32;
+    Ok(match vm.memory.target().os() {
+        Os::Linux => code <= 0,
+        Os::MacOs => SENT_ON_MACOS.contains(&code),
+    })
+}
+
+fn thread_kind(vm: &Vm) -> Option<ThreadKind> {
+    let address = vm.global("VMError::_thread").ok()?;
+    if address == 0 {
+        return Some(ThreadKind::Native);
+    }
+    Some(match vm.vtable_class(vm.memory.word(address).ok()?)? {
+        "CompilerThread" => ThreadKind::Compiler(VmThread(vm.object("CompilerThread", address).ok()?).compiler()),
+        class if vm.layout(class).is_ok_and(|layout| layout.is("JavaThread")) => ThreadKind::Java,
+        class => ThreadKind::of_class(class),
+    })
+}
+
+fn code_kind(vm: &Vm) -> Option<CodeKind> {
+    let pc = vm.global("VMError::_pc").ok()?;
+    let in_interpreter = || -> Fact<bool> {
+        let queue = vm.object("StubQueue", vm.global("AbstractInterpreter::_code")?)?;
+        Ok(pc.wrapping_sub(queue.uint("_stub_buffer")?) < queue.uint("_buffer_limit")?)
+    };
+    let code_cache = vm.global("CodeCache::_low_bound").ok()?..vm.global("CodeCache::_high_bound").ok()?;
+    if code_cache.contains(&pc) {
+        return Some(if in_interpreter() == Ok(true) { CodeKind::Interpreter } else { CodeKind::Generated });
+    }
+    let module = vm.modules.iter().find(|module| module.range.contains(&pc))?;
+    Some(if module.is_libjvm() { CodeKind::Vm } else { CodeKind::Native })
+}
+
+fn replay_file(vm: &Vm) -> ReplayFile {
+    if vm.global("DumpReplayDataOnError") == Ok(0) {
+        return ReplayFile::TurnedOff;
+    }
+    let pattern = vm.global("ReplayDataFile").ok().and_then(|address| text(vm, address));
+    let pid = vm.memory.target().pid().map_or("%p".to_owned(), |pid| pid.to_string());
+    pattern.map_or(ReplayFile::Default, |pattern| ReplayFile::At(pattern.replace("%p", &pid).as_str().into()))
 }
 
 fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {
@@ -70,8 +134,6 @@ fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {
         return Ok(Stack::from_registers(vm, registers, &range));
     }
     let mut stack = Stack::from_registers(vm, target.registers_on(id, &range)?, &range);
-    let last_reporter =
-        stack.frames.iter().rposition(|frame| REPORTERS.iter().any(|name| frame.function().starts_with(name)));
-    stack.frames.drain(..last_reporter.map_or(0, |position| position + 1));
+    stack.frames.drain(..error_handler_depth(stack.frames.iter().map(|frame| frame.function())));
     Ok(stack)
 }

@@ -3,6 +3,7 @@
 mod arena;
 mod ci;
 mod error_record;
+mod flags;
 mod getter;
 mod heap_layout;
 mod line_numbers;

@@ -47,6 +47,7 @@ impl<'v> VmThread<'v> {
             method: task.get("_method").and_then(read_method),
             // A standard compilation enters at a negative pseudo-bci.
             osr_bci: task.int("_osr_bci").map(|bci| (bci >= 0).then_some(bci as i32)),
+            inferred: false,
         }))
     }
 

@@ -17,6 +17,7 @@ pub fn describe(vm: &Vm) -> Jvm {
         debug_level: banner.as_deref().map(|banner| level(banner).unwrap_or("product").to_owned()),
         platform: banner.and_then(|banner| Some(banner.split_once(") for ")?.1.split(' ').next()?.to_owned())),
         pid: vm.memory.target().pid(),
-        flags: Vec::new(),
+        flags: super::flags::compiler_flags(vm).unwrap_or_default(),
+        can_replay: super::flags::can_replay(vm),
     }
 }

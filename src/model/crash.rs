@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, ThreadId};
+use super::{Compiler, Frame, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Crash {
@@ -10,6 +10,29 @@ pub struct Crash {
     pub thread: Option<ThreadId>,
     /// The failing thread's frames, innermost first, from the failure on: the error handler's are left out.
     pub frames: Vec<Frame>,
+    pub thread_kind: Option<ThreadKind>,
+    /// What the failing instruction belongs to.
+    pub code: Option<CodeKind>,
+    /// The signal came from `kill`, not from an instruction.
+    pub sent_by_kill: bool,
+    /// What a report says about a core.
+    pub core: Option<CoreDump>,
+    pub replay: ReplayFile,
+}
+
+impl Crash {
+    pub fn new(failure: Failure) -> Self {
+        Crash {
+            failure,
+            thread: None,
+            frames: Vec::new(),
+            thread_kind: None,
+            code: None,
+            sent_by_kill: false,
+            core: None,
+            replay: ReplayFile::Default,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,4 +56,106 @@ pub enum Failure {
         detail: Option<String>,
     },
     Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ThreadKind {
+    Compiler(Compiler),
+    Java,
+    Collector,
+    /// Any other thread of the VM's own.
+    Vm,
+    /// Not attached to the VM.
+    Native,
+}
+
+impl ThreadKind {
+    /// For a thread that is no compiler's, from the name of its C++ class.
+    pub fn of_class(class: &str) -> Self {
+        const COLLECTORS: [&str; 8] = ["GC", "Gang", "Worker", "Concurrent", "G1", "Z", "X", "Shenandoah"];
+        match class {
+            "JavaThread" => ThreadKind::Java,
+            _ if COLLECTORS.iter().any(|start| class.starts_with(start)) => ThreadKind::Collector,
+            _ => ThreadKind::Vm,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CodeKind {
+    Vm,
+    Native,
+    CompiledJava,
+    Interpreter,
+    /// In the code cache: a stub, or compiled Java code that can't be told from one.
+    Generated,
+}
+
+/// A path, or a program's command line, on the JVM's machine. It has no stored form, so no snapshot can hold one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SitePath {
+    #[serde(skip)]
+    pub text: Option<String>,
+}
+
+impl From<&str> for SitePath {
+    fn from(text: &str) -> Self {
+        SitePath { text: Some(text.to_owned()) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoreDump {
+    /// `limited`: by `ulimit -c`, so that it may be cut short.
+    Written {
+        at: SitePath,
+        limited: bool,
+    },
+    /// The kernel hands cores to a program, such as systemd-coredump.
+    Piped {
+        to: SitePath,
+    },
+    /// `ulimit -c` was 0.
+    NoLimit,
+    /// By `-XX:-CreateCoredumpOnCrash`.
+    TurnedOff,
+    /// Windows' default, except on a server.
+    NoMinidumps,
+    Failed {
+        reason: SitePath,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ReplayFile {
+    /// `replay_pidN.log` in the JVM's working folder, unless something is said otherwise.
+    Default,
+    At(SitePath),
+    /// By `-XX:-DumpReplayDataOnError`.
+    TurnedOff,
+}
+
+/// How the functions between a failure and the abort begin.
+const ERROR_HANDLERS: [&str; 15] = [
+    "VMError::report",
+    "report_vm_",
+    "report_fatal",
+    "report_should_not_",
+    "report_unimplemented",
+    "report_untested",
+    "report_java_out_of_memory",
+    "report_insufficient_",
+    "vm_exit_out_of_memory",
+    "JVM_handle_",
+    "signalHandler",
+    "javaSignalHandler",
+    "crash_handler",
+    "_sigtramp",
+    "<signal handler called>",
+];
+
+/// How many of the innermost of these functions belong to the error handler, and not to the failure.
+pub fn error_handler_depth<'f>(functions: impl Iterator<Item = &'f str>) -> usize {
+    let is_handler = |function: &str| ERROR_HANDLERS.iter().any(|start| function.starts_with(start));
+    functions.enumerate().filter(|(_, function)| is_handler(function)).last().map_or(0, |(position, _)| position + 1)
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Compilation, Crash, Fact, Frame, Method};
+use super::{Compilation, Crash, Fact, Flag, Frame, Method, Phase};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Jvm {
     pub pid: Option<u32>,
     /// The compiler's numeric and Boolean flags that differ from their defaults. Never a string flag.
     pub flags: Vec<Flag>,
+    /// Whether this build has `-XX:+ReplayCompiles`.
+    pub can_replay: Option<bool>,
 }
 
 impl Jvm {
@@ -51,13 +53,6 @@ impl fmt::Display for Jvm {
         write!(f, "JDK {}", self.release.as_deref().unwrap_or("unknown"))?;
         self.debug_level.iter().try_for_each(|level| write!(f, " ({level})"))
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flag {
-    pub name: String,
-    /// `true`, `false` or a number.
-    pub value: String,
 }
 
 /// The operating system's id of a thread, as `hs_err` files and debuggers show it.
@@ -83,6 +78,41 @@ pub enum Compiler {
     Other,
 }
 
+/// How the functions begin that only C2 runs, besides those that name a phase.
+const C2_FUNCTIONS: &str = "C2Compiler::compile_method Compile:: Node:: Node_Backward_Iterator:: NodeHash:: PhaseIterGVN:: \
+    PhaseGVN:: PhaseValues:: PhaseTransform:: PhaseCFG:: PhaseLive:: PhaseIFG:: PhaseConservativeCoalesce:: \
+    PhaseAggressiveCoalesce:: PhaseOutput:: PhaseStringOpts:: Matcher:: GraphKit:: LibraryCallKit:: InlineTree:: \
+    JVMState:: IndexSet Scheduling:: Type:: TypeInt TypeLong:: TypePtr:: TypeOopPtr:: TypeInstPtr:: TypeAry TypeVect";
+const C1_FUNCTIONS: &str =
+    "Compiler::compile_method Compilation:: GraphBuilder:: LinearScan LIRGenerator:: LIR_Assembler:: Canonicalizer::";
+/// Classes whose names end like those of C2's nodes.
+const OTHER_NODES: [&str; 5] = ["BufferNode", "LinkedListNode", "ResolveNode", "SummaryNode", "RBNode"];
+
+impl Compiler {
+    /// The compiler whose code is on a stack, by the names of its functions.
+    pub fn of_frames(frames: &[Frame]) -> Option<Compiler> {
+        let in_vm = frames.iter().filter(|frame| frame.module.is_none() || frame.is_in_libjvm());
+        let functions = || in_vm.clone().filter_map(|frame| frame.function.as_deref());
+        let any_of = |starts: &str| {
+            functions().any(|function| starts.split_whitespace().any(|start| function.starts_with(start)))
+        };
+        let is_node_class = |class: &str| class.ends_with("Node") && !OTHER_NODES.contains(&class);
+        let mut classes = functions().filter_map(|function| Some(function.split_once("::")?.0));
+        if any_of(C1_FUNCTIONS) {
+            return Some(Compiler::C1);
+        }
+        // Both compilers install their code through the same function.
+        let has_phase = Phase::of_frames(frames).is_some_and(|phase| phase != Phase::Install);
+        (has_phase || any_of(C2_FUNCTIONS) || classes.any(is_node_class)).then_some(Compiler::C2)
+    }
+}
+
+impl Frame {
+    pub fn is_in_libjvm(&self) -> bool {
+        self.module.as_deref().is_some_and(|name| name.starts_with("libjvm.") || name.eq_ignore_ascii_case("jvm.dll"))
+    }
+}
+
 impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -99,6 +129,8 @@ pub struct Task {
     pub method: Fact<Method>,
     /// `Ok(None)` for a standard compilation.
     pub osr_bci: Fact<Option<i32>>,
+    /// The method is taken from the source positions of pasted nodes, which name no package.
+    pub inferred: bool,
 }
 
 impl fmt::Display for Task {

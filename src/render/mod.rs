@@ -4,6 +4,7 @@ pub mod bfs;
 pub mod blocks;
 pub mod context;
 pub mod diff;
+pub mod explanation;
 pub mod findings;
 pub mod idom;
 pub mod json;
@@ -13,6 +14,7 @@ pub mod monitor;
 pub mod node;
 pub mod outline;
 mod page;
+pub mod survey;
 pub mod threads;
 
 pub use page::{Page, printable};

@@ -3,6 +3,7 @@
 mod debugger;
 mod open;
 mod reference;
+mod text;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::hotspot::Vm;
 use crate::model::{Compilation, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
+use crate::report::Report;
 use crate::target::Target;
 
 pub enum Session {
@@ -21,6 +23,8 @@ pub enum Session {
     Memory { target: Arc<dyn Target>, search: Search },
     /// A snapshot or a text report.
     Stored(Arc<Evidence>),
+    /// A text with more than one crash.
+    Several(Vec<Report>),
 }
 
 /// The evidence, and the compilation in it that a question is about.
@@ -34,6 +38,7 @@ impl Session {
         match self {
             Session::Memory { .. } => Ok(Arc::new(read_evidence(&self.vm()?, request)?)),
             Session::Stored(evidence) => Ok(evidence.clone()),
+            Session::Several(reports) => text::choose(reports, request.threads),
         }
     }
 
@@ -60,7 +65,7 @@ impl Session {
     pub fn thread_choice(&self, given: Option<ThreadId>) -> ThreadChoice {
         let selection = match self {
             Session::Memory { target, .. } => target.selection(),
-            Session::Stored(_) => None,
+            Session::Stored(_) | Session::Several(_) => None,
         };
         ThreadChoice { given, selected: selection.map(|selection| selection.thread) }
     }
@@ -69,7 +74,7 @@ impl Session {
     pub fn vm(&self) -> Result<Vm<'_>> {
         match self {
             Session::Memory { target, search } => Vm::open(target.as_ref(), search),
-            Session::Stored(_) => {
+            Session::Stored(_) | Session::Several(_) => {
                 Err(Error::unavailable("this needs the JVM's memory, which only a core or a process has"))
             }
         }

@@ -53,7 +53,7 @@ impl Session {
                 Error::target(format!("not a core, but {wrapping}")).hint("Unpack it, and name the file inside.")
             );
         }
-        Err(Error::target("not a core"))
+        Self::from_text(whole, &search)
     }
 
     #[cfg(target_os = "linux")]

@@ -88,7 +88,7 @@ impl Session {
         let addresses: Vec<u64> = nodes.iter().filter_map(address).collect();
         let evidence = match self {
             Session::Memory { .. } => Arc::new(read_evidence_with(&self.vm()?, request, &addresses)?),
-            Session::Stored(evidence) => evidence.clone(),
+            _ => self.evidence(request)?,
         };
         let focus = Focus { position: evidence.choose_thread(choice)?, evidence };
         match &focus.graph().root {

@@ -1,0 +1,83 @@
+//! What happened, whose fault it is, and what to do now.
+
+mod advice;
+mod blame;
+mod exclude;
+mod frames;
+mod groups;
+mod reading;
+mod suspects;
+
+pub use advice::{Advice, Narrower, Replay};
+pub use blame::Blame;
+pub use exclude::Exclude;
+pub use frames::{Printer, ShownFrame};
+pub use groups::{Group, Member, Signature, group};
+pub use suspects::Suspect;
+
+use super::checks::{self, Verdict};
+use crate::error::Result;
+use crate::model::{Compilation, Compiler, CompilerThread, Crash, Evidence, Frame, ThreadChoice};
+
+pub struct Explanation<'e> {
+    pub evidence: &'e Evidence,
+    /// `None` if the JVM hasn't crashed, or another thread was asked about.
+    pub crash: Option<&'e Crash>,
+    pub blame: Option<Blame>,
+    /// The compiler thread concerned. Never one that merely ran beside a crash.
+    pub thread: Option<&'e CompilerThread>,
+    /// What the failure means, in plain words. A guess is worded as one.
+    pub reading: Option<String>,
+    pub printer: Option<Printer>,
+    pub frames: Vec<ShownFrame<'e>>,
+    /// Nearest to the failure first.
+    pub suspects: Vec<Suspect<'e>>,
+    /// With the findings nearest to the failure first. `None` where there is no graph.
+    pub verdict: Option<Verdict>,
+    pub advice: Advice,
+}
+
+impl<'e> Explanation<'e> {
+    pub fn compilation(&self) -> Option<&'e Compilation> {
+        self.thread?.compilation.as_ref()
+    }
+}
+
+/// Explains the crash, or else the compilation that `choice` picks.
+pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<'_>> {
+    let crash = evidence.crash.as_ref().filter(|crash| choice.given.is_none() || choice.given == crash.thread);
+    let is_compiling = evidence.threads.iter().any(|thread| thread.compilation.is_some());
+    let thread = match crash {
+        Some(_) => evidence.threads.iter().find(|thread| thread.crashed),
+        None if is_compiling || choice.given.is_some() => Some(&evidence.threads[evidence.choose_thread(choice)?]),
+        // A replay file of C1's has a task and no more.
+        None => evidence.threads.iter().find(|thread| thread.id.is_none() && thread.task().is_some()),
+    };
+    let stack: &[Frame] = match (crash, thread) {
+        (Some(crash), _) => &crash.frames,
+        (None, thread) => thread.map_or(&[], |thread| &thread.frames),
+    };
+    let blame = crash.map(|crash| blame::blame(crash, thread));
+    let accused = thread.filter(|thread| blame.map_or(thread.compiler == Compiler::C2, Blame::may_be_c2));
+    let compilation = accused.and_then(|thread| thread.compilation.as_ref());
+    let suspects = compilation.map(|compilation| suspects::in_frames(compilation, stack)).unwrap_or_default();
+    let with_graph = compilation.filter(|compilation| compilation.graph.known().next().is_some());
+    let verdict = accused.zip(with_graph).map(|(thread, compilation)| {
+        let mut verdict = checks::verify(evidence, thread, compilation);
+        suspects::nearest_first(&mut verdict, compilation, &suspects);
+        verdict
+    });
+    let printer = crash.and(accused).and_then(|_| frames::printer(stack));
+    Ok(Explanation {
+        evidence,
+        crash,
+        blame,
+        thread,
+        reading: crash.and_then(reading::reading),
+        frames: frames::that_matter(stack),
+        suspects,
+        verdict,
+        advice: accused.map(|thread| advice::advise(evidence, crash, thread, stack, printer)).unwrap_or_default(),
+        printer,
+    })
+}

@@ -1,0 +1,276 @@
+//! The one screen of `explain`. Commands to paste stand on lines of their own, without a `# `.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use super::{Page, context, findings, loops, node};
+use crate::analysis::checks::Verdict;
+use crate::analysis::explain::{Blame, Explanation, Replay, ShownFrame, Suspect};
+use crate::model::{Compilation, CoreDump, Crash, Failure, Origin, Provenance, ReplayFile, SitePath, Subject, Task};
+
+const MAX_ERRORS: usize = 3;
+
+pub fn screen(page: &mut Page, explained: &Explanation) {
+    match explained.crash {
+        Some(crash) => page.line(failure(&crash.failure)),
+        None if explained.evidence.crash.is_some() => page.context("Another thread has crashed, not this one."),
+        None if explained.evidence.origin == Origin::Report => page.context("The text shows no crash."),
+        None => page.context("The JVM has not crashed."),
+    }
+    jvm(page, explained);
+    page.context(summary(explained));
+    context::caveats(page, explained.evidence);
+    if let Some(reason) = explained.compilation().and_then(|compilation| compilation.bailout.as_ref()) {
+        page.context(format_args!("C2 had bailed out: {reason}"));
+    }
+    explained.reading.iter().for_each(|reading| page.context(reading));
+    if let Some(printer) = explained.printer {
+        let flag = printer.flag.map(|flag| format!(", under -XX:+{flag}")).unwrap_or_default();
+        page.context(format_args!("It was reached from {}{flag}.", printer.what));
+        page.context(format_args!("On a core or a stopped JVM, `c2-{}` shows the same safely.", printer.command));
+    }
+    frames(page, explained);
+    if let Some(compilation) = explained.compilation() {
+        explained.suspects.iter().for_each(|each| suspect(page, compilation, each));
+    }
+    explained.verdict.iter().for_each(|each| verdict(page, each));
+    advice(page, explained);
+    explained.crash.iter().for_each(|crash| core(page, explained, crash));
+}
+
+pub fn failure(failure: &Failure) -> String {
+    let with_detail =
+        |text: &str, detail: &Option<String>| match detail.as_deref().and_then(|detail| detail.lines().next()) {
+            Some(detail) => format!("{text}: {}", detail.trim_end()),
+            None => text.to_owned(),
+        };
+    match failure {
+        Failure::Check { message, detail, file: Some(file), line } => {
+            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+            format!("{} ({file}{line})", with_detail(message, detail))
+        }
+        Failure::Check { message, detail, .. } => with_detail(message, detail),
+        Failure::Signal { name, fault_address: Some(address) } => format!("{name}, accessing {address:#x}"),
+        Failure::Signal { name, .. } => name.clone(),
+        Failure::OutOfMemory { detail } => with_detail("Out of native memory", detail),
+        Failure::Unknown => "A crash whose kind is not known".to_owned(),
+    }
+}
+
+fn jvm(page: &mut Page, explained: &Explanation) {
+    let jvm = &explained.evidence.jvm;
+    let mut line = jvm.to_string();
+    let _ = match jvm.platform.as_deref() {
+        // Of the BSDs, only macOS has an official port.
+        Some(platform) if platform.starts_with("bsd-") && !has_elf_libjvm(explained) => {
+            write!(line, " on macOS ({platform})")
+        }
+        Some(platform) => write!(line, " on {platform}"),
+        None => Ok(()),
+    };
+    let thread = explained.crash.and_then(|crash| crash.thread).or(explained.thread.and_then(|thread| thread.id));
+    line.extend(jvm.pid.map(|pid| format!(", pid {pid}")).into_iter().chain(thread.map(|id| format!(", thread {id}"))));
+    page.context(line);
+}
+
+fn has_elf_libjvm(explained: &Explanation) -> bool {
+    explained.frames.iter().any(|shown| shown.frame.module.as_deref() == Some("libjvm.so"))
+}
+
+/// `an OSR compilation of Foo::bar at bci 18, in loop optimisation, round 2`
+fn compiling(explained: &Explanation) -> String {
+    let task = explained.thread.and_then(|thread| thread.task());
+    let method = match task {
+        Some(Task { method: Ok(method), inferred: true, .. }) => format!("{method} (going by its nodes' positions)"),
+        Some(Task { method: Ok(method), .. }) => method.to_string(),
+        _ => "an unknown method".to_owned(),
+    };
+    let mut text = match task.map(|task| &task.osr_bci) {
+        Some(Ok(Some(bci))) => format!("an OSR compilation of {method} at bci {bci}"),
+        Some(Ok(None)) => format!("a standard compilation of {method}"),
+        _ => format!("a compilation of {method}"),
+    };
+    let known = explained.compilation().filter(|compilation| compilation.phase.is_ok());
+    text.extend(known.map(|compilation| format!(", in {}", compilation.phase_text())));
+    text
+}
+
+/// Whose crash it is, in a sentence or two.
+pub fn summary(explained: &Explanation) -> String {
+    let compiling = compiling(explained);
+    let elsewhere = match (explained.blame, explained.thread) {
+        (None, Some(thread)) => return format!("{} is in {compiling}.", thread.compiler),
+        (None, None) => return "No C2 compilation is running.".to_owned(),
+        (Some(Blame::C2), _) => return format!("C2 crashed in {compiling}."),
+        (Some(Blame::C2OutOfMemory), _) => {
+            return format!("Memory ran out for C2 in {compiling}. C2 may have used it up, or only have asked last.");
+        }
+        (Some(Blame::Unknown), _) => return "There is too little here to tell whether C2 is to blame.".to_owned(),
+        (Some(Blame::C1), _) => &format!("C1 crashed in {compiling}"),
+        (Some(Blame::OtherCompiler), _) => &format!("another compiler crashed in {compiling}"),
+        (Some(Blame::BetweenCompilations), _) => "it happened on a C2 thread, but outside a compilation",
+        (Some(Blame::Collector), _) => "it happened in the garbage collector",
+        (Some(Blame::NativeCode), _) => "it happened in native code",
+        (Some(Blame::CompiledJava), _) => "it happened in compiled Java code, not while compiling",
+        (Some(Blame::Interpreter), _) => "it happened in the interpreter",
+        (Some(Blame::GeneratedCode), _) => "it happened in compiled Java code or a stub, not while compiling",
+        (Some(Blame::Runtime), _) => "it happened on a thread that is no compiler's",
+        (Some(Blame::OutOfMemory), _) => "memory ran out elsewhere",
+        (Some(Blame::SentByKill), _) => "the signal was sent with kill, by a process or by the VM itself",
+    };
+    format!("This is not a crash of C2: {elsewhere}.")
+}
+
+fn frame_line(shown: &ShownFrame) -> String {
+    let frame = shown.frame;
+    let mut line = match (&frame.function, &frame.module, frame.offset) {
+        (Some(function), Some(module), _) if !frame.is_in_libjvm() => format!("{function} in {module}"),
+        (Some(function), ..) => function.clone(),
+        (None, Some(module), Some(offset)) => format!("{module}+{offset:#x}"),
+        (None, Some(module), None) => format!("somewhere in {module}"),
+        (None, None, _) => "an address in no known code".to_owned(),
+    };
+    line.extend(frame.file.as_ref().zip(frame.line).map(|(file, line)| format!(" ({file}:{line})")));
+    line.extend(frame.inlined.then_some(", inlined"));
+    line.extend((shown.times > 1).then(|| format!(", {} times", shown.times)));
+    line
+}
+
+fn frames(page: &mut Page, explained: &Explanation) {
+    if explained.frames.is_empty() {
+        return;
+    }
+    page.context("Frames, innermost first:");
+    explained.frames.iter().for_each(|shown| page.line(format_args!("  {}", frame_line(shown))));
+    let is_bare = |shown: &ShownFrame| {
+        shown.frame.is_in_libjvm() && shown.frame.function.is_none() && shown.frame.offset.is_some()
+    };
+    let can_be_named = |shown: &ShownFrame| is_bare(shown) && shown.frame.module.as_deref() != Some("jvm.dll");
+    if explained.evidence.origin == Origin::Report && explained.frames.iter().any(can_be_named) {
+        page.context("--libjvm FILE or --debug-file FILE, from the same build, gives these frames their names.");
+    }
+}
+
+fn suspect(page: &mut Page, compilation: &Compilation, suspect: &Suspect) {
+    let graph = &compilation.graph;
+    let function = suspect.frame.function.as_deref().unwrap_or("a frame");
+    let origin = source(suspect).unwrap_or_default();
+    page.context(format_args!("`{}` in {function}{origin}:", suspect.variable));
+    match (suspect.subject, &compilation.loops) {
+        (Subject::Node(id), _) => page.line(node::line(graph.node(id))),
+        (Subject::Loop(id), Ok(tree)) => {
+            page.line(format_args!("  {}", loops::line(graph, tree.get(id), false).trim()))
+        }
+        (Subject::Loop(_), Err(_)) => {}
+    }
+}
+
+fn source(suspect: &Suspect) -> Option<String> {
+    let (state, provenance) = suspect.source?;
+    let position = state.positions.first()?;
+    let line = position.line.map(|line| format!(", line {line}")).unwrap_or_default();
+    let (from, note) = if provenance == Provenance::Inferred { ("near", " (inferred)") } else { ("from", "") };
+    Some(format!(", {from} {} at bci {}{line}{note}", position.method, position.bci))
+}
+
+fn verdict(page: &mut Page, verdict: &Verdict) {
+    verdict.errors().take(MAX_ERRORS).for_each(|error| findings::headline(page, error));
+    let see = verdict.errors().next().map(|error| format!("; see `{}`", error.command)).unwrap_or_default();
+    page.context(format_args!("verify: {}{see}", findings::tally(verdict)));
+}
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    // Most flags need nothing, though shlex would quote their `=` for fear of an assignment.
+    let is_plain = word.starts_with('-') && word.chars().all(|c| c.is_ascii_alphanumeric() || "-+=:,._/".contains(c));
+    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or_default() }
+}
+
+pub fn replay_command(replay: &Replay) -> String {
+    let flags: Vec<_> = replay.flags.iter().map(|flag| quoted(flag)).collect();
+    format!("java {} -cp \"$CLASSPATH\"", flags.join(" "))
+}
+
+fn advice(page: &mut Page, explained: &Explanation) {
+    let advice = &explained.advice;
+    if let Some(exclude) = &advice.exclude {
+        let goal = match explained.blame {
+            Some(Blame::C2) => "To avoid the crash, keep this method from being compiled",
+            Some(_) => "If it is always this method, keep it from being compiled",
+            None => "To keep this method from being compiled",
+        };
+        page.context(format_args!("{goal}{}:", if exclude.is_wider { " (the * may match others too)" } else { "" }));
+        page.line(format_args!("  {}", quoted(&exclude.flag)));
+    }
+    if let Some(narrower) = &advice.narrower {
+        let start = if advice.exclude.is_some() { "Or try" } else { "Try" };
+        page.context(format_args!("{start} turning off only {}; the fault may lie earlier:", narrower.turns_off));
+        page.line(format_args!("  {}", narrower.flag));
+    }
+    if let Some(replay) = &advice.replay {
+        let build = match replay.needs_debug_build {
+            Some(true) => "in a debug build of this JDK, since its product build can't",
+            Some(false) => "in this same build",
+            None => "in the same JDK, a debug build of it before 20",
+        };
+        page.context(format_args!("To replay the compilation {build}, with the application's class path:"));
+        page.line(format_args!("  {}", replay_command(replay)));
+        if replay.lacks_seed {
+            page.context("The stress seed is not known, so a replay may take another course; -XX:RepeatCompilation=N tries N more.");
+        }
+    } else if explained.blame.is_some_and(Blame::may_be_c2)
+        && explained.crash.is_some_and(|crash| crash.replay == ReplayFile::TurnedOff)
+    {
+        page.context("No replay file was written, because of -XX:-DumpReplayDataOnError.");
+    }
+}
+
+/// What became of the core, and what to do about it.
+pub fn core_text(core: &CoreDump, pid: Option<u32>) -> String {
+    let shown = |path: &SitePath, otherwise: &str| path.text.clone().unwrap_or(otherwise.to_owned());
+    match core {
+        CoreDump::Written { at, limited } => {
+            let limit = if *limited { " It may be cut short: next time run `ulimit -c unlimited` first." } else { "" };
+            format!("The core should be at {}{limit}", shown(at, "a place that a snapshot doesn't keep."))
+        }
+        CoreDump::Piped { to } => {
+            let program = shown(to, "a program");
+            let pid = pid.map_or("PID".to_owned(), |pid| pid.to_string());
+            let way = match &program {
+                name if name.contains("systemd-coredump") => format!("`coredumpctl dump {pid} -o core` fetches it"),
+                name if name.contains("apport") => "look in /var/lib/apport/coredump and /var/crash".to_owned(),
+                name if name.contains("abrt") => "`abrt-cli list` shows where it is".to_owned(),
+                _ => "`sysctl kernel.core_pattern=core` gets a plain file next time".to_owned(),
+            };
+            format!("The core was handed to {}; {way}.", program.split(' ').next().unwrap_or_default())
+        }
+        CoreDump::NoLimit => "No core was written: core dumps were disabled. Next time run `ulimit -c unlimited` \
+            before starting Java (Docker: `--ulimit core=-1`; systemd: `LimitCORE=infinity`)."
+            .to_owned(),
+        CoreDump::TurnedOff => {
+            "No core was written, because of -XX:-CreateCoredumpOnCrash. Next time leave that flag out.".to_owned()
+        }
+        CoreDump::NoMinidumps => "No core was written: Windows needs -XX:+CreateCoredumpOnCrash for one (JDK 8: \
+            -XX:+CreateMinidumpOnCrash)."
+            .to_owned(),
+        CoreDump::Failed { reason } => match reason.text.as_deref().filter(|reason| !reason.is_empty()) {
+            Some(reason) => format!("No core could be written: {reason}"),
+            None => "No core could be written.".to_owned(),
+        },
+    }
+}
+
+fn core(page: &mut Page, explained: &Explanation, crash: &Crash) {
+    let jvm = &explained.evidence.jvm;
+    crash.core.iter().for_each(|core| page.context(core_text(core, jvm.pid)));
+    if let (ReplayFile::At(SitePath { text: Some(path) }), Some(_)) = (&crash.replay, explained.thread) {
+        page.context(format_args!("The replay file should be at {path}"));
+    }
+    if explained.evidence.origin == Origin::Report && explained.blame == Some(Blame::C2) {
+        let on_windows = jvm.platform.as_deref().is_some_and(|platform| platform.starts_with("windows"));
+        let which = if on_windows { "A core from Linux or macOS" } else { "A core" };
+        page.context(format_args!(
+            "{which} would add the whole graph, the loop tree and the nodes that the frames held."
+        ));
+    }
+}

@@ -1,0 +1,77 @@
+//! Text into the model: hs_err files, debuggers' backtraces, pasted dumps and replay files.
+//!
+//! The text is read once, a line at a time. A line is known by a marker anywhere in it, never by its column, so that
+//! time stamps, quoting and other programs' output in between change nothing. `docs/reports.md` has the formats.
+
+mod backtrace;
+mod classes;
+mod draft;
+mod dump;
+mod flags;
+mod header;
+mod lines;
+mod loop_lines;
+mod names;
+mod native_frames;
+mod node_line;
+mod reader;
+mod replay;
+mod thread;
+
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::debuginfo::Search;
+use crate::error::{Error, Result};
+use crate::model::Evidence;
+
+/// One crash, or what a text without a crash holds.
+pub struct Report {
+    /// Its part of the text, counted from 1.
+    pub lines: RangeInclusive<usize>,
+    pub evidence: Arc<Evidence>,
+}
+
+/// Every report in a text; at least one. `search` is for naming frames that have no names.
+pub fn read(text: impl Read, _search: &Search) -> Result<Vec<Report>> {
+    let mut reader = reader::Reader::default();
+    let count = lines::each(text, |number, line| reader.read(number, line))?;
+    let drafts = reader.finish(count);
+    if drafts.is_empty() {
+        let what = if count == 0 {
+            "it is empty"
+        } else {
+            "not a core or a snapshot, and its text has no crash, backtrace or dump"
+        };
+        return Err(Error::target(what).hint(
+            "A report is an hs_err file or a part of one, a gdb or lldb backtrace, a dump of nodes or loops, \
+             or a replay file.",
+        ));
+    }
+    let finish = |draft: draft::Draft| {
+        let frames = draft.frames();
+        Ok(Report { lines: draft.lines(), evidence: Arc::new(draft.finish(frames)) })
+    };
+    drafts.into_iter().map(finish).collect()
+}
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(&$crate::report::in_ascii($pattern)).expect("the pattern is valid")
+        });
+        &*PATTERN
+    }};
+}
+use pattern;
+
+/// The VM's digits and words are ASCII, and Unicode's classes take far longer to compile and to match.
+fn in_ascii(pattern: &str) -> String {
+    pattern.replace(r"\d", "[0-9]").replace(r"\w", "[[:word:]]").replace(r"\b", r"(?-u:\b)")
+}
+
+fn hex(digits: &str) -> Option<u64> {
+    u64::from_str_radix(digits.trim_start_matches("0x"), 16).ok()
+}
