@@ -1,22 +1,40 @@
 """Stop healthy JVMs all over C2, and keep what `verify` says at each stop."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import lab
 from lab.second_opinion import driver_command, in_gdb, run_for
 
+# Where `verify` excuses least: before and between the transformations of a round of loop optimisation.
+STRICTEST = (
+    "PhaseIdealLoop::build_loop_late",
+    "PhaseIdealLoop::split_if_with_blocks",
+    "IdealLoopTree::iteration_split",
+    "IdealLoopTree::policy_unroll",
+    "Compile::final_graph_reshaping",
+)
 
-def sweep(jdk: lab.Jdk, workload: lab.Workload, stops: int, folder: Path, seed: int = 0, eagerness: float = 1) -> list:
+
+def sweep(
+    jdk: lab.Jdk,
+    workload: lab.Workload,
+    stops: int,
+    folder: Path,
+    only: Sequence[str] = (),
+    seed: int = 0,
+    eagerness: float = 1,
+) -> list[dict]:
     """The JSON answers, each with its `site`. A stop that gave an error leaves a snapshot in `folder`."""
-    out = folder / "answers.json"
-    call = in_gdb("healthy.ingdb.main", stops, seed, eagerness, " ".join(map(str, jdk.options)), str(out))
+    out, options = folder / "answers.json", " ".join(map(str, jdk.options))
+    call = in_gdb("healthy.ingdb.main", stops, seed, eagerness, list(only), options, str(out))
     gdb = [*driver_command(jdk), "-ex", lab.init_line("gdb"), *call, "--args", *workload.command(jdk)]
     run_for(out, gdb, folder / "gdb.out", cwd=folder)
     return json.loads(out.read_text())
 
 
-def errors(answers: list) -> list[str]:
+def errors(answers: list[dict]) -> list[str]:
     return [
         f"{answer['site']}: {finding['check']}: {finding['message']}"
         for answer in answers

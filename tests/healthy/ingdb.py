@@ -47,11 +47,11 @@ FREQUENT = methods(
 )
 
 
-def main(stops: int, seed: int, eagerness: float, options: str, out: str) -> None:
+def main(stops: int, seed: int, eagerness: float, only: list[str], options: str, out: str) -> None:
     vm.prepare()
     chance, answers = random.Random(seed), []
-    rare = {gdb.Breakpoint(site): site for site in RARE}
-    frequent = {gdb.Breakpoint(site): site for site in FREQUENT}
+    rare = {gdb.Breakpoint(site): site for site in only or RARE}
+    frequent = {gdb.Breakpoint(site): site for site in FREQUENT if not only}
     for each in frequent:
         each.enabled = False
     hits: list[gdb.Breakpoint] = []
@@ -70,7 +70,7 @@ def main(stops: int, seed: int, eagerness: float, options: str, out: str) -> Non
             gdb.execute(f"stepi {chance.randrange(1, 120)}", to_string=True)
             gdb.execute("set scheduler-locking off")
             site += " and on"
-        if chance.random() < 0.25 and not any(each.enabled for each in frequent):
+        if frequent and chance.random() < 0.25 and not any(each.enabled for each in frequent):
             armed = chance.choice([each for each in frequent if not each.pending])
             armed.enabled, armed.ignore_count = True, chance.randrange(20)
         answers += verify(site, options, len(answers))

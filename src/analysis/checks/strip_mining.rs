@@ -45,6 +45,10 @@ impl<'g> Nest<'g> {
         }
         let counter = Counter::of(inner).map_err(|_| None)?;
         let back = pattern.input(outer, 2, "back edge", &["IfTrue"])?;
+        // Macro expansion gives the outer loop a real test, and from then on it is a loop like any other.
+        if back.input(0).is_some_and(|end| end.name() == "If") {
+            return Err(None);
+        }
         let end = pattern.input(back, 0, "exit test", &["OuterStripMinedLoopEnd"])?;
         let safepoint = pattern.input(end, 0, "safepoint", &["SafePoint"])?;
         let inner_exit = pattern.input(safepoint, 0, "inner loop's exit", &["IfFalse"])?;

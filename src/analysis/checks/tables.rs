@@ -54,7 +54,9 @@ fn stored_idom(inspection: &Inspection) -> Outcome {
             return Some(at(node, format!("the stored idom of {node} is {found}")));
         }
         let real = inspection.graph.node(inspection.dominators.idom(node.id)?);
-        let stored = inspection.graph.follow(entry).filter(|&stored| stored != real && inspection.gap.is_none())?;
+        // When C2 updates an idom, it may take the control before a branch for the branch.
+        let is_right = |stored: NodeRef| stored == real || stored.id == inspection.flow.before_branch(real.id);
+        let stored = inspection.graph.follow(entry).filter(|&stored| !is_right(stored) && inspection.gap.is_none())?;
         let is_wrong = stored == node || inspection.fails_to_dominate(stored.id, node.id);
         let remark = if is_wrong { ", which doesn't dominate it" } else { "" };
         let message = format!("the stored idom of {node} is {stored}{remark}; recomputed, it is {real}");
