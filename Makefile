@@ -11,12 +11,13 @@ export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
 export RUFF_CACHE_DIR := $(CACHE)/ruff
 export MYPY_CACHE_DIR := $(CACHE)/mypy
 
-.PHONY: help demo test lint conformance install setup build-tools
+.PHONY: help demo test lint conformance bench install setup build-tools
 .NOTPARALLEL:
 
 help:
 	@echo "make demo          show the loop tree of a real JVM's core in gdb (a few minutes)"
 	@echo "make test          linters, Rust tests, and Python tests on real JDKs (ARGS go to pytest)"
+	@echo "make bench         time c2scope against gdb (ARGS=--help)"
 	@echo "make conformance   the long comparison with the VM's own printers (ARGS=--help)"
 
 demo: install
@@ -40,6 +41,10 @@ conformance: setup install
 ifndef ARGS
 	$(VENV)/bin/pytest -m long
 endif
+
+bench: setup install
+	@$(APT_INSTALL) libdeflate0 time
+	@$(VENV)/bin/python -m bench $(ARGS)
 
 # The tests and the demo run the release wheel, as users do.
 install: build-tools

@@ -1,0 +1,33 @@
+"""The floor under any reader of Debian's DWARF: inflating `.debug_info` with libdeflate, the fastest inflater."""
+
+import ctypes
+import re
+import struct
+import time
+from pathlib import Path
+
+import lab
+
+COMPRESSION_HEADER = struct.Struct("<IIQQ")
+
+
+def debug_file(jdk: lab.Jdk) -> Path:
+    build_id = re.search(r"Build ID: (\w+)", lab.run(["readelf", "-n", jdk.libjvm]).stdout)[1]
+    return jdk.debug_dir / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug"
+
+
+def seconds(jdk: lab.Jdk) -> float:
+    file = debug_file(jdk)
+    place = re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", lab.run(["readelf", "-SW", file]).stdout)
+    with open(file, "rb") as stream:
+        stream.seek(int(place[1], 16))
+        _, _, size, _ = COMPRESSION_HEADER.unpack(stream.read(COMPRESSION_HEADER.size))
+        stored = stream.read(int(place[2], 16) - COMPRESSION_HEADER.size)
+    library = ctypes.CDLL("libdeflate.so.0")
+    library.libdeflate_alloc_decompressor.restype = ctypes.c_void_p
+    inflater = ctypes.c_void_p(library.libdeflate_alloc_decompressor())
+    inflated = ctypes.create_string_buffer(size)
+    arguments = (stored, ctypes.c_size_t(len(stored)), inflated, ctypes.c_size_t(size), None)
+    start = time.perf_counter()
+    assert library.libdeflate_zlib_decompress(inflater, *arguments) == 0
+    return time.perf_counter() - start

@@ -1,0 +1,121 @@
+"""What the benchmark times. Each function yields rows of the table."""
+
+import json
+import shlex
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import lab
+from lab.second_opinion import gdb_command, in_gdb, run_for
+
+from . import inflate, reports
+from .table import Row, at_most, faster
+from .timing import Cost, duration, measure
+
+QUICK_RUNS, SLOW_RUNS = 21, 3
+SKIP = 5
+# Two runs of one command differ by this much.
+NOISE = 1.1
+
+
+def ours(command: str, recording: lab.Recording, *arguments: object, runs: int = QUICK_RUNS, **options) -> Cost:
+    words = [lab.tool("c2scope"), command, *recording.target, *arguments]
+    if not options.get("empty_cache"):
+        lab.run(words)
+    return measure(words, runs, **options)
+
+
+def plain_gdb(jdk: lab.Jdk) -> list[str]:
+    """gdb as it comes: it reads DWARF, and keeps no index."""
+    return [word for word in gdb_command(jdk) if word != "-readnever"]
+
+
+def gdb_on(recording: lab.Recording, *call: str) -> list:
+    return [*plain_gdb(recording.jdk), *call, recording.jdk.java, recording.core]
+
+
+def nest(jdk: lab.Jdk) -> lab.Recording:
+    return lab.record(jdk, lab.NEST, skip=SKIP, crash=True)
+
+
+def loops(jdk: lab.Jdk) -> Iterator[Row]:
+    core, tree, name = nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
+    peer = measure(gdb_on(core, *in_gdb("bench.peer.print_loops")), SLOW_RUNS, tree)
+    cold = ours("dump-loop", core, runs=5, expect=tree, empty_cache=True)
+    warm = ours("dump-loop", core, expect=tree)
+    yield faster(f"`dump-loop`, empty cache, {name}", cold, f"gdb: {peer}", peer.seconds / cold.seconds, 5, 10)
+    yield at_most("its memory", "", "", cold.megabytes / peer.megabytes, 0.6, None)
+    yield faster(f"`dump-loop`, warm cache, {name}", warm, f"gdb: {peer}", peer.seconds / warm.seconds, 100, 250)
+    floor = min(inflate.seconds(jdk) for _ in range(SLOW_RUNS))
+    yield Row("inflating `.debug_info` alone", "", duration(floor), f"gdb takes {peer.seconds / floor:.1f} times that")
+    setting = f"settings set target.debug-file-search-paths {jdk.debug_dir}"
+    lldb = [lab.tool("lldb-19"), "--no-lldbinit", "--batch", "-O", setting, "-o", "bt", jdk.java, "--core", core.core]
+    yield Row("lldb's start and `bt`", "", str(measure(lldb, 1, "iteration_split")), "")
+
+
+def graphs(jdk: lab.Jdk) -> Iterator[Row]:
+    wide, narrow = lab.record_wide(jdk), lab.record_wide(jdk, loops=15)
+    count = [len(json.loads(lab.c2scope("graph", each, "--json").stdout)["result"]["nodes"]) for each in (wide, narrow)]
+    peer = measure(gdb_on(wide, *in_gdb("bench.peer.print_edges", wide.stop["compile"])), SLOW_RUNS, " nodes")
+    graph, small = ours("graph", wide, expect="CountedLoop"), ours("graph", narrow, expect="CountedLoop")
+    yield faster(f"`graph` of {count[0]:,} nodes", graph, f"gdb: {peer}", peer.seconds / graph.seconds, 40, 100)
+    with tempfile.TemporaryDirectory() as scratch:
+        for command, *arguments in (["verify"], ["explain"], ["save", "-o", f"{scratch}/wide.c2s"]):
+            cost = ours(command, wide, *arguments)
+            yield at_most(f"`{command}` on that graph", cost, "`graph`", cost.seconds / graph.seconds, 3, 1.5)
+    growth = max(graph.seconds / small.seconds, graph.megabytes / small.megabytes)
+    yield at_most(f"{count[0] / count[1]:.1f} times the nodes", graph, f"{count[1]:,} nodes: {small}", growth, 12, 10)
+
+
+def heaps(jdk: lab.Jdk) -> Iterator[Row]:
+    def with_heap(megabytes: int) -> Cost:
+        workload = lab.NEST.with_flags(f"-Xms{megabytes}m", f"-Xmx{megabytes}m", "-XX:+AlwaysPreTouch")
+        return ours("graph", lab.record(jdk, workload, skip=SKIP, crash=True), runs=3 * QUICK_RUNS, expect="Root")
+
+    small, large = with_heap(128), with_heap(1280)
+    growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
+    yield at_most("`graph` with ten times the Java heap", large, f"128 MB heap: {small}", growth, NOISE, None)
+
+
+def monitor(jdk: lab.Jdk) -> Iterator[Row]:
+    with lab.running(jdk, lab.wide(150).with_flags("-Xcomp")) as jvm:
+        lab.wait_until(lambda: any("C2 Comp" in name for name in lab.thread_names(jvm.pid).values()), "C2 to start")
+        watched = lab.c2scope("monitor", "--pid", jvm.pid, *jdk.options, "--json", "--interval", 0.02, "--duration", 4)
+    pauses = json.loads(watched.stdout.splitlines()[-1])["result"]["pauses"]
+    longest = pauses["longest_ms"]
+    result = f"the longest of {pauses['count']}: {longest:.2f} ms"
+    yield Row("the pause for a `monitor` sample", f"{pauses['median_ms']:.2f} ms", "", result, longest < 20, longest < 2)
+
+
+def answer_of(function: str, gdb: list, *arguments: object, target: list, **options):
+    """Run a function of the peer in gdb, and read what it writes to its last argument."""
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "answer.json")
+        call = in_gdb(f"bench.peer.{function}", *arguments, str(out))
+        run_for(out, [*gdb, *call, *target], Path(scratch, "gdb.out"), cwd=scratch, **options)
+        return json.loads(out.read_text())
+
+
+def debugger(jdk: lab.Jdk) -> Iterator[Row]:
+    core, init_line = nest(jdk), lab.init_line("gdb")
+    start = measure(gdb_on(core), SLOW_RUNS).seconds
+    loading = answer_of("time_loading", plain_gdb(jdk), init_line, target=[jdk.java, core.core])
+    share = loading / start
+    yield Row("loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05)
+    java = [*lab.NEST.command(jdk)]
+    server = shlex.join([lab.tool("gdbserver"), "--no-startup-with-shell", "-", *java])
+    for name, remote in (("live", None), ("through gdbserver", server)):
+        gdb = [*plain_gdb(jdk), "-ex", init_line]
+        times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, remote, target=["--args", *java])
+        measured, peer = duration(times["c2scope"]), f"gdb: {duration(times['gdb'])}"
+        yield faster(f"a repeated `c2-dump-loop`, {name}", measured, peer, times["gdb"] / times["c2scope"], 1, 10)
+
+
+def texts(jdk: lab.Jdk) -> Iterator[Row]:
+    hs_err, explain = nest(jdk).hs_err, [lab.tool("c2scope"), "explain"]
+    with tempfile.TemporaryDirectory() as scratch:
+        many = measure([*explain, reports.many_reports(hs_err, Path(scratch, "many"))], SLOW_RUNS, "1000")
+        yield Row("`explain` on 1,000 reports", str(many), "2 s", "", many.seconds < 2)
+        log = measure([*explain, reports.long_log(hs_err, Path(scratch, "long.log"))], 1, "SIGSEGV")
+        yield Row("`explain` on a 500 MB log", str(log), "100 MB", "", log.megabytes < 100)
