@@ -8,6 +8,7 @@ mod run;
 mod bfs;
 mod blocks;
 mod diff;
+mod completions;
 mod dump_loop;
 mod explain;
 mod find;
@@ -48,6 +49,7 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<monitor::Monitor>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
+    Definition::of::<completions::Completions>(),
 ];
 
 /// A command's arguments; the struct's doc comment is its help.
