@@ -1,8 +1,9 @@
 //! One consistent look at a JVM: its compiler threads, its crash, and the compilations that a command asks about.
 
 use super::compilation::{deepen, read_summary};
+use super::frames::add_source_frames;
 use crate::error::Result;
-use crate::hotspot::{ErrorRecord, Object, Stack, Vm, VmThread, compiler_threads, describe};
+use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe};
 use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
 
 /// How much of a compilation to read. Through a remote debugger every page counts.
@@ -13,6 +14,8 @@ pub enum Scope {
     Loops,
     LoopBodies,
     Everything,
+    /// Also the stacks' inlined calls, lines and variables, which cost a pass over the DWARF when an address is new.
+    Diagnosis,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,15 +29,6 @@ pub enum Threads {
 pub struct Request {
     pub scope: Scope,
     pub threads: Threads,
-}
-
-/// Lets a live target run again, on every way out.
-struct Pause<'v>(&'v Vm<'v>);
-
-impl Drop for Pause<'_> {
-    fn drop(&mut self) {
-        self.0.memory.target().resume();
-    }
 }
 
 struct Reading<'v> {
@@ -51,18 +45,18 @@ pub fn read_evidence(vm: &Vm, request: Request) -> Result<Evidence> {
 pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Evidence> {
     let target = vm.memory.target();
     let jvm = describe(vm);
-    let _pause = Pause(vm);
-    let threads = pause_compiler_threads(vm)?;
+    let pause = Pause::compiler_threads(vm)?;
     let record = ErrorRecord::read(vm).ok().flatten();
     let crash = record.as_ref().map(ErrorRecord::to_model);
     let crashed = record.as_ref().map(|record| record.thread);
-    let mut failing_stack = record.map(|record| record.stack).filter(|stack| !stack.frames.is_empty());
-    let readings: Vec<Reading> = threads
-        .into_iter()
-        .map(|thread| {
+    let failing_stack = record.map(|record| record.stack).filter(|stack| !stack.frames.is_empty());
+    let readings: Vec<Reading> = pause
+        .threads
+        .iter()
+        .map(|&thread| {
             let compile = thread.compile().ok().flatten();
-            let stack = match failing_stack.take_if(|_| thread.id().ok() == crashed) {
-                Some(stack) => Ok(stack),
+            let stack = match failing_stack.as_ref().filter(|_| thread.id().ok() == crashed) {
+                Some(stack) => Ok(stack.clone()),
                 None if compile.is_some() => Stack::of(thread),
                 None => Ok(Stack::default()),
             };
@@ -78,34 +72,17 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     for (position, (reading, thread)) in readings.iter().zip(&mut evidence.threads).enumerate() {
         let wanted = request.scope > Scope::Summary && chosen.is_none_or(|chosen| chosen == Some(position));
         if let (true, Some(compile), Some(compilation)) = (wanted, reading.compile, &mut thread.compilation) {
-            deepen(compilation, reading.thread, compile, &reading.stack, request.scope, nodes);
+            deepen(compilation, reading.thread, compile, &reading.stack, request.scope.min(Scope::Everything), nodes);
         }
     }
-    evidence.caveats = vm.memory.caveats();
-    Ok(evidence)
-}
-
-/// Only compiler threads touch a compilation, so the rest of the JVM runs on.
-fn pause_compiler_threads<'v>(vm: &'v Vm) -> Result<Vec<VmThread<'v>>> {
-    let target = vm.memory.target();
-    let list = || {
-        compiler_threads(vm).map_err(|why| {
-            target.caveats().into_iter().fold(why.blocks("the JVM's list of threads"), crate::error::Error::hint)
-        })
-    };
-    if !target.is_running() {
-        return list();
+    evidence.caveats = [vm.memory.caveats(), vm.caveats.clone()].concat();
+    if request.scope == Scope::Diagnosis {
+        let stacks: Vec<Option<&Stack>> = readings.iter().map(|reading| reading.stack.as_ref().ok()).collect();
+        stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));
+        drop(pause);
+        add_source_frames(vm, &mut evidence, &stacks, failing_stack.as_ref());
     }
-    // The list may be replaced under our hands until the threads are still.
-    let before = (0..3).find_map(|_| list().inspect_err(|_| vm.memory.forget()).ok()).map_or_else(list, Ok)?;
-    let paused: Vec<(u64, ThreadId)> =
-        before.iter().filter_map(|thread| Some((thread.0.address, thread.id().ok()?))).collect();
-    paused.iter().try_for_each(|&(_, id)| target.pause(id))?;
-    vm.memory.forget();
-    let is_paused = |thread: &VmThread| {
-        thread.id().is_ok_and(|id| paused.contains(&(thread.0.address, id)) && target.registers(id).is_ok())
-    };
-    Ok(before.into_iter().filter(is_paused).collect())
+    Ok(evidence)
 }
 
 fn summarise(reading: &Reading, crashed: Option<ThreadId>) -> CompilerThread {

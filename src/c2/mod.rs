@@ -6,6 +6,7 @@ mod details;
 mod dict;
 mod edges;
 mod evidence;
+mod frames;
 mod graph;
 mod gvn;
 mod inline;
@@ -22,6 +23,7 @@ mod words;
 
 pub use details::type_text;
 pub use evidence::{Request, Scope, Threads, read_evidence, read_evidence_with};
+pub use frames::frames_with_lines;
 pub use graph::read_lone_node;
 pub use loops::{Entry, LoopPhase, Tables};
 pub use node::NodeObject;

@@ -25,6 +25,9 @@ impl Command for Completions {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut shell_grammar(false), "c2scope", &mut script);
         let script = String::from_utf8_lossy(&script).into_owned();
-        context.answer(|page| script.lines().for_each(|line| page.line(line)), || CompletionsJson { script: script.clone() })
+        context.answer(
+            |page| script.lines().for_each(|line| page.line(line)),
+            || CompletionsJson { script: script.clone() },
+        )
     }
 }

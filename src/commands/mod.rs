@@ -7,8 +7,8 @@ mod run;
 
 mod bfs;
 mod blocks;
-mod diff;
 mod completions;
+mod diff;
 mod dump_loop;
 mod explain;
 mod find;

@@ -1,13 +1,12 @@
-//! The disposable store of indexes, one file a build. Any failure here only costs time.
+//! The disposable store of what was read from a build's files, one file for each kind. Any failure here only costs time.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::index::{ArchivedIndex, Index};
 use super::object_file::map;
 
-/// Raised whenever an index would come out differently.
+/// Raised whenever an entry would come out differently.
 const FORMAT: u32 = 1;
 
 /// The user's folder for caches.
@@ -16,8 +15,8 @@ pub fn home() -> Option<PathBuf> {
     configured.or_else(|| Some(std::env::home_dir()?.join(".cache")))
 }
 
-fn path(key: &str) -> Option<PathBuf> {
-    Some(home()?.join("c2scope").join(format!("{key}-{}-{FORMAT}.index", env!("CARGO_PKG_VERSION"))))
+fn path(key: &str, kind: &str) -> Option<PathBuf> {
+    Some(home()?.join("c2scope").join(format!("{key}-{}-{FORMAT}.{kind}", env!("CARGO_PKG_VERSION"))))
 }
 
 /// Covers the key too, so that a renamed entry is no more accepted than a damaged one.
@@ -28,19 +27,19 @@ fn checksum(key: &str, bytes: &[u8]) -> [u8; 4] {
     hasher.finalize().to_le_bytes()
 }
 
-pub fn load(key: &str) -> Option<&'static ArchivedIndex> {
-    let mapped = map(&File::open(path(key)?).ok()?).ok()?;
+pub fn load(key: &str, kind: &str) -> Option<&'static [u8]> {
+    let mapped = map(&File::open(path(key, kind)?).ok()?).ok()?;
     let (bytes, stored) = mapped.split_last_chunk()?;
     if checksum(key, bytes) != *stored {
         return None;
     }
     let length = bytes.len();
-    Index::view(&Box::leak(Box::new(mapped))[..length])
+    Some(&Box::leak(Box::new(mapped))[..length])
 }
 
 /// Writes under another name and renames, so that concurrent runs never see a part of an entry.
-pub fn store(key: &str, bytes: &[u8]) -> io::Result<()> {
-    let path = path(key).ok_or(io::ErrorKind::NotFound)?;
+pub fn store(key: &str, kind: &str, bytes: &[u8]) -> io::Result<()> {
+    let path = path(key, kind).ok_or(io::ErrorKind::NotFound)?;
     let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

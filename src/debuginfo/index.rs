@@ -34,8 +34,4 @@ impl ArchivedIndex {
     pub fn class(&self, name: &str) -> Option<ClassDefinition> {
         postcard::from_bytes(self.classes.get(name)?).ok()
     }
-
-    pub fn has_layouts(&self) -> bool {
-        !self.classes.is_empty()
-    }
 }

@@ -80,6 +80,10 @@ impl Layouts {
                 field
             }));
         }
+        // A source may list indirect bases too.
+        let all = lineage.clone();
+        let mut position = 0..;
+        lineage.retain(|class| position.next().is_some_and(|at| !all[at + 1..].contains(class)));
         let own = |definition| Field { owner: name.to_owned(), definition, class: OnceCell::new() };
         fields.extend(definition.fields.into_iter().map(own));
         // In both tables the derived class's name hides the base's.

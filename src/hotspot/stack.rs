@@ -6,11 +6,12 @@ use crate::model::{Fact, Frame};
 use crate::target::Registers;
 
 /// Innermost first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stack {
     pub frames: Vec<StackFrame>,
 }
 
+#[derive(Clone)]
 pub struct StackFrame {
     pub native: NativeFrame,
     pub frame: Frame,
@@ -41,6 +42,12 @@ impl Stack {
             StackFrame { native, frame }
         };
         Stack { frames: unwind(&vm.memory, &vm.modules, registers, range).into_iter().map(name).collect() }
+    }
+
+    /// Reads the frames' memory, so that it stays as it is now when the thread runs on.
+    pub fn copy_memory(&self, vm: &super::Vm) {
+        let ranges = self.frames.iter().filter_map(|frame| frame.native.registers.sp().zip(frame.native.cfa));
+        ranges.for_each(|(start, end)| drop(vm.memory.words_in(start..end)));
     }
 
     pub fn to_model(&self) -> Vec<Frame> {

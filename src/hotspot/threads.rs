@@ -3,20 +3,39 @@
 use std::ops::Range;
 
 use super::{Object, Vm, read_method};
-use crate::model::{Compiler, Fact, Task, ThreadId};
+use crate::model::{Absence, Compiler, Fact, Task, ThreadId};
+
+const MAX_THREADS: usize = 1 << 20;
 
 /// A `Thread`.
 #[derive(Clone, Copy)]
 pub struct VmThread<'v>(pub Object<'v>);
 
 pub fn compiler_threads<'v>(vm: &'v Vm) -> Fact<Vec<VmThread<'v>>> {
-    let list = vm.object("ThreadsList", vm.global("ThreadsSMRSupport::_java_thread_list")?)?;
     let vtable = vm.vtable_of("CompilerThread")?;
     let mut threads = Vec::new();
-    for address in list.pointers("_threads", list.uint("_length")?)? {
+    for address in java_threads(vm)? {
         if vm.memory.word(address)? == vtable {
             threads.push(VmThread(vm.object("CompilerThread", address)?));
         }
+    }
+    Ok(threads)
+}
+
+fn java_threads(vm: &Vm) -> Fact<Vec<u64>> {
+    if vm.has_class("ThreadsList") {
+        let list = vm.object("ThreadsList", vm.global("ThreadsSMRSupport::_java_thread_list")?)?;
+        return list.pointers("_threads", list.uint("_length")?);
+    }
+    // The tables that stand in for DWARF describe only the older, linked list in 11.
+    let mut threads = Vec::new();
+    let mut next = vm.global("Threads::_thread_list")?;
+    while next != 0 {
+        if threads.len() == MAX_THREADS {
+            return Err(Absence::invalid("the list of threads has a cycle"));
+        }
+        threads.push(next);
+        next = vm.object("JavaThread", next)?.uint("_next")?;
     }
     Ok(threads)
 }
@@ -42,7 +61,10 @@ impl<'v> VmThread<'v> {
     }
 
     pub fn task(self) -> Fact<Option<Task>> {
-        Ok(self.0.optional("_task")?.map(|task| Task {
+        // The VM's own tables, which stand in for DWARF, describe only the environment's copy.
+        let holder = if self.0.has("_task") { Some(self.0) } else { self.0.optional("_env")? };
+        let Some(holder) = holder else { return Ok(None) };
+        Ok(holder.optional("_task")?.map(|task| Task {
             compile_id: task.uint("_compile_id").map(|id| id as u32),
             method: task.get("_method").and_then(read_method),
             // A standard compilation enters at a negative pseudo-bci.

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::Object;
+use super::inference::infer_layouts;
 use crate::debuginfo::{Build, Layout, OmittedPages, Search, Symbol, mangle};
 use crate::error::{Error, Result};
 use crate::model::{Absence, Fact, Origin};
@@ -19,6 +20,8 @@ pub struct Vm<'t> {
     pub modules: Vec<Module>,
     /// Where libjvm is loaded.
     pub base: u64,
+    /// What limits every answer, beside the target's own caveats.
+    pub caveats: Vec<String>,
     vtables: RefCell<FxHashMap<u64, Option<&'static str>>>,
     classes: RefCell<FxHashMap<u64, Option<&'static Layout>>>,
 }
@@ -38,7 +41,17 @@ impl<'t> Vm<'t> {
         if target.origin() == Origin::Core {
             memory.set_supplier(OmittedPages::new(build, base, &modules));
         }
-        Ok(Vm { memory, build, modules, base, vtables: RefCell::default(), classes: RefCell::default() })
+        let (vtables, classes) = Default::default();
+        let mut vm = Vm { memory, build, modules, base, caveats: Vec::new(), vtables, classes };
+        if let Some(missing) = &build.missing_dwarf {
+            infer_layouts(&mut vm, missing)?;
+        }
+        Ok(vm)
+    }
+
+    pub(super) fn use_build(&mut self, build: &'static Build) {
+        self.build = build;
+        self.classes.take();
     }
 
     pub fn layout(&self, class: &str) -> Fact<&'static Layout> {

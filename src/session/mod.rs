@@ -51,7 +51,7 @@ impl Session {
 
     /// All that can be read, to be saved. With a thread given, only it and one that crashed are kept.
     pub fn whole(self, thread: Option<ThreadId>) -> Result<Evidence> {
-        let shared = self.evidence(Request { scope: Scope::Everything, threads: Threads::All })?;
+        let shared = self.evidence(Request { scope: Scope::Diagnosis, threads: Threads::All })?;
         drop(self); // or else stored evidence would have to be copied
         let mut evidence = Arc::unwrap_or_clone(shared);
         if let Some(id) = thread {

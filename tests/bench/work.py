@@ -85,7 +85,9 @@ def monitor(jdk: lab.Jdk) -> Iterator[Row]:
     pauses = json.loads(watched.stdout.splitlines()[-1])["result"]["pauses"]
     longest = pauses["longest_ms"]
     result = f"the longest of {pauses['count']}: {longest:.2f} ms"
-    yield Row("the pause for a `monitor` sample", f"{pauses['median_ms']:.2f} ms", "", result, longest < 20, longest < 2)
+    yield Row(
+        "the pause for a `monitor` sample", f"{pauses['median_ms']:.2f} ms", "", result, longest < 20, longest < 2
+    )
 
 
 def answer_of(function: str, gdb: list, *arguments: object, target: list, **options):
@@ -102,7 +104,9 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
     start = measure(gdb_on(core), SLOW_RUNS).seconds
     loading = answer_of("time_loading", plain_gdb(jdk), init_line, target=[jdk.java, core.core])
     share = loading / start
-    yield Row("loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05)
+    yield Row(
+        "loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05
+    )
     java = [*lab.NEST.command(jdk)]
     server = shlex.join([lab.tool("gdbserver"), "--no-startup-with-shell", "-", *java])
     for name, remote in (("live", None), ("through gdbserver", server)):

@@ -1,8 +1,10 @@
 //! Extracts class layouts from DWARF in one pass, while another thread is still inflating it.
 
+mod frames;
 mod members;
 mod scan;
 mod unit;
+mod variables;
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -13,6 +15,7 @@ use super::definition::ClassDefinition;
 use super::object_file::ObjectFile;
 use crate::error::Result;
 use crate::progress::Progress;
+pub use frames::{CodeSections, FrameFinder};
 use scan::Scanner;
 use unit::{Sections, Unit};
 
