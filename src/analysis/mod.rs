@@ -9,6 +9,7 @@ pub mod loops;
 pub mod monitor;
 pub mod outline;
 pub mod placement;
+pub mod places;
 pub mod search;
 pub mod source;
 pub mod standing;

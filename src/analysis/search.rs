@@ -38,7 +38,7 @@ impl Categories {
     }
 
     /// A tuple has those of its fields, and is mixed if they differ.
-    fn of(graph: &Graph, ty: &Type) -> Self {
+    pub fn of(graph: &Graph, ty: &Type) -> Self {
         let TypeKind::Tuple(fields) = &ty.kind else { return Self::of_scalar(ty) };
         let all = fields.iter().map(|&field| Self::of_scalar(graph.ty(field))).fold(Self::default(), Self::with);
         if all.0.count_ones() > 1 { all.with(Self::MIXED) } else { all }

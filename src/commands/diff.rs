@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use super::{Command, Context};
 use crate::analysis::diff;
+use crate::analysis::places::Places;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::Result;
 use crate::model::{CompilerThread, Origin};
@@ -15,6 +16,9 @@ pub struct Diff {
     /// A snapshot, core or report: the later moment, or the earlier one if the target is a running JVM
     #[arg(value_name = "OTHER")]
     other: PathBuf,
+    /// Only what concerns this loop of the target's, and those in it
+    #[arg(long = "loop", value_name = "LOOP")]
+    in_loop: Option<String>,
 }
 
 impl Command for Diff {
@@ -29,7 +33,17 @@ impl Command for Diff {
         // No file can be newer than a process.
         let is_running = matches!(session, Session::Memory { .. }) && own.evidence.origin == Origin::Process;
         let (before, after) = if is_running { (other.side(), own.side()) } else { (own.side(), other.side()) };
-        let diff = diff::compare(before, after)?;
+        let mut diff = diff::compare(before, after)?;
+        if let Some(text) = &self.in_loop {
+            let places = Places::of(own.compilation());
+            let tree = places.tree.as_ref().map_err(|why| why.blocks("the loop tree"))?;
+            let head = tree.get(context.reference(text)?.in_tree(own.graph(), tree)?).head.node();
+            let heads = match is_running {
+                true => [head.and_then(|head| diff.pairing.earlier(head)), head],
+                false => [head, head.and_then(|head| diff.pairing.later(head))],
+            };
+            diff.keep_loop([before, after], heads);
+        }
         context.answer(|page| render::diff::diff(page, before, after, &diff), || DiffView::new(before, after, &diff))
     }
 }
@@ -43,10 +57,4 @@ fn counterpart(other: &Session, own: &Focus) -> Result<Focus> {
     let mut compiling = evidence.threads.iter().filter(|thread| thread.compilation.is_some());
     let same = compiling.find(|thread| task(thread).is_some() && task(thread) == task(own.thread()));
     other.focus(same.and_then(|thread| thread.id), Scope::Everything)
-}
-
-impl Focus {
-    pub fn side(&self) -> diff::Side<'_> {
-        diff::Side { evidence: &self.evidence, thread: self.thread(), compilation: self.compilation() }
-    }
 }

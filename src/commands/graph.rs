@@ -1,24 +1,204 @@
-use super::{Command, Context};
-use crate::analysis::search;
-use crate::error::Result;
-use crate::render::json::ListingView;
-use crate::render::listing;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
-/// Print every node
+use super::output::OutputFile;
+use super::{Command, Context};
+use crate::analysis::places::Places;
+use crate::analysis::search;
+use crate::error::{Error, Result};
+use crate::model::NodeId;
+use crate::render::json::{self, ListingView};
+use crate::render::pictures::{self, Part, Picture};
+use crate::render::{self, Page, listing};
+use crate::session::{Focus, Reference};
+
+/// Print or draw the whole graph, one loop, or a node's neighbourhood
 #[derive(clap::Args)]
-pub struct Graph {}
+pub struct Graph {
+    /// [default: what FILE's extension suggests, else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Only this loop and those in it
+    #[arg(long = "loop", value_name = "LOOP", conflicts_with = "node")]
+    in_loop: Option<String>,
+    /// Only what surrounds this node (may be repeated)
+    #[arg(long, value_name = "NODE")]
+    node: Vec<String>,
+    /// How many edges away from --node to go, both ways
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "node")]
+    depth: u32,
+    /// Add the graph to the IGV file, so that successive stops form a sequence
+    #[arg(long, requires = "output")]
+    append: bool,
+    /// What IGV calls the graph [default: its phase]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// HotSpot's lines
+    Text,
+    /// The same as --json
+    Json,
+    /// XML for the Ideal Graph Visualizer
+    Igv,
+    /// For Graphviz
+    Dot,
+    /// One page for a browser, which needs no network
+    Html,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
+pub enum GraphJson {
+    Nodes(ListingView),
+    /// With -o.
+    Written {
+        format: Format,
+        file: String,
+    },
+    /// A picture without -o.
+    Document {
+        format: Format,
+        document: String,
+    },
+}
 
 impl Command for Graph {
     const NAME: &'static str = "graph";
-    const EXAMPLE: &'static str = "";
-    type Json = ListingView;
+    const EXAMPLE: &'static str = "--loop 363 --format html -o loop.html";
+    type Json = GraphJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        let focus = context.focus_on(&[])?;
+        let path = self.output.as_deref().filter(|&path| path != "-");
+        let format = self.format(path, context.invocation.common.json)?;
+        context.invocation.common.json |= self.format == Some(Format::Json);
+        let file = path.map(|path| OutputFile::new(path, context.invocation.file.as_deref())).transpose()?;
+        let centres = self.node.iter().map(|text| context.reference(text)).collect::<Result<Vec<_>>>()?;
+        let top = self.in_loop.as_deref().map(|text| context.reference(text)).transpose()?;
+        let focus = context.focus_on(&centres)?;
+        let (graph, mut places) = (focus.graph(), None);
+        let part = match top {
+            Some(top) => {
+                let tree = places.insert(Places::of(focus.compilation())).tree.as_ref();
+                Part::Loop(top.in_tree(graph, tree.map_err(|why| why.blocks("the loop tree"))?)?)
+            }
+            None if centres.is_empty() => Part::Whole,
+            None => Part::around(graph, Reference::nodes(&centres, graph)?, self.depth),
+        };
+        let listed = Listed::new(&focus, &part, places.as_ref());
+        let document = match format {
+            Format::Text | Format::Json if file.is_none() => {
+                return context.answer_about(&focus, |page| listed.text(page), || listed.json());
+            }
+            Format::Text | Format::Json => listed.document(format),
+            Format::Igv | Format::Dot | Format::Html => {
+                let places = places.unwrap_or_else(|| Places::of(focus.compilation()));
+                self.draw(format, path, &Picture::new(focus.side(), &places, part))?
+            }
+        };
+        let Some((file, path)) = file.zip(path) else {
+            let as_json = || GraphJson::Document { format, document: document.clone() };
+            return context.answer(|page| page.document(&document), as_json);
+        };
+        file.write(document.as_bytes())?;
+        let verb = if self.append { "added the graph to" } else { "wrote" };
         context.answer_about(
             &focus,
-            |page| listing::graph(page, focus.graph()),
-            || ListingView::new(focus.compilation(), &search::everything(focus.graph())),
+            |page| page.context(format_args!("{verb} {}", path.display())),
+            || GraphJson::Written { format, file: path.display().to_string() },
         )
+    }
+}
+
+impl Graph {
+    fn format(&self, path: Option<&Path>, wants_json: bool) -> Result<Format> {
+        let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
+        let is_for_igv = self.append || self.name.is_some();
+        let format = self.format.unwrap_or(match extension.as_ref().and_then(|extension| extension.to_str()) {
+            Some("xml" | "igv") => Format::Igv,
+            Some("dot" | "gv") => Format::Dot,
+            Some("html" | "htm") => Format::Html,
+            Some("json") => Format::Json,
+            _ if is_for_igv => Format::Igv,
+            _ if wants_json => Format::Json,
+            _ => Format::Text,
+        });
+        match format {
+            _ if self.append && path.is_none() => Err(Error::usage("--append needs a file")),
+            _ if is_for_igv && format != Format::Igv => Err(Error::usage("--append and --name go with --format igv")),
+            _ => Ok(format),
+        }
+    }
+
+    fn draw(&self, format: Format, path: Option<&Path>, picture: &Picture) -> Result<String> {
+        let name = self.name.as_deref();
+        match (format, path.filter(|path| self.append && path.is_file())) {
+            (Format::Dot, _) => Ok(pictures::dot(picture)),
+            (Format::Html, _) => Ok(pictures::html(picture)),
+            (_, None) => Ok(pictures::igv(picture, name)),
+            (_, Some(path)) => {
+                let existing = std::fs::read_to_string(path).map_err(|cause| match cause.kind() {
+                    ErrorKind::InvalidData => "it is not an IGV document in UTF-8".to_owned(),
+                    _ => cause.to_string(),
+                });
+                let appended = existing.and_then(|existing| pictures::igv_appended(&existing, picture, name));
+                appended.map_err(|why| Error::file(path, format_args!("left as it is, because {why}")))
+            }
+        }
+    }
+}
+
+/// The nodes that the text and the JSON list.
+struct Listed<'f> {
+    focus: &'f Focus,
+    /// `None` for all.
+    nodes: Option<Vec<NodeId>>,
+}
+
+impl<'f> Listed<'f> {
+    fn new(focus: &'f Focus, part: &Part, places: Option<&Places>) -> Self {
+        let mut nodes = match part {
+            Part::Whole => None,
+            Part::Loop(id) => places.map(|places| places.nodes_in(*id)),
+            Part::Nodes(nodes) => Some(nodes.clone()),
+        };
+        nodes.iter_mut().for_each(|nodes| nodes.sort_by_key(|&id| focus.graph().node(id).idx));
+        Listed { focus, nodes }
+    }
+
+    fn text(&self, page: &mut Page) {
+        match &self.nodes {
+            Some(nodes) => listing::list(page, self.focus.graph(), nodes),
+            None => listing::graph(page, self.focus.graph()),
+        }
+    }
+
+    fn json(&self) -> GraphJson {
+        let nodes = self.nodes.clone().unwrap_or_else(|| search::everything(self.focus.graph()));
+        GraphJson::Nodes(ListingView::new(self.focus.compilation(), &nodes))
+    }
+
+    /// What would have been printed.
+    fn document(&self, format: Format) -> String {
+        let (evidence, thread) = (&self.focus.evidence, self.focus.thread());
+        if format == Format::Json {
+            let about = Some(json::AboutView::new(evidence, thread));
+            return json::to_line(&json::Answer {
+                version: json::VERSION,
+                command: Graph::NAME,
+                about,
+                result: self.json(),
+            });
+        }
+        let mut page = Page::default();
+        render::context::compilation(&mut page, evidence, thread, self.focus.compilation());
+        self.text(&mut page);
+        page.take()
     }
 }

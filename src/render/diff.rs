@@ -80,9 +80,9 @@ fn tally(diff: &Diff) -> String {
     let rewired = diff.changed.iter().filter(|change| change.is_rewired()).count();
     let (added, removed, other) = (diff.added.len(), diff.removed.len(), diff.changed.len() - rewired);
     let loops = diff.loops.as_ref().map_or(0, Vec::len);
-    let mut parts = vec![match added + removed + diff.changed.len() + loops {
-        0 => "no change".to_owned(),
-        _ => format!("nodes: {added} added, {removed} removed, {rewired} rewired, {other} otherwise changed"),
+    let mut parts = vec![match diff.is_empty() {
+        true => "no change".to_owned(),
+        false => format!("nodes: {added} added, {removed} removed, {rewired} rewired, {other} otherwise changed"),
     }];
     parts.extend((loops > 0).then(|| format!("loops: {loops} changed")));
     parts.extend((diff.renumbered > 0).then(|| format!("{} renumbered", diff.renumbered)));

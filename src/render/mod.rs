@@ -14,6 +14,7 @@ pub mod monitor;
 pub mod node;
 pub mod outline;
 mod page;
+pub mod pictures;
 pub mod survey;
 pub mod threads;
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub use debugger::Debugger;
 pub use reference::Reference;
 
+use crate::analysis::diff::Side;
 use crate::c2::{Request, Scope, Threads, read_evidence};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
@@ -88,6 +89,10 @@ impl Focus {
 
     pub fn compilation(&self) -> &Compilation {
         self.thread().compilation.as_ref().expect("only a compiling thread is chosen")
+    }
+
+    pub fn side(&self) -> Side<'_> {
+        Side { evidence: &self.evidence, thread: self.thread(), compilation: self.compilation() }
     }
 
     pub fn graph(&self) -> &Graph {

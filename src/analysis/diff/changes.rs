@@ -102,17 +102,13 @@ impl Diff {
         Diff { pairing, added, removed, changed, swept, renumbered, is_partial, loops }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.keeps_shape() && self.changed.is_empty() && self.loops.as_ref().map_or(true, Vec::is_empty)
+    }
+
     /// Whether the same nodes are joined by the same edges.
     pub fn keeps_shape(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty() && !self.changed.iter().any(NodeChange::is_rewired)
-    }
-
-    /// Keeps what concerns a node that passes its side's test.
-    pub fn retain_nodes(&mut self, before: impl Fn(NodeId) -> bool, after: impl Fn(NodeId) -> bool) {
-        self.added.retain(|&id| after(id));
-        self.removed.retain(|&id| before(id));
-        self.swept.retain(|&id| before(id));
-        self.changed.retain(|change| before(change.before) || after(change.after));
     }
 }
 

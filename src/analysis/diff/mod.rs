@@ -2,6 +2,7 @@
 
 mod changes;
 mod identity;
+mod one_loop;
 mod pairing;
 mod structure;
 mod wording;
@@ -14,7 +15,7 @@ use crate::model::{Compilation, CompilerThread, Evidence, Graph, Origin, Presenc
 use crate::snapshot;
 use wording::Wording;
 
-/// One of the two moments.
+/// One compilation at one moment.
 #[derive(Clone, Copy)]
 pub struct Side<'e> {
     pub evidence: &'e Evidence,
@@ -40,7 +41,7 @@ impl<'e> Side<'e> {
     }
 
     /// Whether a node may exist although this side doesn't show it.
-    fn is_partial(self) -> bool {
+    pub fn is_partial(self) -> bool {
         let graph = self.graph();
         self.evidence.origin == Origin::Report
             || graph.is_partial()

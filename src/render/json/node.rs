@@ -61,7 +61,9 @@ impl From<NodeRef<'_>> for NodeName {
 pub struct NodeView {
     #[serde(flatten)]
     pub name: NodeName,
-    pub presence: PresenceView,
+    /// Root leads to a live node. Of a mentioned one only the index is known.
+    #[schemars(extend("enum" = ["live", "detached", "dead", "foreign", "mentioned"]))]
+    pub presence: &'static str,
     pub address: Option<Address>,
     /// A debug build's `_igv_idx`, which survives renumbering.
     pub igv_idx: Option<Int64>,
@@ -91,25 +93,13 @@ pub struct NodeView {
     pub stored: StoredPlacement,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum PresenceView {
-    Live,
-    Detached,
-    Dead,
-    Foreign,
-    Mentioned,
-}
-
-impl From<Presence> for PresenceView {
-    fn from(presence: Presence) -> Self {
-        match presence {
-            Presence::Live => PresenceView::Live,
-            Presence::Detached => PresenceView::Detached,
-            Presence::Dead => PresenceView::Dead,
-            Presence::Foreign => PresenceView::Foreign,
-            Presence::Mentioned => PresenceView::Mentioned,
-        }
+pub fn presence_name(presence: Presence) -> &'static str {
+    match presence {
+        Presence::Live => "live",
+        Presence::Detached => "detached",
+        Presence::Dead => "dead",
+        Presence::Foreign => "foreign",
+        Presence::Mentioned => "mentioned",
     }
 }
 
@@ -137,7 +127,7 @@ impl NodeView {
         let placement = &node.placement;
         NodeView {
             name: node.into(),
-            presence: node.presence.into(),
+            presence: presence_name(node.presence),
             address: node.address.map(Address::from),
             igv_idx: node.igv_idx.map(Int64::from),
             is_cfg: is_known.then_some(node.is_cfg),

@@ -1,0 +1,47 @@
+//! Narrows a diff to one loop.
+
+use rustc_hash::FxHashSet;
+
+use super::{Diff, Side};
+use crate::analysis::places::Places;
+use crate::model::{Compilation, LoopId, NodeId};
+
+/// What a loop consists of on one side.
+#[derive(Default)]
+struct Extent {
+    nodes: FxHashSet<NodeId>,
+    /// Of the stored tree.
+    loops: FxHashSet<LoopId>,
+}
+
+impl Extent {
+    fn of(compilation: &Compilation, head: Option<NodeId>) -> Option<Self> {
+        let places = Places::of(compilation);
+        let tree = places.tree.as_ref().ok()?;
+        let (top, _) = tree.iter().find(|(_, each)| head.is_some() && each.head.node() == head)?;
+        let loops = tree.subtree(top).map(|(id, _)| id).collect();
+        let mut nodes = FxHashSet::from_iter(places.nodes_in(top));
+        // A node that a transformation has just made may have no place yet. It belongs where its inputs are.
+        let mut pending: Vec<NodeId> = nodes.iter().copied().collect();
+        while let Some(id) = pending.pop() {
+            let unplaced = compilation.graph.node(id).uses().filter(|user| places.loop_of(user.id).is_none());
+            pending.extend(unplaced.map(|user| user.id).filter(|&user| nodes.insert(user)));
+        }
+        Some(Extent { nodes, loops })
+    }
+}
+
+impl Diff {
+    /// Keeps what lies in the loop with these heads, before or after.
+    pub fn keep_loop(&mut self, sides: [Side; 2], heads: [Option<NodeId>; 2]) {
+        let [before, after] = [0, 1].map(|at| Extent::of(sides[at].compilation, heads[at]).unwrap_or_default());
+        self.added.retain(|id| after.nodes.contains(id));
+        self.removed.retain(|id| before.nodes.contains(id));
+        self.swept.retain(|id| before.nodes.contains(id));
+        self.changed.retain(|change| before.nodes.contains(&change.before) || after.nodes.contains(&change.after));
+        let holds = |extent: &Extent, id: Option<LoopId>| id.is_some_and(|id| extent.loops.contains(&id));
+        if let Ok(changes) = &mut self.loops {
+            changes.retain(|change| holds(&before, change.before) || holds(&after, change.after));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The graph, or a part of it, for IGV, Graphviz and a browser.
+
+mod category;
+mod dot;
+mod html;
+mod igv;
+mod order;
+
+pub use dot::dot;
+pub use html::html;
+pub use igv::{igv, igv_appended};
+
+use rustc_hash::FxHashSet;
+
+use super::{context, node, printable};
+use crate::analysis::checks::{self, Finding, Verdict};
+use crate::analysis::diff::Side;
+use crate::analysis::places::Places;
+use crate::model::{Compilation, CompilerThread, Edge, Evidence, Graph, LoopId, NodeId, NodeRef, Presence};
+use category::Category;
+
+/// Which nodes are wanted.
+pub enum Part {
+    Whole,
+    /// Of the tree in the picture's [`Places`].
+    Loop(LoopId),
+    /// The first is the one that the others were chosen for.
+    Nodes(Vec<NodeId>),
+}
+
+pub struct Picture<'a> {
+    evidence: &'a Evidence,
+    thread: &'a CompilerThread,
+    compilation: &'a Compilation,
+    places: &'a Places,
+    verdict: Verdict,
+    part: Part,
+}
+
+/// An edge, from a definition to its user.
+struct Wire<'g> {
+    from: NodeRef<'g>,
+    to: NodeRef<'g>,
+    /// Unknown where a report names the user among a node's outputs, and doesn't print it.
+    position: Option<usize>,
+}
+
+impl Part {
+    /// `centres`, and what lies within `depth` edges of them. Root and the constants, which touch all, lead no further.
+    pub fn around(graph: &Graph, centres: Vec<NodeId>, depth: u32) -> Part {
+        let mut seen = FxHashSet::default();
+        let mut nodes: Vec<NodeId> = centres.into_iter().filter(|&id| seen.insert(id)).collect();
+        let mut done = 0;
+        for step in 0..depth.min(graph.nodes.len() as u32) {
+            let ring = nodes[done..].iter().map(|&id| graph.node(id));
+            let ring = ring.filter(|&node| step == 0 || !(node.is("Root") || order::is_constant(node)));
+            let next = ring.flat_map(|node| node.defs().chain(node.uses())).map(|node| node.id);
+            let next: Vec<NodeId> = next.filter(|&id| seen.insert(id)).collect();
+            done = nodes.len();
+            nodes.extend(next);
+        }
+        Part::Nodes(nodes)
+    }
+}
+
+impl<'a> Picture<'a> {
+    pub fn new(Side { evidence, thread, compilation }: Side<'a>, places: &'a Places, part: Part) -> Self {
+        Picture { evidence, thread, compilation, places, verdict: checks::verify(evidence, thread, compilation), part }
+    }
+
+    fn graph(&self) -> &'a Graph {
+        &self.compilation.graph
+    }
+
+    /// The nodes of the part, by index.
+    fn nodes(&self) -> Vec<NodeRef<'a>> {
+        let graph = self.graph();
+        let mut nodes: Vec<_> = match &self.part {
+            Part::Whole => graph.all().collect(),
+            Part::Loop(id) => self.places.nodes_in(*id).into_iter().map(|id| graph.node(id)).collect(),
+            Part::Nodes(nodes) => nodes.iter().map(|&id| graph.node(id)).collect(),
+        };
+        nodes.sort_by_key(|node| (node.old, node.idx, node.presence));
+        nodes
+    }
+
+    fn title(&self) -> String {
+        self.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
+    }
+
+    /// The `# ` lines of the text commands, without that mark.
+    fn context(&self) -> Vec<String> {
+        let mut page = super::Page::default();
+        context::compilation(&mut page, self.evidence, self.thread, self.compilation);
+        page.take().lines().map(|line| line.trim_start_matches("# ").to_owned()).collect()
+    }
+
+    /// For each node, the findings that name it first, and so put it at fault.
+    fn faults(&self) -> Vec<Vec<&Finding>> {
+        let mut faults = vec![Vec::new(); self.graph().nodes.len()];
+        for finding in self.verdict.findings.iter().flat_map(Finding::with_follow_ons) {
+            finding.nodes.first().into_iter().for_each(|id| faults[id.position()].push(finding));
+        }
+        faults
+    }
+}
+
+impl Wire<'_> {
+    fn category(&self) -> Category {
+        Category::of_edge(self.from, self.to)
+    }
+
+    /// Whether it closes a loop, and so runs against the flow of the picture.
+    fn is_back(&self) -> bool {
+        let merge = if self.to.is("Phi") { self.to.input(0) } else { Some(self.to) };
+        merge.is_some_and(|merge| merge.is("Root") || (merge.is("Loop") && self.position == Some(2)))
+    }
+}
+
+/// The edges that have both ends among `nodes`.
+fn wires<'g>(nodes: &[NodeRef<'g>]) -> Vec<Wire<'g>> {
+    let shown: FxHashSet<NodeId> = nodes.iter().map(|node| node.id).collect();
+    let mut wires = Vec::new();
+    for &node in nodes {
+        let inputs = (0..node.inputs.len()).filter_map(|position| Some((position, node.input(position)?)));
+        wires.extend(inputs.map(|(position, from)| Wire { from, to: node, position: Some(position) }));
+        let unprinted = node.uses().filter(|user| user.presence == Presence::Mentioned);
+        wires.extend(unprinted.map(|to| Wire { from: node, to, position: None }));
+    }
+    wires.retain(|wire| shown.contains(&wire.from.id) && shown.contains(&wire.to.id));
+    wires
+}
+
+/// `591` or `o591`
+fn index(node: NodeRef) -> String {
+    node::edge(node.graph, Edge::To(node.id)).to_string()
+}
+
+/// HotSpot's line for a node, unless that would claim edges that are not known.
+pub fn line(node: NodeRef) -> String {
+    match node.presence {
+        Presence::Mentioned => format!("{node} (only mentioned)"),
+        _ => node::line(node).to_string().trim().to_owned(),
+    }
+}
+
+/// Text that means the same in XML, DOT and HTML once their own marks are escaped.
+fn plain(text: &str) -> String {
+    // XML has no way to write these two.
+    printable(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff")
+}
