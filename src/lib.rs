@@ -26,6 +26,8 @@ pub mod render;
 
 pub mod session;
 
+pub mod live;
+
 pub mod commands;
 
 mod bindings;

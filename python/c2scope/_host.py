@@ -5,12 +5,16 @@ A method that can't answer raises an exception whose text is meant for the user.
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import Any, Protocol
 
 
 class Host(Protocol):
-    def describe(self) -> tuple[str, bool, int]:
-        """The architecture's name, whether the target is a core, and its process id or 0."""
+    def describe(self) -> tuple[str, str | None, int, int] | None:
+        """None without a target.
+
+        Else the architecture's name, the core's path if it is a core, the process id or 0, and a number that changes
+        when the loaded libraries do.
+        """
 
     def read(self, address: int, length: int) -> bytes | None:
         """All the bytes, or None."""
@@ -18,14 +22,38 @@ class Host(Protocol):
     def mappings(self) -> list[tuple[int, int, int, str]]:
         """Start, end, file offset and path of the libraries' mappings, in address order."""
 
+    def threads(self) -> list[int]:
+        """The system ids of the threads whose registers can be read."""
+
     def registers(self, thread: int, names: list[str]) -> tuple[int, list[int | None]]:
         """The program counter and the named registers, in the innermost frame of the thread with that system id."""
 
     def selection(self) -> tuple[int, int]:
         """The selected thread's system id, and the selected frame's stack pointer."""
 
-    def file_settings(self) -> tuple[list[str], str | None, list[str]]:
-        """The debug folders, the sysroot, and the files that the debugger has found for libjvm."""
+    def is_at_event(self) -> bool:
+        """Whether a breakpoint's condition or callback is running, and so only the selected thread counts."""
 
-    def evaluate(self, expression: str) -> int:
-        """A pointer's or integer's value, or an object's address."""
+    def file_settings(self) -> tuple[list[str], str | None, list[str], bool]:
+        """The debug folders, the sysroot, the files that were found for libjvm, and whether debuginfod is off."""
+
+    def evaluate(self, expression: str) -> tuple[int, str | None] | None:
+        """An integer and None, or an address and the name of the class there. None for what is optimised out."""
+
+    def pointer(self, address: int, class_name: str) -> Any:
+        """The debugger's own value for a pointer to that class."""
+
+    def set_trap(self, token: int, place: str | int, size: int, listed: bool) -> int:
+        """Call `_core.on_trap` at a function's name, at an address of code, or, with a size, on a write to an address.
+
+        Returns the breakpoint's number. The user sees it if it is `listed`.
+        """
+
+    def clear_trap(self, token: int) -> None:
+        """Remove a trap, unless the user has."""
+
+    def trap_states(self) -> tuple[dict[int, bool], int]:
+        """Whether each trap that still exists is enabled, and how many hardware watchpoints are the user's own."""
+
+    def pass_signals(self, names: list[str]) -> None:
+        """Hand these signals to the target without a stop or a word."""

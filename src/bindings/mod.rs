@@ -1,6 +1,8 @@
 //! The extension module, `c2scope._core`.
 
 mod debugger;
+mod host;
+mod live;
 mod shell;
 
 use pyo3::prelude::*;
@@ -8,7 +10,12 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::debugger::{debugger_commands, run_in_debugger};
+    use super::debugger::{complete, debugger_commands, run_in_debugger};
+    #[pymodule_export]
+    use super::live::{
+        forget_process, has_summary, live_compile_id, live_method_is, live_pointer, live_verify, on_trap, pass_signals,
+        summary, update_traps,
+    };
     #[pymodule_export]
     use super::shell::main;
 }

@@ -25,6 +25,7 @@ pub use details::type_text;
 pub use evidence::{Request, Scope, Threads, read_evidence, read_evidence_with};
 pub use frames::frames_with_lines;
 pub use graph::read_lone_node;
+pub use gvn::Gvn;
 pub use loops::{Entry, LoopPhase, Tables};
-pub use node::NodeObject;
+pub use node::{NodeObject, list_entries};
 pub use sample::sample_threads;

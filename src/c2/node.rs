@@ -88,8 +88,17 @@ impl<'v> NodeObject<'v> {
         positions.iter().try_fold(Some(self), |node, &position| node.map_or(Ok(None), |node| node.input(position)))
     }
 
+    /// The required inputs, then the precedence edges.
+    pub fn input_addresses(self) -> Fact<Vec<u64>> {
+        Ok(EdgeFields::new(self.vm)?.inputs(self.0)?.0)
+    }
+
+    pub fn output_addresses(self) -> Fact<Vec<u64>> {
+        EdgeFields::new(self.vm)?.outputs(self.0)
+    }
+
     pub fn outputs(self) -> Fact<Vec<Self>> {
-        EdgeFields::new(self.vm)?.outputs(self.0)?.into_iter().map(|address| Self::at(self.vm, address)).collect()
+        self.output_addresses()?.into_iter().map(|address| Self::at(self.vm, address)).collect()
     }
 
     /// What the virtual `is_CFG` would answer.

@@ -7,8 +7,11 @@ use super::grammar::Common;
 use super::{Command, Status};
 use crate::c2::Scope;
 use crate::error::{Error, Result};
+use crate::live;
 use crate::render::{Page, context, json};
 use crate::session::{Debugger, Focus, Reference, Session};
+
+const MAX_LINES_ON_TERMINAL: usize = 1000;
 
 /// A front end's output.
 pub trait Console {
@@ -19,6 +22,11 @@ pub trait Console {
     fn print_aside(&mut self, text: &str);
 
     fn has_colour(&self) -> bool;
+
+    /// Whether a huge answer would flood a screen that has no pager of the user's choice in front of it.
+    fn is_debuggers_terminal(&self) -> bool {
+        false
+    }
 
     /// Where the Python package is installed.
     fn package_folder(&self) -> PathBuf;
@@ -34,6 +42,7 @@ pub struct Invocation<'a> {
     pub status: Status,
     /// The output is a pipe that has been closed, so a command that streams should end.
     pub reader_has_left: bool,
+    pub is_capped: bool,
 }
 
 pub struct Context<'i, 'a, C> {
@@ -58,11 +67,28 @@ impl<C: Command> Context<'_, '_, C> {
 
     /// The whole graph, with these nodes in it even if no edge leads to them.
     pub fn focus_on(&self, nodes: &[Reference]) -> Result<Focus> {
-        self.session()?.focus_on(self.invocation.common.thread, nodes)
+        let (session, thread) = (self.session()?, self.invocation.common.thread);
+        let nodes: Vec<Reference> = nodes.iter().copied().chain(live::newest_node(&session, thread)).collect();
+        session.focus_on(thread, &nodes)
+    }
+
+    pub fn page(&self) -> Page {
+        Page::new(self.invocation.console.has_colour())
     }
 
     pub fn reference(&self, text: &str) -> Result<Reference> {
-        Reference::parse(text, self.invocation.debugger)
+        match self.references(text)?[..] {
+            [only] => Ok(only),
+            ref list => Err(Error::usage(format!("`{text}` is a list of {} nodes, and one is needed", list.len()))),
+        }
+    }
+
+    /// Inside a debugger `text` may be any expression, and a `Node_List` stands for its nodes.
+    pub fn references(&self, text: &str) -> Result<Vec<Reference>> {
+        match (Reference::parse(text), self.invocation.debugger) {
+            (Err(_), Some(debugger)) => live::resolve(text, debugger, &self.session()?, self.invocation.common.thread),
+            (plain, _) => Ok(vec![plain?]),
+        }
     }
 
     /// Prints the text or the JSON, and builds only that one.
@@ -80,9 +106,9 @@ impl<C: Command> Context<'_, '_, C> {
             let about = focus.map(|focus| json::AboutView::new(&focus.evidence, focus.thread()));
             json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, about, result: json() })
         } else {
-            let mut page = Page::new(self.invocation.console.has_colour());
+            let mut page = self.page();
             text(&mut page);
-            page.take()
+            if self.invocation.is_capped { capped(page) } else { page.take() }
         };
         match self.invocation.console.print(&output) {
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -108,4 +134,14 @@ impl<C: Command> Context<'_, '_, C> {
         };
         self.print(Some(focus), with_context, json)
     }
+}
+
+fn capped(mut page: Page) -> String {
+    let text = page.take();
+    let mut lines = text.split_inclusive('\n');
+    lines.by_ref().take(MAX_LINES_ON_TERMINAL).for_each(|line| page.document(line));
+    if let rest @ 1.. = lines.count() {
+        page.context(format_args!("{rest} more lines are left out; add --no-limit to see them"));
+    }
+    page.take()
 }

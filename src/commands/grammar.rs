@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgMatches, Args, ValueHint, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, ValueHint, value_parser};
 
 use super::context::{Context, Invocation};
 use super::{COMMANDS, Command, Place};
@@ -46,6 +46,14 @@ pub struct Common {
 }
 
 const FINDING_FILES: &str = "Finding files";
+pub const NO_LIMIT: &str = "no-limit";
+
+/// Whether the argument names a node or a loop.
+pub fn takes_expression(argument: &Arg) -> bool {
+    let names = argument.get_value_names().unwrap_or_default();
+    let is_path = argument.get_value_hint() != ValueHint::Unknown;
+    !is_path && names.iter().any(|name| ["NODE", "LOOP", "OTHER", "TO"].contains(&name.as_str()))
+}
 
 impl Common {
     pub fn search(&self) -> Search {
@@ -78,6 +86,10 @@ impl Definition {
         COMMANDS.iter().find(|definition| definition.name == name)
     }
 
+    pub fn needs_debugger(&self) -> bool {
+        self.place == Place::Debugger
+    }
+
     fn finish(&self, command: clap::Command, example_start: String) -> clap::Command {
         let example = format!("Example:\n  {example_start} {}", self.example);
         (self.arguments)(Common::augment_args(command)).after_help(example.trim_end().to_owned())
@@ -88,6 +100,9 @@ impl Definition {
         let command = clap::Command::new(self.name);
         if self.place == Place::ShellWithoutTarget {
             return self.finish(command, format!("c2scope {}", self.name));
+        }
+        if self.place == Place::Debugger {
+            return self.finish(command, format!("c2-{}", self.name)).hide(true);
         }
         let pid = Arg::new("pid").long("pid").value_name("N").value_parser(value_parser!(u32));
         let target = Arg::new("target")
@@ -101,7 +116,9 @@ impl Definition {
 
     pub fn in_debugger(&self) -> clap::Command {
         let name = format!("c2-{}", self.name);
-        self.finish(clap::Command::new(self.name).bin_name(&name).no_binary_name(true), name)
+        let no_limit = Arg::new(NO_LIMIT).long(NO_LIMIT).action(ArgAction::SetTrue).display_order(102);
+        let command = clap::Command::new(self.name).bin_name(&name).no_binary_name(true);
+        self.finish(command.arg(no_limit.help("Show all of a huge answer on a terminal")), name)
     }
 }
 
@@ -109,26 +126,17 @@ pub fn shell_grammar(has_pid: bool) -> clap::Command {
     clap::Command::new("c2scope")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help("In gdb and lldb the same commands are called c2-NAME, and take no TARGET.")
+        .after_help(
+            "In gdb and lldb the same commands are called c2-NAME, and take no TARGET.\n\
+             Only there: c2-watch, c2-break-new and c2-break-phase.",
+        )
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands(COMMANDS.iter().map(|definition| definition.in_shell(has_pid)))
 }
 
-/// What a debugger needs to register a command.
-pub struct DebuggerCommand {
-    pub name: &'static str,
-    pub help: String,
-    pub options: Vec<String>,
-}
-
-pub fn debugger_commands() -> Vec<DebuggerCommand> {
-    let describe = |definition: &Definition| {
-        let mut grammar = definition.in_debugger();
-        let help = grammar.render_help().to_string();
-        let options =
-            grammar.get_arguments().filter_map(|argument| Some(format!("--{}", argument.get_long()?))).collect();
-        DebuggerCommand { name: definition.name, help, options }
-    };
-    COMMANDS.iter().filter(|definition| definition.place != Place::ShellWithoutTarget).map(describe).collect()
+/// Each command's name and help.
+pub fn debugger_commands() -> Vec<(&'static str, String)> {
+    let offered = COMMANDS.iter().filter(|definition| definition.place != Place::ShellWithoutTarget);
+    offered.map(|definition| (definition.name, definition.in_debugger().render_help().to_string())).collect()
 }

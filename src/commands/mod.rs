@@ -1,12 +1,17 @@
 //! The commands, defined once for the shell, gdb and lldb. One file a command.
 
+mod completion;
 mod context;
 mod grammar;
 mod output;
 mod run;
+mod tracking;
+mod words;
 
 mod bfs;
 mod blocks;
+mod break_new;
+mod break_phase;
 mod completions;
 mod diff;
 mod dump_loop;
@@ -22,10 +27,12 @@ mod save;
 mod schema;
 mod threads;
 mod verify;
+mod watch;
 
+pub use completion::{Completion, complete};
 pub use context::Console;
-pub use grammar::{DebuggerCommand, debugger_commands};
-pub use run::{Status, run_in_debugger, run_in_shell};
+pub use grammar::debugger_commands;
+pub use run::{Status, run_in_debugger, run_in_shell, without_panic};
 
 use crate::error::Result;
 use context::Context;
@@ -47,6 +54,9 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<save::Save>(),
     Definition::of::<diff::Diff>(),
     Definition::of::<monitor::Monitor>(),
+    Definition::of::<watch::WatchCommand>(),
+    Definition::of::<break_new::BreakNew>(),
+    Definition::of::<break_phase::BreakPhase>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
     Definition::of::<completions::Completions>(),
@@ -67,6 +77,8 @@ trait Command: clap::Args {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
     Everywhere,
+    /// The shell only says where to find it.
+    Debugger,
     /// In the shell only, and the command's own arguments say what it works on.
     ShellWithoutTarget,
 }

@@ -1,11 +1,14 @@
+use std::collections::BTreeMap;
+
 use super::{Command, Context};
 use crate::analysis::search::surroundings;
 use crate::analysis::source::Witnesses;
 use crate::error::Result;
+use crate::live::{FieldValue, fields_of};
 use crate::model::{Graph, NodeId};
 use crate::render::json::{ListedNode, ListingView};
 use crate::render::{Page, listing};
-use crate::session::Reference;
+use crate::session::{Reference, Session};
 
 const WORKLIST: &str = "worklist";
 /// More nodes than this are a list, and get a line each.
@@ -14,7 +17,7 @@ const MAX_DETAILED: usize = 8;
 /// Print nodes and what surrounds them, as Node::dump does
 #[derive(clap::Args)]
 pub struct Node {
-    /// An index, an address, an expression, or `worklist` for IGVN's
+    /// An index, an address, an expression (also of a Node_List), or `worklist` for IGVN's
     #[arg(value_name = "NODE", required = true)]
     nodes: Vec<String>,
     /// Also their inputs up to N edges away, or with -N their outputs
@@ -23,16 +26,35 @@ pub struct Node {
     /// Follow control nodes only, as dump_ctrl does (one edge up, unless --depth says otherwise)
     #[arg(long)]
     ctrl: bool,
+    /// Show every C++ field of the node's real class
+    #[arg(long)]
+    fields: bool,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct NodeJson {
+    #[serde(flatten)]
+    listing: ListingView,
+    /// With `--fields`, one entry for each node that was named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fields: Vec<NodeFields>,
+}
+
+#[derive(Clone, serde::Serialize, schemars::JsonSchema)]
+struct NodeFields {
+    idx: u32,
+    class: String,
+    fields: Vec<FieldValue>,
 }
 
 impl Command for Node {
     const NAME: &'static str = "node";
     const EXAMPLE: &'static str = "591 --depth 2";
-    type Json = ListingView;
+    type Json = NodeJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let named = self.nodes.iter().filter(|&text| text != WORKLIST);
-        let references = named.map(|text| context.reference(text)).collect::<Result<Vec<_>>>()?;
+        let references = named.map(|text| context.references(text)).collect::<Result<Vec<_>>>()?.concat();
         let focus = context.focus_on(&references)?;
         let graph = focus.graph();
         let mut subjects = Reference::nodes(&references, graph)?;
@@ -40,11 +62,16 @@ impl Command for Node {
             subjects.extend(graph.worklist.as_ref().map_err(|why| why.blocks("the IGVN worklist"))?);
         }
         let (listed, witnesses) = (self.list(graph, &subjects), Witnesses::find(graph));
+        let fields = if self.fields { read_fields(&context.session()?, graph, &subjects)? } else { BTreeMap::new() };
         let text = |page: &mut Page| {
             for node in listed.iter().map(|&id| graph.node(id)) {
                 listing::line(page, "", node);
                 if subjects.len() <= MAX_DETAILED && subjects.contains(&node.id) {
                     listing::details(page, node, witnesses.of(node));
+                }
+                for field in fields.get(&node.id).iter().flat_map(|node| &node.fields) {
+                    let value = field.value.as_deref().unwrap_or("<unreadable>");
+                    page.context(format_args!("  {}::{} = {value}", field.owner, field.name));
                 }
             }
             if listed.is_empty() {
@@ -52,8 +79,21 @@ impl Command for Node {
             }
         };
         let view = |&id| ListedNode::new(focus.compilation(), id, witnesses.of(graph.node(id)));
-        context.answer_about(&focus, text, || ListingView { nodes: listed.iter().map(view).collect() })
+        context.answer_about(&focus, text, || NodeJson {
+            listing: ListingView { nodes: listed.iter().map(view).collect() },
+            fields: fields.values().cloned().collect(),
+        })
     }
+}
+
+fn read_fields(session: &Session, graph: &Graph, subjects: &[NodeId]) -> Result<BTreeMap<NodeId, NodeFields>> {
+    let vm = session.vm()?;
+    let read = |&id| {
+        let node = graph.node(id);
+        let object = vm.polymorphic(node.address.unwrap_or(0)).map_err(|why| why.blocks("the node's class"))?;
+        Ok((id, NodeFields { idx: node.idx, class: object.layout.name.clone(), fields: fields_of(object) }))
+    };
+    subjects.iter().map(read).collect()
 }
 
 impl Node {

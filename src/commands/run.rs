@@ -6,7 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use clap::{ArgMatches, FromArgMatches};
 
 use super::context::{Console, Invocation};
-use super::grammar::{Common, Definition, shell_grammar};
+use super::grammar::{Common, Definition, NO_LIMIT, shell_grammar, takes_expression};
+use super::words;
 use crate::error::{Error, Result};
 use crate::render::{Page, json};
 use crate::session::Debugger;
@@ -24,7 +25,10 @@ pub fn run_in_shell(arguments: &[OsString], console: &mut dyn Console) -> Status
     let options = || arguments.iter().filter_map(|argument| argument.to_str()).take_while(|&argument| argument != "--");
     let has_pid = options().any(|argument| argument == "--pid" || argument.starts_with("--pid="));
     let wants_json = options().any(|argument| argument == "--json");
+    let misplaced = options().nth(1).and_then(Definition::named).filter(|definition| definition.needs_debugger());
     let outcome = match shell_grammar(has_pid).try_get_matches_from(arguments) {
+        Err(help) if !help.use_stderr() => usage(&help, wants_json, console),
+        _ if misplaced.is_some() => Err(super::tracking::needs_debugger()),
         Ok(matches) => {
             let (name, matches) = matches.subcommand().expect("the grammar requires a command");
             execute(name, matches, None, console)
@@ -35,16 +39,15 @@ pub fn run_in_shell(arguments: &[OsString], console: &mut dyn Console) -> Status
 }
 
 pub fn run_in_debugger(name: &str, line: &str, debugger: &dyn Debugger, console: &mut dyn Console) -> Status {
-    let arguments = shlex::split(line);
-    let wants_json = arguments.iter().flatten().any(|argument| argument == "--json");
-    let outcome = match (Definition::named(name), arguments) {
-        (None, _) => Err(Error::usage("there is no such command")),
-        (_, None) => Err(Error::usage("a quotation is not closed")),
-        (Some(definition), Some(arguments)) => match definition.in_debugger().try_get_matches_from(arguments) {
+    let wants_json = line.split_whitespace().any(|word| word == "--json");
+    let definition = Definition::named(name).ok_or_else(|| Error::usage("there is no such command"));
+    let outcome = definition.map(Definition::in_debugger).and_then(|grammar| {
+        let arguments = words::split(line, grammar.get_arguments().any(takes_expression))?;
+        match grammar.try_get_matches_from(arguments) {
             Ok(matches) => execute(name, &matches, Some(debugger), console),
             Err(refusal) => usage(&refusal, wants_json, console),
-        },
-    };
+        }
+    });
     report(outcome, wants_json, &format!("c2-{name}"), console)
 }
 
@@ -59,15 +62,20 @@ fn execute<'a>(
         common: Common::from_arg_matches(matches).map_err(|cause| Error::usage(cause.to_string()))?,
         file: matches.try_get_one("target").ok().flatten().cloned(),
         pid: matches.try_get_one("pid").ok().flatten().copied(),
+        is_capped: console.is_debuggers_terminal() && !matches.get_flag(NO_LIMIT),
         debugger,
         console,
         status: Status::Done,
         reader_has_left: false,
     };
-    // A fault of ours must not take the user's debugging session with it.
-    let outcome = catch_unwind(AssertUnwindSafe(|| (definition.run)(matches, &mut invocation)));
-    outcome.unwrap_or_else(|_| Err(Error::unavailable("c2scope has failed; please report this")))?;
+    without_panic(|| (definition.run)(matches, &mut invocation))?;
     Ok(invocation.status)
+}
+
+/// A fault of ours must not take the user's debugging session with it.
+pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::unavailable("c2scope has failed; please report this")))
 }
 
 /// Help and mistakes in the arguments, in clap's words.

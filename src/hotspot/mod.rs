@@ -7,6 +7,7 @@ mod flags;
 mod getter;
 mod heap_layout;
 mod inference;
+mod libraries;
 mod line_numbers;
 mod methods;
 mod object;

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Object;
 use super::inference::infer_layouts;
+use super::libraries::Libraries;
 use crate::debuginfo::{Build, Layout, OmittedPages, Search, Symbol, mangle};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Absence, Fact, Origin};
 use crate::target::{Memory, Module, Target};
 
@@ -28,13 +29,8 @@ pub struct Vm<'t> {
 
 impl<'t> Vm<'t> {
     pub fn open(target: &'t dyn Target, search: &Search) -> Result<Self> {
-        let modules = target.modules()?;
-        let libjvm = modules.iter().find(|module| module.is_libjvm()).ok_or_else(|| {
-            let error = Error::target("not a HotSpot JVM: no libjvm is loaded");
-            target.caveats().into_iter().fold(error, Error::hint)
-        })?;
         let mut memory = Memory::new(target);
-        let (build, base) = (Build::load(&memory, libjvm, search)?, libjvm.range.start);
+        let Libraries { modules, build, base } = Libraries::find(&memory, search)?;
         for &(offset, bytes) in &build.read_only {
             memory.add_constant(base.wrapping_add(offset), bytes);
         }

@@ -19,6 +19,10 @@ impl Page {
         Page { text: String::new(), colour }
     }
 
+    pub fn has_colour(&self) -> bool {
+        self.colour
+    }
+
     pub fn line(&mut self, line: impl Display) {
         self.push(line, Style::new());
     }

@@ -7,7 +7,7 @@ mod text;
 
 use std::sync::Arc;
 
-pub use debugger::Debugger;
+pub use debugger::{Debugger, Evaluated, Token, Trap, TrapStates};
 pub use reference::Reference;
 
 use crate::analysis::diff::Side;
@@ -64,11 +64,7 @@ impl Session {
     }
 
     pub fn thread_choice(&self, given: Option<ThreadId>) -> ThreadChoice {
-        let selection = match self {
-            Session::Memory { target, .. } => target.selection(),
-            Session::Stored(_) | Session::Several(_) => None,
-        };
-        ThreadChoice { given, selected: selection.map(|selection| selection.thread) }
+        ThreadChoice { given, selected: self.selected_thread() }
     }
 
     /// The JVM's memory, for the few questions that the model can't answer.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Debugger, Focus, Session};
+use super::{Focus, Session};
 use crate::c2::{Request, Scope, Threads, read_evidence_with};
 use crate::error::{Error, Result};
 use crate::model::{Graph, LoopId, LoopTree, NodeId, NodeRef, ThreadId};
@@ -18,18 +18,21 @@ pub enum Reference {
 }
 
 impl Reference {
-    /// `591`, `N591`, `o591`, `0x7f…`, or inside a debugger any expression.
-    pub fn parse(text: &str, debugger: Option<&dyn Debugger>) -> Result<Self> {
+    /// `591`, `N591`, `o591`, or `0x7f…`.
+    pub fn parse(text: &str) -> Result<Self> {
         let address =
             text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok()).map(Reference::Address);
         let index = text.strip_prefix('N').unwrap_or(text).parse().ok().map(Reference::Index);
         let old = text.strip_prefix('o').and_then(|digits| digits.parse().ok()).map(Reference::OldIndex);
-        match (address.or(index).or(old), debugger) {
-            (Some(reference), _) => Ok(reference),
-            (None, Some(debugger)) => debugger.evaluate(text),
-            (None, None) => Err(Error::usage(format!("`{text}` is neither an index (591, N591) nor an address (0x…)"))
-                .hint("Expressions work inside gdb and lldb.")),
-        }
+        address.or(index).or(old).ok_or_else(|| {
+            Error::usage(format!("`{text}` is neither an index (591, N591) nor an address (0x…)"))
+                .hint("Expressions work inside gdb and lldb.")
+        })
+    }
+
+    /// No 64-bit JVM keeps C2's arenas in the first four gigabytes.
+    pub fn of_number(number: u64) -> Self {
+        u32::try_from(number).map_or(Reference::Address(number), Reference::Index)
     }
 
     pub fn node(self, graph: &Graph) -> Result<NodeRef<'_>> {

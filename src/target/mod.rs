@@ -52,6 +52,11 @@ pub trait Target: Send + Sync {
 
     fn modules(&self) -> Result<Vec<Module>>;
 
+    /// A number that stays the same for as long as the loaded libraries do, if the target can tell.
+    fn epoch(&self) -> Option<u64> {
+        None
+    }
+
     /// The mapping at `address`, if a core leaves it out because it is still as its file has it.
     fn omitted_mapping(&self, _address: u64) -> Option<Mapping> {
         None

@@ -1,5 +1,10 @@
 """c2scope inside gdb."""
 
-from c2scope._gdb.commands import register
+from c2scope._gdb import commands, functions, printers, tracking
 
-__all__ = ["register"]
+
+def register() -> None:
+    commands.register()
+    functions.register()
+    printers.register()
+    tracking.register()

@@ -2,33 +2,40 @@
 
 from __future__ import annotations
 
-import os
-
 import gdb
 
 from c2scope import _core
-from c2scope._gdb.host import GdbHost
+from c2scope._gdb.host import GdbHost, has_colour, is_terminal
 
 NO_ANSWER = 2
 
 
 class Command(gdb.Command):  # type: ignore[misc]
-    def __init__(self, name: str, help_text: str, options: list[str]) -> None:
+    def __init__(self, name: str, help_text: str) -> None:
         self.__doc__ = help_text.rstrip()
         self.name = name
-        self.options = options
         super().__init__(f"c2-{name}", gdb.COMMAND_DATA)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         self.dont_repeat()
-        colour = from_tty and os.isatty(1) and bool(gdb.parameter("style enabled")) and not os.environ.get("NO_COLOR")
-        status, answer, aside = _core.run_in_debugger(GdbHost(), self.name, argument, colour)
+        terminal = from_tty and is_terminal()
+        status, answer, aside = _core.run_in_debugger(
+            GdbHost(), self.name, argument, terminal, terminal and has_colour()
+        )
         gdb.write(answer)
         if status == NO_ANSWER and aside:
             raise gdb.GdbError(aside.rstrip())
         gdb.write(aside, gdb.STDERR)
 
+    def complete(self, text: str, word: str | None) -> list[str] | int:
+        kind, typed, candidates = _core.complete(self.name, text)
+        if kind != "words":
+            return int(gdb.COMPLETE_FILENAME if kind == "file" else gdb.COMPLETE_EXPRESSION)
+        # gdb's own idea of a word ends at a hyphen.
+        kept = len(typed.removesuffix(word or ""))
+        return [candidate[kept:] for candidate in candidates]
+
 
 def register() -> None:
-    for name, help_text, options in _core.debugger_commands():
-        Command(name, help_text, options)
+    for name, help_text in _core.debugger_commands():
+        Command(name, help_text)

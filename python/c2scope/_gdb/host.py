@@ -3,11 +3,45 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import gdb
 
+from c2scope._gdb import traps
+
 WORD = (1 << 64) - 1
 PAGE = 4096
+
+
+def is_terminal() -> bool:
+    """While `pipe` or a script captures the output, gdb lifts both limits of the screen."""
+    return os.isatty(1) and bool(gdb.parameter("width") or gdb.parameter("height"))
+
+
+def has_colour() -> bool:
+    return bool(gdb.parameter("style enabled")) and not os.environ.get("NO_COLOR")
+
+
+def is_libjvm(objfile: gdb.Objfile | None) -> bool:
+    return objfile is not None and os.path.basename((objfile.owner or objfile).filename or "").startswith("libjvm.")
+
+
+@contextmanager
+def _setting(name: str, value: str) -> Iterator[None]:
+    before = gdb.parameter(name)
+    gdb.execute(f"set {name} {value}", to_string=True)
+    try:
+        yield
+    finally:
+        gdb.execute(f"set {name} {({True: 'on', False: 'off'}).get(before, before)}", to_string=True)
+
+
+def _uses_debuginfod() -> bool:
+    try:
+        return bool(gdb.parameter("debuginfod enabled") == "on")
+    except RuntimeError:  # built without it
+        return False
 
 
 def _system_id(thread: gdb.InferiorThread) -> int:
@@ -46,17 +80,47 @@ def _mappings_of_process() -> list[tuple[int, int, int, str]]:
     return mappings
 
 
+class _Libraries:
+    """What holds until gdb loads or unloads a file, and takes it a while to say."""
+
+    def __init__(self) -> None:
+        self.changes = 0
+        self.forget()
+        for event in (gdb.events.new_objfile, gdb.events.clear_objfiles, gdb.events.exited):
+            event.connect(self.forget)
+
+    def forget(self, _event: object = None) -> None:
+        self.changes += 1
+        self.cores: dict[int, str] = {}
+        self.files: dict[int, list[str]] = {}
+        self.pointer_types: dict[str, gdb.Type] = {}
+
+
+_libraries = _Libraries()
+
+
+def _core_path() -> str:
+    """From "Local core dump file:", followed by "`PATH', file type …"."""
+    connection = gdb.selected_inferior().connection_num
+    if connection not in _libraries.cores:
+        _libraries.cores[connection] = gdb.execute("info target", to_string=True).partition("`")[2].partition("',")[0]
+    return _libraries.cores[connection]
+
+
 class GdbHost:
     def __init__(self) -> None:
         self.inferior = gdb.selected_inferior()
 
-    def describe(self) -> tuple[str, bool, int]:
-        if not self.inferior.threads():
-            raise gdb.GdbError("gdb has no process and no core open")
-        if any(thread.is_running() for thread in self.inferior.threads()):
-            raise gdb.GdbError("the target is running; stop it with `interrupt -a`")
-        is_core = self.inferior.connection.type == "core"
-        return self.inferior.architecture().name(), is_core, self.inferior.pid
+    def describe(self) -> tuple[str, str | None, int, int] | None:
+        if gdb.selected_thread() is None:
+            return None
+        try:
+            architecture = gdb.newest_frame().architecture()
+        except gdb.error:
+            raise gdb.GdbError("the target is running; stop it with `interrupt -a`") from None
+        core = _core_path() if self.inferior.connection.type == "core" else None
+        epoch = hash((_libraries.changes, self.inferior.connection_num, self.inferior.pid))
+        return architecture.name(), core, self.inferior.pid, epoch
 
     def read(self, address: int, length: int) -> bytes | None:
         try:
@@ -66,37 +130,78 @@ class GdbHost:
 
     def mappings(self) -> list[tuple[int, int, int, str]]:
         mappings = _mappings_of_sections()
-        return mappings if any("libjvm" in path for *_, path in mappings) else _mappings_of_process()
+        return mappings if any("libjvm." in path for *_, path in mappings) else _mappings_of_process()
+
+    def threads(self) -> list[int]:
+        return [
+            _system_id(each) for each in ([gdb.selected_thread()] if self.is_at_event() else self.inferior.threads())
+        ]
 
     def registers(self, thread: int, names: list[str]) -> tuple[int, list[int | None]]:
+        def innermost() -> tuple[int, list[int | None]]:
+            frame = gdb.newest_frame()
+            return frame.pc(), [_register(frame, name) for name in names]
+
+        selected_thread = gdb.selected_thread()
+        if thread == _system_id(selected_thread):
+            return innermost()
+        if self.is_at_event():
+            raise gdb.GdbError(f"thread {thread} is running")
         wanted = next((each for each in self.inferior.threads() if _system_id(each) == thread), None)
         if wanted is None:
             raise gdb.GdbError(f"gdb knows no thread {thread}")
-        selected_thread, selected_frame = gdb.selected_thread(), gdb.selected_frame()
-        is_other = wanted != selected_thread
+        selected_frame = gdb.selected_frame()
         try:
-            if is_other:
-                wanted.switch()
-            frame = gdb.newest_frame()
-            return frame.pc(), [_register(frame, name) for name in names]
+            wanted.switch()
+            return innermost()
         finally:
-            if is_other:
-                selected_thread.switch()
-                selected_frame.select()
+            selected_thread.switch()
+            selected_frame.select()
 
     def selection(self) -> tuple[int, int]:
         return _system_id(gdb.selected_thread()), _register(gdb.selected_frame(), "sp") or 0
 
-    def file_settings(self) -> tuple[list[str], str | None, list[str]]:
+    def is_at_event(self) -> bool:
+        """Until gdb has decided to stop, it calls even the thread that it has halted running."""
+        return bool(gdb.selected_thread().is_running())
+
+    def file_settings(self) -> tuple[list[str], str | None, list[str], bool]:
         folders = [folder for folder in str(gdb.parameter("debug-file-directory")).split(os.pathsep) if folder]
         sysroot = str(gdb.parameter("sysroot")).removeprefix("target:")
-        files = [each.filename for each in gdb.objfiles() if "libjvm" in ((each.owner or each).filename or "")]
-        return folders, sysroot or None, [name.removeprefix("target:") for name in files]
+        if self.inferior.num not in _libraries.files:
+            files = [each.filename.removeprefix("target:") for each in gdb.objfiles() if is_libjvm(each)]
+            _libraries.files[self.inferior.num] = files
+        return folders, sysroot or None, _libraries.files[self.inferior.num], not _uses_debuginfod()
 
-    def evaluate(self, expression: str) -> int:
-        value = gdb.parse_and_eval(expression)
+    def evaluate(self, expression: str) -> tuple[int, str | None] | None:
+        with _setting("may-call-functions", "off"), _setting("language", "c++"):
+            value = gdb.parse_and_eval(expression)
         if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
-            value = value.referenced_value()
+            value = value if value.is_optimized_out else value.referenced_value()
+        if value.is_optimized_out:
+            return None
         if value.type.strip_typedefs().code == gdb.TYPE_CODE_STRUCT:
+            if value.address is None:
+                raise gdb.GdbError("the object is not in memory")
             value = value.address
-        return int(value) & WORD
+        declared = value.type.strip_typedefs()
+        if declared.code == gdb.TYPE_CODE_PTR:
+            return int(value) & WORD, declared.target().strip_typedefs().tag or ""
+        return int(value) & WORD, None
+
+    def pointer(self, address: int, class_name: str) -> gdb.Value:
+        if class_name not in _libraries.pointer_types:
+            try:
+                with _setting("language", "c++"):
+                    pointee = gdb.lookup_type(class_name)
+            except gdb.error:  # gdb has no DWARF
+                pointee = gdb.lookup_type("void")
+            _libraries.pointer_types[class_name] = pointee.pointer()
+        return gdb.Value(address).cast(_libraries.pointer_types[class_name])
+
+    set_trap = staticmethod(traps.make)
+    clear_trap = staticmethod(traps.retire)
+    trap_states = staticmethod(traps.states)
+
+    def pass_signals(self, names: list[str]) -> None:
+        gdb.execute(f"handle {' '.join(names)} nostop noprint pass", to_string=True)

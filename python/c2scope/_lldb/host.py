@@ -4,25 +4,46 @@ from __future__ import annotations
 
 import lldb
 
+from c2scope._lldb import traps
 
-class LldbError(Exception):
-    pass
+
+def is_libjvm(module: lldb.SBModule) -> bool:
+    return str(module.GetFileSpec().GetFilename()).startswith("libjvm.")
 
 
 class LldbHost:
-    def __init__(self, debugger: lldb.SBDebugger, context: lldb.SBExecutionContext) -> None:
+    def __init__(self, context: lldb.SBExecutionContext, debugger: lldb.SBDebugger, at_event: bool = False) -> None:
         self.debugger = debugger
         self.target = context.GetTarget()
         self.process = context.GetProcess()
         self.thread = context.GetThread()
         self.frame = context.GetFrame()
+        self._at_event = at_event
 
-    def describe(self) -> tuple[str, bool, int]:
+    @classmethod
+    def selected(cls) -> LldbHost:
+        if not lldb.debugger:
+            raise RuntimeError("lldb selects nothing for a callback; pass its `frame`")
+        return cls.of_target(lldb.debugger.GetSelectedTarget(), lldb.debugger)
+
+    @classmethod
+    def of_target(cls, target: lldb.SBTarget, debugger: lldb.SBDebugger) -> LldbHost:
+        frame = target.GetProcess().GetSelectedThread().GetSelectedFrame()
+        return cls(lldb.SBExecutionContext(frame if frame.IsValid() else target), debugger)
+
+    @classmethod
+    def at_event(cls, frame: lldb.SBFrame) -> LldbHost:
+        context = lldb.SBExecutionContext(frame)
+        return cls(context, context.GetTarget().GetDebugger(), at_event=True)
+
+    def describe(self) -> tuple[str, str | None, int, int] | None:
         if not self.process.IsValid() or not self.process.is_alive:
-            raise LldbError("lldb has no process and no core open")
-        if self.process.is_running:
-            raise LldbError("the target is running; stop it with `process interrupt`")
-        return self.target.GetTriple(), "core" in self.process.GetPluginName(), self.process.GetProcessID()
+            return None
+        if not self.frame.IsValid() and self.process.is_running:
+            raise RuntimeError("the target is running; stop it with `process interrupt`")
+        core = self.process.GetCoreFile().fullpath or "" if "core" in self.process.GetPluginName() else None
+        epoch = hash((self.process.GetUniqueID(), self.target.GetNumModules()))
+        return self.target.GetTriple(), core, self.process.GetProcessID(), epoch
 
     def read(self, address: int, length: int) -> bytes | None:
         error = lldb.SBError()
@@ -39,10 +60,13 @@ class LldbHost:
                 mappings.append((start, max(ends), 0, module.GetFileSpec().fullpath or ""))
         return sorted(mappings)
 
+    def threads(self) -> list[int]:
+        return [each.GetThreadID() for each in self.process]
+
     def registers(self, thread: int, names: list[str]) -> tuple[int, list[int | None]]:
         frame = self.process.GetThreadByID(thread).GetFrameAtIndex(0)
         if not frame.IsValid():
-            raise LldbError(f"lldb knows no thread {thread}")
+            raise RuntimeError(f"lldb knows no thread {thread}")
         values = [frame.FindRegister(name) for name in ["pc", *names]]
         pc, *others = [value.GetValueAsUnsigned() if value.IsValid() else None for value in values]
         return frame.GetPC() if pc is None else pc, others
@@ -50,23 +74,55 @@ class LldbHost:
     def selection(self) -> tuple[int, int]:
         return self.thread.GetThreadID(), self.frame.GetSP()
 
-    def file_settings(self) -> tuple[list[str], str | None, list[str]]:
+    def is_at_event(self) -> bool:
+        return self._at_event
+
+    def file_settings(self) -> tuple[list[str], str | None, list[str], bool]:
         paths = self.debugger.GetSetting("target.debug-file-search-paths")
         folders = [paths.GetItemAtIndex(at).GetStringValue(4096) for at in range(paths.GetSize())]
-        libraries = [each for each in self.target.module_iter() if "libjvm" in (each.GetFileSpec().basename or "")]
+        libraries = [each for each in self.target.module_iter() if is_libjvm(each)]
         files = [spec.fullpath for each in libraries for spec in (each.GetFileSpec(), each.GetSymbolFileSpec())]
-        return folders, None, [name for name in files if name]
+        downloads = self.debugger.GetSetting("symbols.enable-external-lookup").GetBooleanValue()
+        return folders, None, [name for name in files if name], not downloads
 
-    def evaluate(self, expression: str) -> int:
-        value = self.frame.GetValueForVariablePath(expression)
+    def evaluate(self, expression: str) -> tuple[int, str | None] | None:
+        value = self.frame.GetValueForVariablePath(expression, lldb.eNoDynamicValues)
+        if value.IsValid() and value.GetError().Fail() and expression.isidentifier():
+            return None
         if value.GetError().Fail():
             options = lldb.SBExpressionOptions()
             options.SetAllowJIT(False)  # no code may run in the target
+            options.SetLanguage(lldb.eLanguageTypeC_plus_plus)
+            options.SetAutoApplyFixIts(False)
+            options.SetSuppressPersistentResult(True)
             value = self.frame.EvaluateExpression(expression, options)
         if value.GetType().IsReferenceType():
             value = value.Dereference()
-        if value.GetType().IsAggregateType():
-            value = value.AddressOf()
         if value.GetError().Fail():
-            raise LldbError(value.GetError().GetCString().strip())
-        return int(value.GetValueAsUnsigned())
+            raise RuntimeError(value.GetError().GetCString().strip())
+        declared = value.GetType().GetCanonicalType()
+        if declared.IsAggregateType():
+            if value.GetLoadAddress() == lldb.LLDB_INVALID_ADDRESS:
+                raise RuntimeError("the object is not in memory")
+            return value.GetLoadAddress(), declared.GetUnqualifiedType().GetName()
+        pointee = declared.GetPointeeType().GetUnqualifiedType().GetName() if declared.IsPointerType() else None
+        return value.GetValueAsUnsigned(), pointee
+
+    def pointer(self, address: int, class_name: str) -> lldb.SBValue:
+        found = (each.FindFirstType(class_name) for each in self.target.module_iter() if is_libjvm(each))
+        pointee = next(filter(None, found), self.target.GetBasicType(lldb.eBasicTypeVoid))
+        data = lldb.SBData.CreateDataFromUInt64Array(self.target.GetByteOrder(), 8, [address])
+        return self.target.CreateValueFromData(class_name, data, pointee.GetPointerType())
+
+    def set_trap(self, token: int, place: str | int, size: int, listed: bool) -> int:
+        if not self.target.IsValid():
+            raise RuntimeError("lldb has no target; name java with `target create`")
+        return traps.make(self.target, token, place, size, listed)
+
+    clear_trap = staticmethod(traps.retire)
+
+    def trap_states(self) -> tuple[dict[int, bool], int]:
+        return traps.states(self.target)
+
+    def pass_signals(self, names: list[str]) -> None:
+        traps.run(self.debugger, f"process handle --notify false --pass true --stop false {' '.join(names)}")

@@ -15,7 +15,8 @@ pub struct LoopPhase<'v>(pub Object<'v>);
 impl<'v> LoopPhase<'v> {
     /// The innermost phase that has a tree, starting from a debugger's selected frame.
     pub fn find(thread: VmThread<'v>, compile: Object<'v>, stack: &Stack) -> Fact<Self> {
-        let selection = compile.vm.memory.target().selection().filter(|selection| Ok(selection.thread) == thread.id());
+        let selection = compile.vm.memory.target().selection();
+        let selection = selection.filter(|selection| thread.stack_range().is_ok_and(|own| own.contains(&selection.sp)));
         let drivers: Vec<usize> =
             (0..stack.frames.len()).filter(|&at| stack.frames[at].function().starts_with(DRIVER)).collect();
         let is_below_selection =

@@ -60,6 +60,10 @@ impl Target for Vetted {
         self.core.modules()
     }
 
+    fn epoch(&self) -> Option<u64> {
+        self.debugger.epoch()
+    }
+
     fn omitted_mapping(&self, address: u64) -> Option<Mapping> {
         self.core.omitted_mapping(address)
     }

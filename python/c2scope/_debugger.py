@@ -1,0 +1,22 @@
+"""The debugger whose Python this is."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from c2scope._host import Host
+
+
+def current_host(frame: Any = None) -> Host:
+    """`frame` is the one that lldb hands to a callback; by default, the selected one."""
+    if "_gdb" in sys.builtin_module_names or "_gdb" in sys.modules:
+        from c2scope._gdb.host import GdbHost
+
+        return GdbHost()
+    if "lldb" in sys.modules:
+        from c2scope._lldb.host import LldbHost
+
+        return LldbHost.selected() if frame is None else LldbHost.at_event(frame)
+    raise RuntimeError("this works only inside gdb or lldb")

@@ -1,0 +1,68 @@
+"""The breakpoints and watchpoints that the core has asked for, by its tokens."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+import gdb
+
+TYPES = {4: "int", 8: "long long"}
+
+live: dict[int, Trap] = {}
+_retired: list[Trap] = []
+_pending: list[Callable[[], object]] = []
+
+
+class Trap(gdb.Breakpoint):  # type: ignore[misc]
+    on_hit: Callable[[Trap], bool]
+    token = 0
+
+    def stop(self) -> bool:
+        return self.token in live and self.on_hit()
+
+
+def make(token: int, place: str | int, size: int, listed: bool) -> int:
+    def create() -> None:
+        if size:
+            trap = Trap(f"*({TYPES[size]} *) {place}", gdb.BP_WATCHPOINT, gdb.WP_WRITE, internal=True)
+        else:
+            trap = Trap(f"*{place}" if isinstance(place, int) else f"-qualified {place}", internal=not listed)
+        trap.token, trap.silent = token, True
+        live[token] = trap
+
+    if isinstance(place, str):
+        # Only a command's output can be discarded, and gdb has much to say about a function that isn't loaded yet.
+        _pending.append(create)
+        gdb.execute(f"python __import__('sys').modules[{__name__!r}]._pending.pop()()", to_string=True)
+    else:
+        create()
+    if live[token].type == gdb.BP_WATCHPOINT:
+        retire(token)
+        raise gdb.GdbError("gdb has no hardware watchpoints for this target")
+    return int(live[token].number)
+
+
+def retire(token: int) -> None:
+    """gdb may be deciding about a hit of this very trap, so deleting it has to wait."""
+    trap = live.pop(token, None)
+    if trap is not None and trap.is_valid():
+        trap.enabled = False
+        _retired.append(trap)
+        gdb.post_event(sweep)
+
+
+def sweep(_event: object = None) -> None:
+    while _retired:
+        trap = _retired.pop()
+        if trap.is_valid():
+            trap.delete()
+
+
+def is_users_watchpoint(breakpoint: gdb.Breakpoint) -> bool:
+    hardware = (gdb.BP_HARDWARE_WATCHPOINT, gdb.BP_READ_WATCHPOINT, gdb.BP_ACCESS_WATCHPOINT)
+    return not isinstance(breakpoint, Trap) and breakpoint.type in hardware
+
+
+def states() -> tuple[dict[int, bool], int]:
+    ours = {token: trap.enabled for token, trap in live.items() if trap.is_valid()}
+    return ours, sum(each.enabled for each in gdb.breakpoints() if is_users_watchpoint(each))

@@ -1,0 +1,47 @@
+"""What lldb calls on a hit of one of the core's traps, and to summarise a value."""
+
+from __future__ import annotations
+
+import lldb
+
+from c2scope import _core
+from c2scope._lldb import traps
+from c2scope._lldb.commands import has_colour
+from c2scope._lldb.host import LldbHost, is_libjvm
+
+
+def _on_hit(frame: lldb.SBFrame, token: int | None) -> bool:
+    if token is None:
+        return False
+    host = LldbHost.at_event(frame)
+    text, stopping = _core.on_trap(host, token, has_colour(host.debugger))
+    print(text, end="", flush=True)
+    return bool(stopping)
+
+
+def on_breakpoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _session: object) -> bool:
+    return _on_hit(frame, traps.token_of(False, location.GetBreakpoint().GetID()))
+
+
+def on_watchpoint(frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, _session: object) -> bool:
+    return _on_hit(frame, traps.token_of(True, watchpoint.GetID()))
+
+
+def _class_of(declared: lldb.SBType) -> lldb.SBType:
+    declared = declared.GetCanonicalType().GetDereferencedType()
+    return (declared.GetPointeeType() if declared.IsPointerType() else declared).GetUnqualifiedType()
+
+
+def has_summary(declared: lldb.SBType, _session: object) -> bool:
+    return _core.has_summary(_class_of(declared).GetName() or "", declared.IsPointerType())
+
+
+def summary(value: lldb.SBValue, _session: object) -> str:
+    """Empty for another library's class of the same name, which lldb then shows as it would have."""
+    target, pointee = value.GetTarget(), _class_of(value.GetType())
+    if not any(is_libjvm(each) and each.FindFirstType(pointee.GetName()) == pointee for each in target.module_iter()):
+        return ""
+    is_indirect = value.GetType().IsPointerType() or value.GetType().IsReferenceType()
+    address = value.GetValueAsUnsigned() if is_indirect else value.GetLoadAddress()
+    text = _core.summary(LldbHost.of_target(target, target.GetDebugger()), pointee.GetName(), address)
+    return f"<{text}>" if text else ""

@@ -1,0 +1,86 @@
+//! What the adapters ask outside a command: at a trap, in a condition, and to print a value.
+
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use super::host::Host;
+use crate::commands::without_panic;
+use crate::error::Result;
+use crate::live::tracking::Board;
+use crate::live::{self, Placed, functions};
+use crate::render::Page;
+use crate::session::Token;
+
+fn ask<T>(host: Py<PyAny>, question: impl FnOnce(&Host) -> Result<T>) -> PyResult<T> {
+    let host = Host::new(host);
+    let answer = without_panic(|| question(&host));
+    host.check()?;
+    answer.map_err(|error| PyRuntimeError::new_err(error.to_string()))
+}
+
+/// A debugger's event has no caller to fail to, so an error joins the text, and gives `None`.
+fn on_event<T>(
+    host: Py<PyAny>,
+    colour: bool,
+    work: impl FnOnce(&mut Board, &Host, &mut Page) -> Result<T>,
+) -> (String, Option<T>) {
+    let mut page = Page::new(colour);
+    let outcome = ask(host, |host| work(&mut *Board::get()?, host, &mut page));
+    let outcome = outcome.map_err(|cause| page.fault(format_args!("c2scope: {cause}")));
+    (page.take(), outcome.ok())
+}
+
+/// What to print, and the tokens of the listed traps that stop here. After an error that is the trap itself.
+#[pyfunction]
+pub fn on_trap(host: Py<PyAny>, token: Token, colour: bool) -> (String, Vec<Token>) {
+    let (text, stopping) = on_event(host, colour, |board, host, page| board.on_hit(host, token, page));
+    (text, stopping.unwrap_or_else(|| vec![token]))
+}
+
+#[pyfunction]
+pub fn update_traps(host: Py<PyAny>) -> String {
+    on_event(host, false, |board, host, page| board.update(host, page)).0
+}
+
+#[pyfunction]
+pub fn forget_process(host: Py<PyAny>) -> String {
+    on_event(host, false, |board, host, page| board.forget_process(host, page)).0
+}
+
+#[pyfunction]
+pub fn pass_signals(host: Py<PyAny>) -> String {
+    on_event(host, false, |board, host, page| board.pass_signals(host, page)).0
+}
+
+/// `question` is `node`, `ctrl`, `idom` or `loop`.
+#[pyfunction]
+pub fn live_pointer(host: Py<PyAny>, question: &str, node: u64) -> PyResult<(u64, String)> {
+    let questions = [("ctrl", Placed::Ctrl), ("idom", Placed::Idom), ("loop", Placed::Loop)];
+    let placed = questions.into_iter().find(|&(name, _)| name == question).map(|(_, placed)| placed);
+    ask(host, |host| functions::pointer(host, node, placed))
+}
+
+#[pyfunction]
+pub fn live_compile_id(host: Py<PyAny>) -> PyResult<u32> {
+    ask(host, |host| functions::compile_id(host))
+}
+
+#[pyfunction]
+pub fn live_method_is(host: Py<PyAny>, pattern: &str) -> PyResult<bool> {
+    ask(host, |host| functions::method_is(host, &pattern.parse()?))
+}
+
+#[pyfunction]
+pub fn live_verify(host: Py<PyAny>) -> PyResult<usize> {
+    ask(host, |host| functions::error_count(host))
+}
+
+#[pyfunction]
+pub fn has_summary(class: &str, is_pointer: bool) -> bool {
+    live::has_summary(class, is_pointer)
+}
+
+#[pyfunction]
+pub fn summary(host: Py<PyAny>, class: &str, address: u64) -> PyResult<Option<String>> {
+    ask(host, |host| Ok(live::summary(host, class, address)))
+}

@@ -1,0 +1,95 @@
+//! Follows the compilations of the methods that match a pattern, from their start to their end.
+
+use std::ops::Range;
+
+use super::hit::{Hit, Return};
+use crate::error::Result;
+use crate::hotspot::{Stack, VmThread, compiler_threads};
+use crate::live::{Look, MethodPattern};
+use crate::session::Trap;
+
+/// Virtual, and so never inlined. C2's own stubs don't pass through it.
+pub const COMPILE_METHOD: &str = "C2Compiler::compile_method";
+
+pub struct Compilations<State> {
+    pattern: Option<MethodPattern>,
+    running: Vec<Running<State>>,
+}
+
+struct Running<State> {
+    stack: Range<u64>,
+    end: Return,
+    state: State,
+}
+
+impl<State> Compilations<State> {
+    pub fn new(pattern: Option<MethodPattern>) -> Self {
+        Compilations { pattern, running: Vec::new() }
+    }
+
+    /// Takes in those that have begun already.
+    pub fn adopt(&mut self, look: &Look, state: impl Fn() -> State) -> Result<()> {
+        // A JVM that is only starting has no list yet.
+        for thread in compiler_threads(look.vm).unwrap_or_default() {
+            if thread.task().is_ok_and(|task| task.is_some()) {
+                self.begin(thread, state())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, thread: VmThread, state: State) -> Result<()> {
+        let method = thread.task().ok().flatten().and_then(|task| task.method.ok());
+        if self.pattern.as_ref().is_some_and(|pattern| !method.is_some_and(|method| pattern.matches(&method))) {
+            return Ok(());
+        }
+        let (Ok(range), Ok(stack)) = (thread.stack_range(), Stack::of(thread)) else { return Ok(()) };
+        let position = stack.frames.iter().position(|frame| frame.function() == COMPILE_METHOD);
+        if let Some(position) = position.filter(|_| self.running.iter().all(|running| running.stack != range)) {
+            self.running.push(Running { stack: range, end: Return::of(&stack, position)?, state });
+        }
+        Ok(())
+    }
+
+    /// Whether a compilation begins here, or one that is followed ends.
+    pub fn is_boundary(&self, hit: &Hit) -> bool {
+        hit.trap == Trap::Function(COMPILE_METHOD) || self.running.iter().any(|running| running.end.is(hit))
+    }
+
+    /// `state` is for a compilation that begins.
+    pub fn cross_boundary(&mut self, hit: &Hit, look: &Look, state: State) -> Result<()> {
+        if hit.trap != Trap::Function(COMPILE_METHOD) {
+            self.running.retain(|running| !running.end.is(hit));
+            return Ok(());
+        }
+        let thread = look.session.selected_thread().map(|id| look.compiler_thread(id)).transpose()?;
+        thread.flatten().map_or(Ok(()), |thread| self.begin(thread, state))
+    }
+
+    pub fn get(&self, hit: &Hit) -> Option<&State> {
+        self.running.iter().find(|running| running.stack.contains(&hit.sp)).map(|running| &running.state)
+    }
+
+    pub fn get_mut(&mut self, hit: &Hit) -> Option<&mut State> {
+        self.running.iter_mut().find(|running| running.stack.contains(&hit.sp)).map(|running| &mut running.state)
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.running.iter().map(|running| &running.state)
+    }
+
+    /// The boundaries, and `inside` for as long as there is a compilation to follow.
+    pub fn traps(&self, inside: impl Iterator<Item = Trap>) -> Vec<Trap> {
+        let ends = self.running.iter().map(|running| running.end.trap);
+        ends.chain([Trap::Function(COMPILE_METHOD)]).chain(inside.filter(|_| !self.running.is_empty())).collect()
+    }
+
+    pub fn forget(&mut self) {
+        self.running.clear();
+    }
+
+    /// `any method`, `Foo::*`
+    pub fn describe(&self) -> String {
+        self.pattern.as_ref().map_or("any method".to_owned(), MethodPattern::to_string)
+    }
+}

@@ -1,0 +1,100 @@
+//! A thread at a trap, and the places in libjvm where traps go.
+
+use crate::debuginfo::mangle;
+use crate::error::{Error, Result};
+use crate::hotspot::{Stack, Vm};
+use crate::model::ThreadId;
+use crate::session::Trap;
+use crate::target::{Arch, Target};
+
+pub struct Hit<'t> {
+    pub trap: Trap,
+    /// By the debugger's id. Trackers know their threads by the stack.
+    pub thread: ThreadId,
+    pub sp: u64,
+    pub target: &'t dyn Target,
+}
+
+impl Hit<'_> {
+    /// On entry to a function; `this` is the first.
+    pub fn argument(&self, position: usize) -> Result<u64> {
+        let x86 = [gimli::X86_64::RDI, gimli::X86_64::RSI, gimli::X86_64::RDX, gimli::X86_64::RCX];
+        self.register(match self.target.arch() {
+            Arch::X86_64 => x86[position].0,
+            Arch::AArch64 => gimli::AArch64::X0.0 + position as u16,
+        })
+    }
+
+    /// On return from a function.
+    pub fn result(&self) -> Result<u64> {
+        self.register(match self.target.arch() {
+            Arch::X86_64 => gimli::X86_64::RAX.0,
+            Arch::AArch64 => gimli::AArch64::X0.0,
+        })
+    }
+
+    fn register(&self, number: u16) -> Result<u64> {
+        let registers = self.target.registers(self.thread).map_err(|why| why.blocks("a register"))?;
+        registers.get(number).ok_or_else(|| Error::unavailable("the debugger can't read a register"))
+    }
+}
+
+/// The moment at which one call returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Return {
+    pub trap: Trap,
+    /// Tells this call from those of other threads, and from deeper ones.
+    sp: u64,
+}
+
+impl Return {
+    /// From the frame at `position`, or from the function into which it is inlined.
+    pub fn of(stack: &Stack, position: usize) -> Result<Self> {
+        let caller = || {
+            let sp = stack.frames.get(position)?.native.cfa?;
+            let caller = stack.frames[position..].iter().find(|frame| frame.native.cfa != Some(sp))?;
+            Some(Return { trap: Trap::Code(caller.native.registers.pc), sp })
+        };
+        caller().ok_or_else(|| Error::unavailable("the thread's stack can't be unwound"))
+    }
+
+    pub fn is(self, hit: &Hit) -> bool {
+        hit.trap == self.trap && hit.sp == self.sp
+    }
+}
+
+/// The first instruction of each overload of `Class::method`; none if this build lacks it.
+pub fn entries(vm: &Vm, function: &str) -> Vec<Trap> {
+    let prefix = match function.split_once("::") {
+        Some((class, method)) if class == method => format!("_ZN{}{class}C", class.len()),
+        _ => mangle(function),
+    };
+    let prefixes = [prefix.replacen("_ZN", "_ZNK", 1), prefix];
+    let symbols = prefixes.iter().flat_map(|prefix| vm.build.symbols.with_prefix(prefix));
+    // A name with a dot is a part that the compiler has split off.
+    let mut addresses: Vec<u64> =
+        symbols.filter(|symbol| !symbol.name.contains('.')).map(|symbol| vm.address_of(symbol)).collect();
+    addresses.sort_unstable();
+    addresses.dedup();
+    addresses.into_iter().map(Trap::Code).collect()
+}
+
+/// Functions, each with what its entry means to a tracker.
+pub struct Sites<Meaning>(Vec<(Trap, Meaning)>);
+
+impl<Meaning: Copy> Sites<Meaning> {
+    pub const NONE: Self = Sites(Vec::new());
+
+    pub fn new<'f>(vm: &Vm, functions: impl IntoIterator<Item = (&'f str, Meaning)>) -> Self {
+        let sites = |(function, meaning)| entries(vm, function).into_iter().map(move |trap| (trap, meaning));
+        Sites(functions.into_iter().flat_map(sites).collect())
+    }
+
+    pub fn meaning(&self, hit: &Hit) -> Option<Meaning> {
+        self.0.iter().find(|(trap, _)| *trap == hit.trap).map(|&(_, meaning)| meaning)
+    }
+
+    pub fn traps(&self, is_wanted: impl Fn(Meaning) -> bool) -> impl Iterator<Item = Trap> {
+        self.0.iter().filter(move |&&(_, meaning)| is_wanted(meaning)).map(|&(trap, _)| trap)
+    }
+}

@@ -1,0 +1,42 @@
+//! What a tracker says at a hit.
+
+use std::fmt::Display;
+
+use crate::model::Frame;
+use crate::render::{Page, context};
+use crate::session::Focus;
+
+const MAX_FRAMES: usize = 12;
+
+pub struct Report {
+    /// `c2-watch 2`
+    pub name: String,
+    pub page: Page,
+}
+
+impl Report {
+    /// Names the compilation and its phase.
+    pub fn open(&mut self, focus: &Focus) {
+        context::compilation(&mut self.page, &focus.evidence, focus.thread(), focus.compilation());
+    }
+
+    pub fn say(&mut self, text: impl Display) {
+        self.page.context(format_args!("{}: {text}", self.name));
+    }
+
+    /// Those of C2, innermost first.
+    pub fn frames(&mut self, frames: &[Frame]) {
+        let end = frames.iter().position(|frame| frame.function.as_deref() == Some("Compile::Compile"));
+        let frames = &frames[..end.map_or(frames.len(), |end| end + 1)];
+        for frame in frames.iter().take(MAX_FRAMES) {
+            let function = frame.function.as_deref().or(frame.module.as_deref()).unwrap_or("?");
+            match frame.file.as_ref().zip(frame.line) {
+                Some((file, line)) => self.page.context(format_args!("  in {function} at {file}:{line}")),
+                None => self.page.context(format_args!("  in {function}")),
+            }
+        }
+        if frames.len() > MAX_FRAMES {
+            self.page.context("  and so on; `bt` shows all frames");
+        }
+    }
+}

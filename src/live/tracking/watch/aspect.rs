@@ -1,0 +1,191 @@
+//! The facts of a node that can be watched: their value now, and the words of memory that it depends on.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::c2::{Entry, LoopPhase, NodeObject};
+use crate::error::Error;
+use crate::hotspot::Object;
+use crate::live::Placed;
+use crate::model::{Absence, Fact};
+use crate::session::Trap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    Input(usize),
+    Inputs,
+    Ctrl,
+    Idom,
+    Type,
+}
+
+impl FromStr for Aspect {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let position = || text.strip_prefix("in(")?.strip_suffix(')')?.trim().parse().ok();
+        match text {
+            "in" => Ok(Aspect::Inputs),
+            "ctrl" => Ok(Aspect::Ctrl),
+            "idom" => Ok(Aspect::Idom),
+            "type" => Ok(Aspect::Type),
+            _ => position().map(Aspect::Input).ok_or_else(|| {
+                Error::usage(format!("`{text}` can't be watched")).hint("WHAT is in(N), in, ctrl, idom or type.")
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Aspect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Aspect::Input(position) => write!(f, "in({position})"),
+            Aspect::Inputs => f.write_str("the inputs"),
+            Aspect::Ctrl => f.write_str("the ctrl"),
+            Aspect::Idom => f.write_str("the idom"),
+            Aspect::Type => f.write_str("the type"),
+        }
+    }
+}
+
+/// Where C2 keeps an aspect that the node itself doesn't hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    None,
+    /// The address of the `PhaseIdealLoop`.
+    OfLoopPhase(u64),
+    /// The address of the compilation's one `Type_Array`.
+    Types(u64),
+    /// In older JDKs each phase has a `Type_Array` of its own, and they share only the slots.
+    TypeSlots {
+        start: u64,
+        count: u64,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The inputs; the one control or dominator; or the type in the table and the node's own. 0 is null.
+    pub values: Vec<u64>,
+    pub req: usize,
+    pub words: Vec<Trap>,
+    pub spare: Vec<Trap>,
+}
+
+impl Reading {
+    pub fn value(&self, position: usize) -> u64 {
+        self.values.get(position).copied().unwrap_or(0)
+    }
+}
+
+fn pointer_at(address: u64) -> Trap {
+    Trap::Write { address, size: 8 }
+}
+
+fn count_at(address: u64) -> Trap {
+    Trap::Write { address, size: 4 }
+}
+
+/// A table that C2 reallocates: the slot and the pointer to the table, or, until it is long enough, its length.
+fn slot_words(holder: Object, pointer: &'static str, length: &'static str, idx: u32) -> Fact<Vec<Trap>> {
+    let first = if u64::from(idx) < holder.uint(length)? {
+        pointer_at(holder.uint(pointer)?.wrapping_add(8 * u64::from(idx)))
+    } else {
+        count_at(holder.address_of(length)?)
+    };
+    Ok(vec![first, pointer_at(holder.address_of(pointer)?)])
+}
+
+impl Aspect {
+    pub fn differs(self, before: &Reading, now: &Reading) -> bool {
+        match self {
+            Aspect::Input(position) => before.value(position) != now.value(position),
+            _ => (&before.values, before.req) != (&now.values, now.req),
+        }
+    }
+
+    pub fn read(self, node: NodeObject, table: Table) -> Fact<Reading> {
+        match (self, table) {
+            (Aspect::Input(_) | Aspect::Inputs, _) => self.read_inputs(node),
+            (Aspect::Type, _) => read_type(node, table),
+            (_, Table::OfLoopPhase(phase)) => {
+                self.read_placed(node, LoopPhase(node.vm.object("PhaseIdealLoop", phase)?))
+            }
+            _ => Ok(Reading::default()),
+        }
+    }
+
+    fn read_inputs(self, node: NodeObject) -> Fact<Reading> {
+        let (values, start, capacity) = (node.input_addresses()?, node.uint("_in")?, node.uint("_max")? as usize);
+        let slot = |position: usize| (position < capacity).then(|| pointer_at(start.wrapping_add(8 * position as u64)));
+        // Every reallocation changes `_max`, which is `_cnt`'s neighbour.
+        let mut words = match (node.address_of("_cnt")?, node.address_of("_max")?) {
+            (count, max) if count % 8 == 0 && max == count + 4 => vec![pointer_at(count)],
+            (count, max) => vec![count_at(count), count_at(max)],
+        };
+        let mut spare = Vec::new();
+        if let Aspect::Input(position) = self {
+            words.extend(slot(position));
+        } else {
+            // Control changes least, and the first free slot only with a new precedence edge.
+            words.extend((1..values.len()).chain((!values.is_empty()).then_some(0)).filter_map(slot));
+            spare.extend(slot(values.len()));
+        }
+        Ok(Reading { values, req: node.req()? as usize, words, spare })
+    }
+
+    fn read_placed(self, node: NodeObject, phase: LoopPhase) -> Fact<Reading> {
+        let (idx, entries) = (node.idx()?, phase.loop_or_ctrl()?);
+        let (placed, words) = match self {
+            Aspect::Ctrl => (Placed::Ctrl, slot_words(entries, "_nodes", "_max", idx)?),
+            _ => (Placed::Idom, slot_words(phase.0, "_idom", "_idom_size", idx)?),
+        };
+        let value = placed.of(phase, node)?;
+        let spare = match NodeObject::at(node.vm, value) {
+            // When that node is replaced, only its own entry says so.
+            Ok(other) if phase.tables()?.entry(other.idx()?)? != Entry::Empty => {
+                Some(slot_words(entries, "_nodes", "_max", other.idx()?)?[0])
+            }
+            // An idom counts once its depth is set.
+            _ if placed == Placed::Idom && u64::from(idx) < phase.0.uint("_idom_size")? => {
+                Some(count_at(phase.0.uint("_dom_depth")?.wrapping_add(4 * u64::from(idx))))
+            }
+            _ => None,
+        };
+        Ok(Reading { values: vec![value], req: 0, words, spare: Vec::from_iter(spare) })
+    }
+}
+
+fn read_type(node: NodeObject, table: Table) -> Fact<Reading> {
+    let (vm, idx) = (node.vm, node.idx()?);
+    let (start, count, mut words) = match table {
+        Table::Types(address) => {
+            let array = vm.object("Type_Array", address)?;
+            (array.uint("_types")?, array.uint("_max")?, slot_words(array, "_types", "_max", idx)?)
+        }
+        Table::TypeSlots { start, count } => {
+            let slot = (u64::from(idx) < count).then(|| pointer_at(start.wrapping_add(8 * u64::from(idx))));
+            (start, count, Vec::from_iter(slot))
+        }
+        _ => return Err(Absence::NotInPhase),
+    };
+    let stored = if u64::from(idx) < count { vm.memory.word(start.wrapping_add(8 * u64::from(idx)))? } else { 0 };
+    // A table that has just grown is yet to be cleared.
+    let mut values = vec![vm.polymorphic(stored).ok().filter(|it| it.is("Type")).map_or(0, |it| it.address)];
+    if node.is("TypeNode") {
+        values.push(node.uint("_type")?);
+        words.push(pointer_at(node.address_of("_type")?));
+    }
+    Ok(Reading { values, req: 0, words, spare: Vec::new() })
+}
+
+/// Whether the node is in `Compile::_dead_node_list`, and the word that will say so.
+pub fn read_death(compile: Object, idx: u32) -> Fact<(bool, Trap)> {
+    let set = compile.get("_dead_node_list")?;
+    let (size, word) = (set.either(&["_size", "size"]), u64::from(idx / u32::BITS));
+    if word >= set.uint(size)? {
+        return Ok((false, count_at(set.address_of(size)?)));
+    }
+    let address = set.uint(set.either(&["_data", "data"]))?.wrapping_add(4 * word);
+    Ok((compile.vm.memory.uint(address, 4)? >> (idx % u32::BITS) & 1 == 1, count_at(address)))
+}

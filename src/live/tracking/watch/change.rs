@@ -1,0 +1,108 @@
+//! Says how a watched fact has changed.
+
+use std::sync::Arc;
+
+use super::aspect::{Aspect, Reading};
+use crate::c2::type_text;
+use crate::error::Result;
+use crate::live::Look;
+use crate::live::tracking::Report;
+use crate::model::{Edge, Graph, NodeRef};
+use crate::render::node::line;
+
+pub struct Change<'r> {
+    pub aspect: Aspect,
+    pub node: u64,
+    pub before: &'r Reading,
+    pub now: &'r Reading,
+}
+
+fn name(graph: &Graph, address: u64) -> String {
+    match graph.by_address(address) {
+        Some(node) => node.to_string(),
+        None if address == 0 => "null".to_owned(),
+        None => format!("{address:#x}, which is no node now,"),
+    }
+}
+
+impl Change<'_> {
+    pub fn report(&self, look: &Look, report: &mut Report) -> Result<()> {
+        let others = [self.before, self.now].into_iter().flat_map(|reading| &reading.values);
+        let nodes: Vec<u64> = others.copied().filter(|_| self.aspect != Aspect::Type).chain([self.node]).collect();
+        let focus = look.model(&nodes)?;
+        report.open(&focus);
+        let position = focus.position;
+        let compilation = Arc::unwrap_or_clone(focus.evidence).threads.swap_remove(position).compilation;
+        let mut graph = compilation.map(|compilation| compilation.graph).unwrap_or_default();
+        match self.aspect {
+            Aspect::Input(_) | Aspect::Inputs => self.of_inputs(&mut graph, report),
+            Aspect::Ctrl | Aspect::Idom => {
+                self.headline(&graph, &self.aspect.to_string(), 0, report);
+                for (label, reading) in [("old", self.before), ("new", self.now)] {
+                    labelled(label, graph.by_address(reading.value(0)), report);
+                }
+            }
+            Aspect::Type => self.of_type(look, &graph, report),
+        }
+        Ok(())
+    }
+
+    fn headline(&self, graph: &Graph, what: &str, position: usize, report: &mut Report) {
+        let [node, old, new] =
+            [self.node, self.before.value(position), self.now.value(position)].map(|at| name(graph, at));
+        report.say(format_args!("{what} of {node} has changed from {old} to {new}"));
+    }
+
+    fn of_inputs(&self, graph: &mut Graph, report: &mut Report) {
+        let (before, now) = (self.before, self.now);
+        let is_watched = |position| self.aspect == Aspect::Inputs || self.aspect == Aspect::Input(position);
+        if self.aspect == Aspect::Inputs && before.req != now.req {
+            report.say(format_args!(
+                "req() of {} has changed from {} to {}",
+                name(graph, self.node),
+                before.req,
+                now.req
+            ));
+        }
+        for position in (0..before.values.len().max(now.values.len())).filter(|&position| is_watched(position)) {
+            if before.value(position) != now.value(position) {
+                self.headline(graph, &format!("in({position})"), position, report);
+            }
+        }
+        let Some(id) = graph.by_address(self.node).map(|node| node.id) else { return };
+        let new_line = line(graph.node(id)).to_string();
+        // The inputs that are not watched may have changed long ago, unless they have just been shifted.
+        let is_shifted = before.req != now.req && (0..before.req).any(is_watched);
+        let old_input = |position: usize| {
+            let address = if is_watched(position) || is_shifted { before } else { now }.value(position);
+            graph
+                .by_address(address)
+                .map_or(if address == 0 { Edge::Null } else { Edge::Wild(address) }, |node| Edge::To(node.id))
+        };
+        let inputs = (0..before.values.len()).map(old_input).collect();
+        let node = &mut graph.nodes[id.position()];
+        (node.inputs, node.req) = (inputs, before.req as u32);
+        labelled("old", Some(graph.node(id)), report);
+        report.page.line(format_args!("new: {new_line}"));
+    }
+
+    fn of_type(&self, look: &Look, graph: &Graph, report: &mut Report) {
+        for (position, whose) in ["the type that GVN holds for", "the own type of"].into_iter().enumerate() {
+            let [old, new] = [self.before, self.now].map(|reading| reading.value(position));
+            let text = |address| match address {
+                0 => "none".to_owned(),
+                _ => type_text(look.vm, address).map_or_else(|why| format!("unknown ({why})"), |text| text.to_string()),
+            };
+            if old != new {
+                report.say(format_args!("{whose} {} has changed", name(graph, self.node)));
+                report.page.line(format_args!("old: {}", text(old)));
+                report.page.line(format_args!("new: {}", text(new)));
+            }
+        }
+        graph.by_address(self.node).into_iter().for_each(|node| report.page.line(line(node)));
+    }
+}
+
+fn labelled(label: &str, node: Option<NodeRef>, report: &mut Report) {
+    node.into_iter().for_each(|node| report.page.line(format_args!("{label}: {}", line(node))));
+}

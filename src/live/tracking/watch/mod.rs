@@ -1,0 +1,317 @@
+//! `c2-watch`: follows one fact of one node, wherever C2 moves it, until the node or its table is gone.
+
+mod aspect;
+mod change;
+mod sites;
+
+use std::ops::Range;
+
+pub use aspect::Aspect;
+
+use super::hit::{Hit, Return, Sites};
+use super::{Needs, Report, Tracker, Verdict};
+use crate::c2::{Gvn, NodeObject};
+use crate::error::{Error, Result};
+use crate::hotspot::{Arena, Object};
+use crate::live::Look;
+use crate::live::lookup::Walk;
+use crate::live::summary::node_name;
+use crate::model::{Absence, Fact, Frame, Phase};
+use crate::session::Trap;
+use aspect::{Reading, Table, read_death};
+use change::Change;
+use sites::Site;
+
+pub struct Watch {
+    aspect: Aspect,
+    node: u64,
+    /// `591 CastII`
+    name: String,
+    stack: Range<u64>,
+    /// `thread 4711: Foo::bar`
+    compilation: String,
+    table: Table,
+    reading: Reading,
+    /// The word that will show the node's death.
+    death: Option<Trap>,
+    sites: Sites<Site>,
+    awaited: Vec<(Return, Moment)>,
+}
+
+/// What it means that a call has returned.
+#[derive(PartialEq)]
+enum Moment {
+    CompilationOver,
+    RoundOver,
+    DominatorsBuilt,
+    Renumbered,
+    Matched,
+    TypesMoved {
+        count: u64,
+    },
+    /// A change that takes several writes is complete. The frames are those of the first.
+    Settled(Vec<Frame>),
+}
+
+fn needed<T>(fact: Fact<T>) -> Result<T> {
+    fact.map_err(|why| why.blocks("the watched fact"))
+}
+
+impl Watch {
+    pub fn new(look: &Look, node: NodeObject, aspect: Aspect) -> Result<Self> {
+        let name = needed(node_name(look.vm, node.address))?;
+        match (aspect, needed(node.is_cfg())?) {
+            (Aspect::Ctrl, true) => {
+                return Err(Error::usage(format!("{name} is a control node: it has an idom, and no ctrl")));
+            }
+            (Aspect::Idom, false) => {
+                return Err(Error::usage(format!("{name} is a data node: it has a ctrl, and no idom")));
+            }
+            _ => {}
+        }
+        let compilation = look.summary()?.thread().label();
+        let mut watch = Watch {
+            aspect,
+            node: node.address,
+            name,
+            stack: needed(look.thread()?.stack_range())?,
+            compilation,
+            table: Table::None,
+            reading: Reading::default(),
+            death: None,
+            sites: sites::find(look.vm),
+            awaited: Vec::new(),
+        };
+        if !watch.await_return(look, "Compile::Compile", Moment::CompilationOver)? {
+            return Err(Error::unavailable("the compilation is over"));
+        }
+        watch.await_return(look, sites::RENUMBERING, Moment::Renumbered)?;
+        if !watch.await_return(look, sites::MATCHING, Moment::Matched)? && !is_in_arena(look.compile()?, node.address) {
+            return Err(Error::usage(format!("{} is not a node of {}", watch.name, watch.compilation)));
+        }
+        match aspect {
+            Aspect::Type => watch.table = find_types(look)?,
+            Aspect::Ctrl | Aspect::Idom if !watch.await_return(look, sites::DOMINATORS, Moment::DominatorsBuilt)? => {
+                watch.join_round(look)?;
+            }
+            _ => {}
+        }
+        watch.reading = needed(aspect.read(node, watch.table))?;
+        if watch.is_dead(look)? {
+            return Err(Error::not_found(format!("{} is dead", watch.name)));
+        }
+        Ok(watch)
+    }
+
+    /// Returns whether the function is running.
+    fn await_return(&mut self, look: &Look, function: &str, moment: Moment) -> Result<bool> {
+        let Some(position) = look.frame_of(function)? else { return Ok(false) };
+        self.awaited.push((Return::of(look.stack()?, position)?, moment));
+        Ok(true)
+    }
+
+    fn awaits(&self, is_it: impl Fn(&Moment) -> bool) -> bool {
+        self.awaited.iter().any(|(_, moment)| is_it(moment))
+    }
+
+    /// Indices or arrays are in flux, so that nothing read now would be true.
+    fn is_suspended(&self) -> bool {
+        self.awaits(|moment| matches!(moment, Moment::Renumbered | Moment::Settled(_) | Moment::TypesMoved { .. }))
+    }
+
+    fn waits_for_round(&self) -> bool {
+        matches!(self.aspect, Aspect::Ctrl | Aspect::Idom) && self.table == Table::None
+    }
+
+    /// Starts to follow the tables of the running round of loop optimisation, if they are built.
+    fn join_round(&mut self, look: &Look) -> Result<()> {
+        let is_early = look.stack()?.frames.iter().any(|frame| sites::BEFORE_DOMINATORS.contains(&frame.function()));
+        if let Some(phase) = look.loop_phase().ok().filter(|phase| !is_early && !phase.is_verify_only()) {
+            self.table = Table::OfLoopPhase(phase.0.address);
+            self.await_return(look, sites::ROUND, Moment::RoundOver)?;
+        }
+        Ok(())
+    }
+
+    fn object<'v>(&self, look: &Look<'v>) -> Result<NodeObject<'v>> {
+        NodeObject::at(look.vm, self.node).map_err(|why| why.blocks("the node"))
+    }
+
+    fn is_dead(&mut self, look: &Look) -> Result<bool> {
+        // Meanwhile the list is about other indices.
+        if self.awaits(|moment| matches!(moment, Moment::Matched | Moment::Renumbered)) {
+            self.death = None;
+            return Ok(false);
+        }
+        let death = read_death(look.compile()?, needed(self.object(look)?.idx())?).ok();
+        self.death = death.map(|(_, word)| word);
+        Ok(death.is_some_and(|(is_dead, _)| is_dead))
+    }
+
+    fn end(&self, why: &str, report: &mut Report) -> Verdict {
+        report.say(format_args!("ends, because {why}"));
+        Verdict::End
+    }
+
+    /// `frames` are those of the write, or `None` if that has gone unseen.
+    fn compare(&mut self, look: &Look, frames: Option<Vec<Frame>>, report: &mut Report) -> Result<Verdict> {
+        let now = needed(self.aspect.read(self.object(look)?, self.table))?;
+        let before = std::mem::replace(&mut self.reading, now);
+        let has_changed = self.aspect.differs(&before, &self.reading);
+        let is_cut = |position| before.value(position) != 0 && self.reading.value(position) == 0;
+        let is_cut = matches!(self.aspect, Aspect::Input(_) | Aspect::Inputs) && (0..before.req).any(is_cut);
+        let is_dead = self.is_dead(look)? || (has_changed && is_cut && frames.as_deref().is_some_and(sites::kills));
+        if !has_changed && !is_dead {
+            return Ok(Verdict::Continue);
+        }
+        if has_changed {
+            Change { aspect: self.aspect, node: self.node, before: &before, now: &self.reading }
+                .report(look, report)?;
+        } else {
+            report.open(&look.summary()?);
+        }
+        let verdict = if is_dead { self.end(&format!("{} has died", self.name), report) } else { Verdict::Stop };
+        if frames.is_none() {
+            report.say("no hardware watchpoint saw it happen; it was noticed here, shortly after");
+        }
+        report.frames(&frames.map_or_else(|| look.frames(), Ok)?);
+        Ok(verdict)
+    }
+
+    fn on_write(&mut self, look: &Look, report: &mut Report) -> Result<Verdict> {
+        let (stack, now) = (look.stack()?, self.aspect.read(self.object(look)?, self.table));
+        let Some(position) = sites::unfinished_change(stack) else {
+            // Looking up lines costs time, and most writes to the list of dead nodes are about others.
+            let is_news = !now.is_ok_and(|now| !self.aspect.differs(&self.reading, &now)) || self.is_dead(look)?;
+            return self.compare(look, Some(if is_news { look.frames()? } else { Vec::new() }), report);
+        };
+        self.awaited.push((Return::of(stack, position)?, Moment::Settled(look.frames()?)));
+        Ok(Verdict::Continue)
+    }
+
+    fn on_entry(&mut self, site: Site, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+        let moment = match site {
+            Site::Destruct => {
+                report.open(&look.summary()?);
+                let verdict = self.end(&format!("{} has died", self.name), report);
+                report.frames(&look.frames()?);
+                return Ok(verdict);
+            }
+            Site::Matching if !matches!(self.aspect, Aspect::Input(_) | Aspect::Inputs) => {
+                return Ok(self.end("optimisation is over", report));
+            }
+            Site::Milestone | Site::Checkpoint => return self.compare(look, None, report),
+            Site::Matching => Moment::Matched,
+            Site::Renumbering => Moment::Renumbered,
+            Site::Dominators => Moment::DominatorsBuilt,
+            Site::Reallocation => Moment::TypesMoved { count: hit.argument(3)? / 8 },
+        };
+        let verdict = self.compare(look, None, report)?;
+        self.awaited.push((Return::of(look.stack()?, 0)?, moment));
+        Ok(verdict)
+    }
+
+    fn on_return(&mut self, moment: Moment, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+        match moment {
+            Moment::CompilationOver => return Ok(self.end("the compilation is over", report)),
+            Moment::RoundOver => return Ok(self.end("this round of loop optimisation is over", report)),
+            Moment::Settled(frames) => return self.compare(look, Some(frames), report),
+            Moment::Matched if !is_in_arena(look.compile()?, self.node) => {
+                return Ok(self.end(&format!("matching has replaced {}", self.name), report));
+            }
+            Moment::Matched => {}
+            Moment::Renumbered => {
+                if !Walk::new(look.compile()?, false).any(|node| node.address == self.node) {
+                    return Ok(self.end(&format!("{} has died: the renumbering found it useless", self.name), report));
+                }
+                let earlier = std::mem::replace(&mut self.name, needed(node_name(look.vm, self.node))?);
+                report.say(format_args!("the renumbering has made {earlier} {}", self.name));
+                if let Table::TypeSlots { .. } = self.table {
+                    self.table = needed(look.compile()?.get("_initial_gvn").and_then(slots_of))?;
+                }
+            }
+            // These two only say where to look from now on.
+            Moment::DominatorsBuilt | Moment::TypesMoved { .. } => {
+                match moment {
+                    Moment::TypesMoved { count } => self.table = Table::TypeSlots { start: hit.result()?, count },
+                    _ => self.join_round(look)?,
+                }
+                let now = needed(self.aspect.read(self.object(look)?, self.table))?;
+                let values = if self.aspect == Aspect::Type { self.reading.values.clone() } else { now.values.clone() };
+                self.reading = Reading { values, ..now };
+                return Ok(Verdict::Continue);
+            }
+        }
+        self.compare(look, None, report)
+    }
+}
+
+impl Tracker for Watch {
+    fn command(&self) -> &'static str {
+        "c2-watch"
+    }
+
+    fn describe(&self) -> String {
+        let start = if self.waits_for_round() { ", once the loop optimiser has built its dominators" } else { "" };
+        format!("a change of {} of {} in {}{start}", self.aspect, self.name, self.compilation)
+    }
+
+    fn needs(&self) -> Needs {
+        let is_needed = |site| match site {
+            Site::Checkpoint => false,
+            Site::Dominators => self.waits_for_round(),
+            Site::Reallocation => matches!(self.table, Table::TypeSlots { .. }),
+            _ => true,
+        };
+        let code = self.sites.traps(is_needed).chain(self.awaited.iter().map(|(end, _)| end.trap)).collect();
+        let spare = self.reading.spare.iter().copied().chain(self.death).collect();
+        let checkpoints = self.sites.traps(|site| site == Site::Checkpoint).collect();
+        Needs { code, words: self.reading.words.clone(), spare, checkpoints }
+    }
+
+    fn is_concerned(&self, hit: &Hit) -> bool {
+        let has_argument = |position, value| hit.argument(position).is_ok_and(|argument| argument == value);
+        let is_news = || match (self.sites.meaning(hit), self.table) {
+            (Some(Site::Destruct), _) => has_argument(0, self.node),
+            _ if self.is_suspended() => false,
+            (Some(Site::Reallocation), Table::TypeSlots { start, .. }) => has_argument(1, start),
+            (site, _) => site.is_some() || matches!(hit.trap, Trap::Write { .. }),
+        };
+        self.stack.contains(&hit.sp) && (self.awaited.iter().any(|(end, _)| end.is(hit)) || is_news())
+    }
+
+    fn on_hit(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+        match (self.awaited.iter().position(|(end, _)| end.is(hit)), self.sites.meaning(hit)) {
+            (Some(position), _) => {
+                let (_, moment) = self.awaited.remove(position);
+                self.on_return(moment, hit, look, report)
+            }
+            (None, Some(site)) => self.on_entry(site, hit, look, report),
+            (None, None) => self.on_write(look, report),
+        }
+    }
+
+    fn forget_process(&mut self) -> bool {
+        false
+    }
+}
+
+/// An arena that can't be read is given the benefit of the doubt.
+fn is_in_arena(compile: Object, node: u64) -> bool {
+    compile.get("_node_arena").and_then(Arena::read).map_or(true, |arena| arena.contains(node))
+}
+
+fn find_types(look: &Look) -> Result<Table> {
+    let (compile, stack, loops) = (look.compile()?, look.stack()?, look.loop_phase().ok());
+    let phase = Phase::of_frames(&stack.to_model()).ok_or(Absence::NotInPhase);
+    let table = phase.and_then(|phase| match Gvn::find(compile, phase, stack, loops)?.holder {
+        holder if holder.address == compile.address => holder.uint("_types").map(Table::Types),
+        holder => slots_of(holder),
+    });
+    table.map_err(|why| why.blocks("the table of types"))
+}
+
+fn slots_of(gvn: Object) -> Fact<Table> {
+    let array = gvn.get("_types")?;
+    Ok(Table::TypeSlots { start: array.uint("_types")?, count: array.uint("_max")? })
+}
