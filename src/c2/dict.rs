@@ -1,6 +1,6 @@
 //! C2's hash table, `Dict`.
 
-use crate::hotspot::Object;
+use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Fact};
 
 /// Far more than a compilation has types or nodes.
@@ -15,17 +15,38 @@ pub fn dict_entries(dict: Object) -> Fact<Vec<(u64, u64)>> {
     if count.max(buckets) > MAX_ENTRIES {
         return Err(Absence::invalid(format!("a Dict claims {count} entries in {buckets} buckets")));
     }
-    let first = dict.get("_bin")?;
+    let (memory, first, shape) = (&dict.vm.memory, dict.uint("_bin")?, BucketShape::of(dict.vm)?);
+    let miscounted = || Absence::invalid(format!("a Dict doesn't hold the {count} entries that it claims"));
     let mut entries = Vec::new();
-    for position in 0..buckets {
-        let bucket = element(first, position)?;
-        let length = bucket.uint("_cnt")?;
+    for bucket in (0..buckets).map(|position| first.wrapping_add(position.wrapping_mul(shape.size))) {
+        let length = memory.uint(bucket.wrapping_add(shape.count), 4)?;
         if entries.len() as u64 + length > count {
-            return Err(Absence::invalid(format!("a Dict holds more than its {count} entries")));
+            return Err(miscounted());
         }
-        entries.extend(bucket.pointers("_keyvals", 2 * length)?.as_chunks().0.iter().map(|&[key, value]| (key, value)));
+        let pairs = memory.words(memory.word(bucket.wrapping_add(shape.pairs))?, 2 * length as usize)?;
+        entries.extend(pairs.as_chunks().0.iter().map(|&[key, value]| (key, value)));
     }
-    Ok(entries)
+    if entries.len() as u64 == count { Ok(entries) } else { Err(miscounted()) }
+}
+
+struct BucketShape {
+    size: u64,
+    count: u64,
+    pairs: u64,
+}
+
+impl BucketShape {
+    fn of(vm: &Vm) -> Fact<Self> {
+        let size_of = |class| vm.layout(class)?.size.ok_or(Absence::not_in_build("size of a Dict's bucket"));
+        if let Ok(bucket) = vm.object("bucket", 0) {
+            let (count, pairs) = (bucket.address_of("_cnt")?, bucket.address_of("_keyvals")?);
+            return Ok(BucketShape { size: size_of("bucket")?, count, pairs });
+        }
+        // Where its base has a vtable, GCC only declares the class. It adds a word of counts and a pointer to that
+        // base, and the sum of the counts confirms it.
+        let base = size_of("ResourceObj")?;
+        Ok(BucketShape { size: base + 16, count: base, pairs: base + 8 })
+    }
 }
 
 /// Another object of the C++ array that begins with `first`.

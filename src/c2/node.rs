@@ -60,8 +60,14 @@ impl<'v> NodeObject<'v> {
         self.layout.name == class
     }
 
+    /// A field of `Node` itself. Subclasses hide some: a call has a `_cnt` of its own, and a spill copy an `_in`.
+    pub fn own(self, name: &'static str) -> Fact<u64> {
+        let first = self.layout.fields.iter().find(|field| field.definition.name == name);
+        Ok(self.scalar(first.ok_or(Absence::not_in_build(name))?)? as u64)
+    }
+
     pub fn idx(self) -> Fact<u32> {
-        Ok(self.uint("_idx")? as u32)
+        Ok(self.own("_idx")? as u32)
     }
 
     pub fn req(self) -> Fact<u64> {
@@ -69,7 +75,7 @@ impl<'v> NodeObject<'v> {
     }
 
     fn count(self, field: &'static str) -> Fact<u64> {
-        match self.uint(field)? {
+        match self.own(field)? {
             count @ ..=MAX_EDGES => Ok(count),
             count => Err(Absence::invalid(format!("{field} is {count}"))),
         }
@@ -80,7 +86,7 @@ impl<'v> NodeObject<'v> {
         if position >= self.count("_max")? {
             return Ok(None);
         }
-        Self::at_or_null(self.vm, self.vm.memory.word(self.uint("_in")?.wrapping_add(8 * position))?)
+        Self::at_or_null(self.vm, self.vm.memory.word(self.own("_in")?.wrapping_add(8 * position))?)
     }
 
     /// Follows `in(a)->in(b)…`.

@@ -18,7 +18,7 @@ pub struct Method {
 /// `java.util.Map$Entry::getKey`, as compile logs have it.
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}::{}", self.holder.replace('/', "."), self.name)
+        write!(f, "{}::{}", self.external_holder(), self.name)
     }
 }
 

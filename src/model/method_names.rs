@@ -30,7 +30,7 @@ impl Method {
     }
 
     /// As `Class.getName` has it. A hidden class's name ends in `+0x…` inside the VM, and in `/0x…` outside.
-    fn external_holder(&self) -> String {
+    pub(super) fn external_holder(&self) -> String {
         let dotted = self.holder.replace('/', ".");
         match dotted.rsplit_once("+0x") {
             Some((name, address)) => format!("{name}/0x{address}"),

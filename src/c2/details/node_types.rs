@@ -167,7 +167,7 @@ impl<'v> NodeTypes<'v> {
         let is_box = field.pointer().is_some_and(|pointer| pointer.is_object())
             && source.is("CallStaticJavaNode")
             && source.uint("_method")? != 0
-            && source.int("_flags")? & source.layout.constant("Flag_is_macro")? != 0;
+            && source.own("_flags")? as i64 & source.layout.constant("Flag_is_macro")? != 0;
         Ok(if is_box { self.reader.not_null(&field) } else { field })
     }
 

@@ -65,9 +65,9 @@ fn pinned_because(node: Subject) -> Fact<Option<&'static str>> {
 /// Each slice that differs from the base memory, with its node and its address type.
 fn merge(node: Subject, text: &mut Text) -> Fact<()> {
     let (slices, inputs) = (node.context.slices()?, node.pointers("_in", node.req()?)?);
-    let [empty, base, ..] = inputs[..] else { return Ok(()) };
+    let [_, empty, base, ..] = inputs[..] else { return Ok(()) };
     text.push(" {");
-    for (index, &memory) in inputs.iter().enumerate().skip(2) {
+    for (index, &memory) in inputs.iter().enumerate().skip(3) {
         if [0, empty, base].contains(&memory) {
             text.push(" -");
             continue;
