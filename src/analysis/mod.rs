@@ -14,4 +14,6 @@ pub mod search;
 pub mod source;
 pub mod standing;
 pub mod structure;
+#[cfg(test)]
+mod structure_tests;
 pub mod vigil;

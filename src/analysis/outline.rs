@@ -89,17 +89,47 @@ fn reverse_postorder(structure: &Structure) -> Vec<NodeId> {
     order
 }
 
-/// The idom that a control node's inputs imply, and the one that the tree holds, in the form that C2 compares them in.
-pub fn implied_and_held_idom(structure: &Structure, node: NodeRef) -> (Option<NodeId>, Option<NodeId>) {
-    let (flow, held) = (&structure.flow, structure.dominators.idom(node.id));
-    if !structure.is_stored() {
-        return (held, held);
+/// HotSpot's check of a control node's stored idom against its inputs. Branches stand for the control before them.
+pub struct IdomCheck {
+    /// What HotSpot takes the inputs to imply.
+    pub computed: Option<NodeId>,
+    pub cached: Option<NodeId>,
+    /// If the two differ although the cached one is right, why.
+    pub false_alarm: Option<&'static str>,
+}
+
+impl IdomCheck {
+    pub fn of(structure: &Structure, node: NodeRef) -> Self {
+        let (flow, dominators) = (&structure.flow, &structure.dominators);
+        let cached = dominators.idom(node.id);
+        if !structure.is_stored() {
+            return IdomCheck { computed: cached, cached, false_alarm: None };
+        }
+        if !node.is("Region") {
+            let false_alarm = node.is("Start").then_some("HotSpot says that of every Start node");
+            return IdomCheck { computed: node.input(0).map(|input| input.id), cached, false_alarm };
+        }
+        let meet_paths = |meet: &dyn Fn(NodeId, NodeId) -> Option<NodeId>| {
+            let mut paths =
+                node.required_inputs().filter(|&(at, input)| at > 0 && !input.is_top()).map(|path| path.1.id);
+            let first = flow.before_branch(paths.next()?);
+            paths.try_fold(first, |so_far, path| Some(flow.before_branch(meet(so_far, path)?)))
+        };
+        let cached = cached.map(|id| flow.before_branch(id));
+        let is_right = meet_paths(&|a, b| dominators.common(a, b)) == cached;
+        let false_alarm = is_right.then_some("the cached one is right: HotSpot is misled by nodes of equal depth");
+        IdomCheck { computed: meet_paths(&|a, b| common_by_depth(structure, a, b)), cached, false_alarm }
     }
-    if !node.is("Region") {
-        return (node.input(0).map(|input| input.id), held);
-    }
-    let paths = node.required_inputs().filter(|&(position, input)| position > 0 && !input.is_top());
-    let meet = |a: Option<NodeId>, b: Option<NodeId>| structure.dominators.common(a?, b?);
-    let implied = paths.map(|(_, input)| Some(input.id)).reduce(meet).flatten();
-    (implied.map(|id| flow.before_branch(id)), held.map(|id| flow.before_branch(id)))
+}
+
+/// C2 gives a new node the depth of its idom, and can't see two chains meet among nodes of one depth.
+fn common_by_depth(structure: &Structure, first: NodeId, second: NodeId) -> Option<NodeId> {
+    let (dominators, depth) = (&structure.dominators, |id| structure.flow.graph.node(id).placement.dom_depth);
+    let common = dominators.common(first, second)?;
+    let arrives_level = |from| {
+        let last_step = dominators.chain(from).take_while(|&id| id != common).last();
+        last_step.is_some_and(|id| depth(id).is_some() && depth(id) == depth(common))
+    };
+    let is_missed = arrives_level(first) && arrives_level(second);
+    dominators.chain(common).find(|&id| !is_missed || depth(id) != depth(common))
 }

@@ -53,6 +53,8 @@ impl<'v> Blocks<'v> {
     fn fill(&self, object: Object<'v>, block: &mut Block, reader: &mut GraphReader) -> Fact<()> {
         block.name = name(object)?;
         block.nodes = list_entries(object.get("_nodes")?)?.into_iter().map(|address| reader.mention(address)).collect();
+        // The root block keeps its head, though the layout takes it off the list.
+        let head = reader.mention(head(object)?.address);
         reader.read_mentioned();
         block.frequency = object.float("_freq")?;
         block.idom = object.optional("_idom")?.map(name).transpose()?;
@@ -66,8 +68,7 @@ impl<'v> Blocks<'v> {
                 |block: Object| self.at(block.vm.memory.word(block.get("_succs")?.uint("_blocks")?)?);
             block.successors.push(name(skip_connectors(self.at(address)?, first_successor)?)?);
         }
-        let head = block.nodes.first().and_then(|&head| reader.graph.follow(head));
-        let Some(head) = head.filter(|&head| head.starts_block()) else { return Ok(()) };
+        let Some(head) = reader.graph.follow(head).filter(|&head| head.starts_block()) else { return Ok(()) };
         block.predecessors = self.predecessors(object)?;
         if head.is("Loop") && !head.is("Root") {
             let tail = skip_connectors(self.predecessor(object, 2)?, |block| self.predecessor(block, 1))?;

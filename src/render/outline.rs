@@ -1,7 +1,7 @@
 //! The loops with their nodes, as `PhaseIdealLoop::dump` prints them.
 
 use super::{Page, listing, loops, node};
-use crate::analysis::outline::{Item, Row, implied_and_held_idom};
+use crate::analysis::outline::{IdomCheck, Item, Row};
 use crate::analysis::structure::Structure;
 use crate::model::{LoopTree, NodeId, NodeRef};
 
@@ -23,14 +23,16 @@ pub fn outline(page: &mut Page, structure: &Structure, tree: &LoopTree, items: &
             Row::Control(id) if graph.root == Ok(id) => print(page, format!("{indent}C"), graph.node(id)),
             Row::Control(id) => {
                 let (node, idx) = (graph.node(id), |id: NodeId| graph.node(id).idx);
-                let (implied, held) = implied_and_held_idom(structure, node);
-                let label = implied.map_or("?".to_owned(), |id| idx(id).to_string());
+                let IdomCheck { computed, cached, false_alarm } = IdomCheck::of(structure, node);
+                let label = computed.map_or("?".to_owned(), |id| idx(id).to_string());
                 print(page, format!("{indent}C ID:{label}"), node);
-                if let Some((implied, held)) = implied.zip(held).filter(|(implied, held)| implied != held) {
-                    page.fault(format_args!("BROKEN IDOM!  Computed as: {}, cached as: {}", idx(implied), idx(held)));
-                    if node.is("Start") {
-                        page.context("HotSpot says that of every Start node");
-                    }
+                if let Some((computed, cached)) = computed.zip(cached).filter(|(computed, cached)| computed != cached) {
+                    page.fault(format_args!(
+                        "BROKEN IDOM!  Computed as: {}, cached as: {}",
+                        idx(computed),
+                        idx(cached)
+                    ));
+                    false_alarm.inspect(|why| page.context(why));
                 }
             }
         }
