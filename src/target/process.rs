@@ -157,7 +157,7 @@ impl Target for Process {
     }
 
     fn cpu_time(&self, thread: ThreadId) -> Option<std::time::Duration> {
-        let stat = fs::read(format!("/proc/{}/task/{thread}/stat", self.pid)).ok()?;
+        let stat = fs::read(format!("/proc/{}/task/{}/stat", self.pid, self.our_id(thread)?)).ok()?;
         // utime and stime, counted from the end of the thread's name, in hundredths of a second.
         let stat = String::from_utf8_lossy(&stat);
         let ticks = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2).map(|field| field.parse::<u64>().ok());

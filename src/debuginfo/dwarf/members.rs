@@ -1,26 +1,26 @@
 //! Turns a class's entry into its definition.
 
-use gimli::{AttributeValue, DwAt, UnitOffset};
+use gimli::{AttributeValue, DwAt, Operation};
 
 use super::scan::Scopes;
-use super::unit::{Entry, Unit};
+use super::unit::{Entry, Located, Unit};
 use crate::debuginfo::definition::{ClassDefinition, FieldDefinition, FieldType};
 
 /// Types nest this deep only where the DWARF has a cycle.
 const MAX_DEPTH: usize = 16;
 
-pub fn read_class(unit: &Unit, scopes: &Scopes, offset: UnitOffset, class: &mut ClassDefinition) -> gimli::Result<()> {
-    class.size = number(&unit.entry(offset)?, gimli::DW_AT_byte_size);
-    Reader { unit, scopes }.members(offset, 0, "", class, 0)
+pub fn read_class(units: &[Unit], scopes: &Scopes, entry: &Located, class: &mut ClassDefinition) -> gimli::Result<()> {
+    class.size = number(entry, gimli::DW_AT_byte_size);
+    Reader { units, scopes }.members(entry, 0, "", class, 0)
 }
 
 /// An enumerator or a constant member.
-pub fn constant<'a>(unit: &Unit<'a>, entry: &Entry<'a>) -> Option<(String, i64)> {
+pub fn constant(entry: &Located) -> Option<(String, i64)> {
     let value = match entry.attr_value_raw(gimli::DW_AT_const_value)? {
         AttributeValue::Sdata(value) => value,
         other => other.udata_value()? as i64,
     };
-    Some((String::from_utf8_lossy(unit.name_of(entry)?).into_owned(), value))
+    Some((String::from_utf8_lossy(entry.name()?).into_owned(), value))
 }
 
 fn number(entry: &Entry, attribute: DwAt) -> Option<u64> {
@@ -28,35 +28,35 @@ fn number(entry: &Entry, attribute: DwAt) -> Option<u64> {
 }
 
 struct Reader<'r, 'a> {
-    unit: &'r Unit<'a>,
+    units: &'r [Unit<'a>],
     scopes: &'r Scopes<'r>,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'r, 'a> Reader<'r, 'a> {
     /// The members of an unnamed struct or union join those of the class around it: `_value._int`.
     fn members(
         &self,
-        at: UnitOffset,
+        of: &Located,
         base: u64,
         prefix: &str,
         class: &mut ClassDefinition,
         depth: usize,
     ) -> gimli::Result<()> {
-        for member in self.unit.children(at)? {
+        for member in of.children()? {
             let is_data = member.tag() == gimli::DW_TAG_member && !member.has_attr(gimli::DW_AT_declaration);
             if !is_data && member.tag() != gimli::DW_TAG_inheritance {
                 continue;
             }
             let Some(ty) = self.underlying(&member)? else { continue };
-            let offset = base.wrapping_add(number(&member, gimli::DW_AT_data_member_location).unwrap_or(0));
+            let Some(offset) = location(&member).map(|offset| base.wrapping_add(offset)) else { continue };
             if !is_data {
-                class.bases.extend(self.scopes.name(ty.offset()).map(|name| (name, offset)));
+                class.bases.extend(self.scopes.name(ty.position()).map(|name| (name, offset)));
                 continue;
             }
-            let name = format!("{prefix}{}", String::from_utf8_lossy(self.unit.name_of(&member).unwrap_or_default()));
-            if is_class(&ty) && self.scopes.name(ty.offset()).is_none() && depth < MAX_DEPTH / 4 {
+            let name = format!("{prefix}{}", String::from_utf8_lossy(member.name().unwrap_or_default()));
+            if is_class(&ty) && self.scopes.name(ty.position()).is_none() && depth < MAX_DEPTH / 4 {
                 let prefix = if name == prefix { name } else { name + "." };
-                self.members(ty.offset(), offset, &prefix, class, depth + 1)?;
+                self.members(&ty, offset, &prefix, class, depth + 1)?;
                 continue;
             }
             let (offset, bits) = match first_bit(&member) {
@@ -69,11 +69,12 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The type of `entry`, behind its typedefs and qualifiers.
-    fn underlying(&self, entry: &Entry<'a>) -> gimli::Result<Option<Entry<'a>>> {
-        let mut reference = entry.attr_value(gimli::DW_AT_type);
+    fn underlying(&self, entry: &Located) -> gimli::Result<Option<Located<'r, 'a>>> {
+        let type_of = |entry: &Located| entry.unit.target(entry.attr_value(gimli::DW_AT_type)?);
+        let mut reference = type_of(entry);
         for _ in 0..MAX_DEPTH {
-            let Some(AttributeValue::UnitRef(offset)) = reference else { break };
-            let ty = self.unit.entry(offset)?;
+            let Some(position) = reference else { break };
+            let ty = Located::at(self.units, position)?;
             if !matches!(
                 ty.tag(),
                 gimli::DW_TAG_typedef
@@ -83,12 +84,12 @@ impl<'a> Reader<'_, 'a> {
             ) {
                 return Ok(Some(ty));
             }
-            reference = ty.attr_value(gimli::DW_AT_type);
+            reference = type_of(&ty);
         }
         Ok(None)
     }
 
-    fn field_type(&self, of: &Entry<'a>, depth: usize) -> gimli::Result<FieldType> {
+    fn field_type(&self, of: &Located, depth: usize) -> gimli::Result<FieldType> {
         let Some(ty) = self.underlying(of)?.filter(|_| depth < MAX_DEPTH) else { return Ok(FieldType::Opaque) };
         let size = number(&ty, gimli::DW_AT_byte_size).unwrap_or(0) as u8;
         Ok(match ty.tag() {
@@ -102,7 +103,7 @@ impl<'a> Reader<'_, 'a> {
             },
             gimli::DW_TAG_enumeration_type => {
                 let signed = matches!(self.field_type(&ty, depth + 1)?, FieldType::Integer { signed: true, .. });
-                match self.scopes.name(ty.offset()) {
+                match self.scopes.name(ty.position()) {
                     Some(name) => FieldType::Enum { name, size, signed },
                     None => FieldType::Integer { size, signed },
                 }
@@ -115,13 +116,23 @@ impl<'a> Reader<'_, 'a> {
                     number(range, gimli::DW_AT_count)
                         .or(number(range, gimli::DW_AT_upper_bound).map(|last| last.wrapping_add(1)))
                 };
-                let ranges = self.unit.children(ty.offset())?;
+                let ranges = ty.children()?;
                 let length = ranges.iter().fold(1, |all: u64, range| all.saturating_mul(length(range).unwrap_or(0)));
                 FieldType::Array { element: Box::new(self.field_type(&ty, depth + 1)?), length }
             }
-            _ if is_class(&ty) => self.scopes.name(ty.offset()).map_or(FieldType::Opaque, FieldType::Class),
+            _ if is_class(&ty) => self.scopes.name(ty.position()).map_or(FieldType::Opaque, FieldType::Class),
             _ => FieldType::Opaque,
         })
+    }
+}
+
+/// A member's offset; `None` for a virtual base. DWARF 2, which clang writes for old macOS, has it in an expression.
+fn location(member: &Located) -> Option<u64> {
+    let Some(location) = member.attr(gimli::DW_AT_data_member_location) else { return Some(0) };
+    let Some(expression) = location.exprloc_value() else { return location.udata_value() };
+    match expression.operations(member.unit.header.encoding()).next() {
+        Ok(Some(Operation::PlusConstant { value })) => Some(value),
+        _ => None,
     }
 }
 

@@ -17,14 +17,36 @@ use crate::error::Result;
 use crate::progress::Progress;
 pub use frames::{CodeSections, FrameFinder};
 use scan::Scanner;
-use unit::{Sections, Unit};
+use unit::{OUT_OF_REACH, Sections, Unit};
 
 /// How many units the inflating thread may be ahead. They average 250 KB.
 const QUEUE: usize = 128;
 const MAX_UNIT: u64 = 1 << 30;
 
+type Classes = HashMap<String, ClassDefinition>;
+
 /// Every class and enum that C2's state can refer to, by qualified name.
-pub fn classes(file: &ObjectFile) -> Result<HashMap<String, ClassDefinition>> {
+pub fn classes(file: &ObjectFile) -> Result<Classes> {
+    let streamed = if file.supplement.is_none() { unit_by_unit(file)? } else { None };
+    streamed.map_or_else(|| all_at_once(file), Ok)
+}
+
+/// dwz and dsymutil keep one copy of each type, to which the other units refer.
+fn all_at_once(file: &ObjectFile) -> Result<Classes> {
+    let (sections, info) = (Sections::read(file)?, file.section(".debug_info")?);
+    let shared = file.supplement.as_ref().map(|file| file.section(".debug_info")).transpose()?.unwrap_or_default();
+    let mut scanner = Scanner::default();
+    let mut scan = || {
+        let mut units = Unit::parse_all(&shared, 0, sections.supplement.as_deref().unwrap_or(&sections))?;
+        units.append(&mut Unit::parse_all(&info, shared.len(), &sections)?);
+        scanner.scan_together(&units)
+    };
+    scan().map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
+    Ok(scanner.finish())
+}
+
+/// `None` as soon as a unit refers to another.
+fn unit_by_unit(file: &ObjectFile) -> Result<Option<Classes>> {
     let mut info = file.stream(".debug_info")?.ok_or_else(|| file.damaged("it has no .debug_info"))?;
     let mut progress = Progress::new("Reading libjvm's DWARF", info.length);
     thread::scope(|scope| {
@@ -37,14 +59,17 @@ pub fn classes(file: &ObjectFile) -> Result<HashMap<String, ClassDefinition>> {
             })
         });
         let sections = Sections::read(file)?;
-        let mut scanner = Scanner::default();
+        let (mut scanner, mut offset) = (Scanner::default(), 0);
         for bytes in units {
             let bytes = bytes.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
-            let scanned = Unit::parse(&bytes, &sections).and_then(|unit| scanner.scan(&unit));
-            scanned.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
+            match Unit::parse(&bytes, offset, &sections).and_then(|unit| scanner.scan(&unit)) {
+                Err(OUT_OF_REACH) => return Ok(None),
+                scanned => scanned.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?,
+            }
+            offset += bytes.len();
             progress.advance(bytes.len() as u64);
         }
-        Ok(scanner.finish())
+        Ok(Some(scanner.finish()))
     })
 }
 

@@ -10,7 +10,7 @@ use gimli::{Abbreviation, AttributeValue, DwTag, EntriesRaw, UnitOffset};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::members;
-use super::unit::{Slice, Unit};
+use super::unit::{Located, Position, Slice, Unit};
 use crate::debuginfo::definition::ClassDefinition;
 
 /// Parts of HotSpot that define nothing that C2's state refers to.
@@ -19,19 +19,19 @@ const UNRELATED: [&str; 9] =
 
 /// A named or anonymous type, or a namespace.
 struct Scope<'a> {
-    offset: UnitOffset,
+    offset: Position,
     parent: Option<usize>,
     name: &'a [u8],
     /// A hash of the qualified name.
     key: u64,
 }
 
-/// A unit's scopes in the order of their offsets.
+/// The scopes of the units at hand, in the order of their offsets.
 #[derive(Default)]
 pub struct Scopes<'a>(Vec<Scope<'a>>);
 
 impl Scopes<'_> {
-    fn position(&self, offset: UnitOffset) -> Option<usize> {
+    fn position(&self, offset: Position) -> Option<usize> {
         self.0.binary_search_by_key(&offset, |scope| scope.offset).ok()
     }
 
@@ -39,11 +39,12 @@ impl Scopes<'_> {
         let chain = std::iter::successors(position, |&at| self.0[at].parent);
         let mut names: Vec<_> = chain.map(|at| String::from_utf8_lossy(self.0[at].name)).collect();
         names.reverse();
-        names.join("::")
+        // clang writes `GrowableArray<Node *>`, and GCC leaves out the space.
+        names.join("::").replace(" *", "*")
     }
 
     /// The qualified name of the type at `offset`, unless it is anonymous.
-    pub fn name(&self, offset: UnitOffset) -> Option<String> {
+    pub fn name(&self, offset: Position) -> Option<String> {
         self.position(offset).filter(|&at| !self.0[at].name.is_empty()).map(|at| self.name_at(Some(at)))
     }
 }
@@ -51,7 +52,7 @@ impl Scopes<'_> {
 enum Found {
     Class(usize),
     Enum(usize),
-    Constant { scope: usize, offset: UnitOffset },
+    Constant { scope: usize, offset: Position },
 }
 
 /// The attributes that the walk looks at.
@@ -59,7 +60,7 @@ enum Found {
 struct Head<'a> {
     name: &'a [u8],
     sibling: Option<UnitOffset>,
-    specification: Option<UnitOffset>,
+    specification: Option<Position>,
     declaration: bool,
 }
 
@@ -70,17 +71,23 @@ pub struct Scanner {
 }
 
 impl Scanner {
+    /// A unit that stands by itself.
     pub fn scan(&mut self, unit: &Unit) -> gimli::Result<()> {
         let path = String::from_utf8_lossy(unit.name);
         let path = path.rsplit_once("/hotspot/").map_or("", |(_, inside)| inside);
         if UNRELATED.iter().any(|part| path.contains(part)) && !path.contains("/c2/") {
             return Ok(());
         }
-        let mut scopes = Scopes::default();
-        for found in self.walk(unit, &mut scopes)? {
-            self.define(unit, &scopes, found)?;
+        self.scan_together(std::slice::from_ref(unit))
+    }
+
+    /// Units that may refer to one another. None is left out, since any may hold the only copy of a type.
+    pub fn scan_together(&mut self, units: &[Unit]) -> gimli::Result<()> {
+        let (mut scopes, mut found) = (Scopes::default(), Vec::new());
+        for unit in units {
+            found.append(&mut self.walk(unit, &mut scopes)?);
         }
-        Ok(())
+        found.into_iter().try_for_each(|found| self.define(units, &scopes, found))
     }
 
     pub fn finish(self) -> HashMap<String, ClassDefinition> {
@@ -93,7 +100,7 @@ impl Scanner {
         entries.skip_attributes(root.attributes())?;
         let (mut open, mut found) = (Vec::<usize>::new(), Vec::new());
         while !entries.is_empty() {
-            let offset = entries.next_offset();
+            let offset = unit.position(entries.next_offset());
             let Some(abbreviation) = entries.read_abbreviation()? else {
                 open.pop();
                 continue;
@@ -136,17 +143,17 @@ impl Scanner {
         Ok(found)
     }
 
-    fn define(&mut self, unit: &Unit, scopes: &Scopes, found: Found) -> gimli::Result<()> {
+    fn define(&mut self, units: &[Unit], scopes: &Scopes, found: Found) -> gimli::Result<()> {
         match found {
             Found::Class(at) => {
                 let class = self.classes.entry(scopes.name_at(Some(at))).or_default();
-                members::read_class(unit, scopes, scopes.0[at].offset, class)?;
+                members::read_class(units, scopes, &Located::at(units, scopes.0[at].offset)?, class)?;
             }
             Found::Enum(at) => {
                 let scope = &scopes.0[at];
-                let values: Vec<_> =
-                    unit.children(scope.offset)?.iter().filter_map(|value| members::constant(unit, value)).collect();
-                if !unit.entry(scope.offset)?.has_attr(gimli::DW_AT_enum_class) {
+                let entry = Located::at(units, scope.offset)?;
+                let values: Vec<_> = entry.children()?.iter().filter_map(members::constant).collect();
+                if !entry.has_attr(gimli::DW_AT_enum_class) {
                     self.classes.entry(scopes.name_at(scope.parent)).or_default().constants.extend_from_slice(&values);
                 }
                 if !scope.name.is_empty() {
@@ -154,7 +161,7 @@ impl Scanner {
                 }
             }
             Found::Constant { scope, offset } => {
-                let constant = members::constant(unit, &unit.entry(offset)?);
+                let constant = members::constant(&Located::at(units, offset)?);
                 self.classes.entry(scopes.name_at(Some(scope))).or_default().constants.extend(constant);
             }
         }
@@ -189,7 +196,7 @@ fn read_head<'a>(
         match (specification.name(), entries.read_attribute_inline(specification)?.raw_value()) {
             (gimli::DW_AT_name, value) => head.name = unit.string(value).unwrap_or_default(),
             (gimli::DW_AT_sibling, AttributeValue::UnitRef(offset)) => head.sibling = Some(offset),
-            (gimli::DW_AT_specification, AttributeValue::UnitRef(offset)) => head.specification = Some(offset),
+            (gimli::DW_AT_specification, value) => head.specification = unit.target(value),
             (gimli::DW_AT_declaration, _) => head.declaration = true,
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! One compilation unit, parsed no further than its header.
 
+use std::sync::Arc;
+
 use gimli::{AttributeValue, DebugStrOffsetsBase, EndianSlice, LittleEndian, UnitOffset};
 
 use crate::debuginfo::object_file::ObjectFile;
@@ -7,12 +9,20 @@ use crate::debuginfo::object_file::ObjectFile;
 pub type Slice<'a> = EndianSlice<'a, LittleEndian>;
 pub type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 
+/// An entry's offset in `.debug_info`, counted as if a supplement's came first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position(usize);
+
+/// The error of a reference to a unit that is not at hand.
+pub const OUT_OF_REACH: gimli::Error = gimli::Error::UnsupportedOffset;
+
 /// The small sections that units refer to.
 pub struct Sections {
     abbreviations: Vec<u8>,
     strings: Vec<u8>,
     line_strings: Vec<u8>,
     string_offsets: Vec<u8>,
+    pub supplement: Option<Box<Sections>>,
 }
 
 impl Sections {
@@ -22,13 +32,17 @@ impl Sections {
             strings: file.section(".debug_str")?,
             line_strings: file.section(".debug_line_str")?,
             string_offsets: file.section(".debug_str_offsets")?,
+            supplement: file.supplement.as_deref().map(Self::read).transpose()?.map(Box::new),
         })
     }
 }
 
 pub struct Unit<'a> {
     pub header: gimli::UnitHeader<Slice<'a>>,
-    pub abbreviations: gimli::Abbreviations,
+    pub abbreviations: Arc<gimli::Abbreviations>,
+    /// The positions of its section and of itself.
+    section_start: usize,
+    start: usize,
     sections: &'a Sections,
     string_offsets_base: DebugStrOffsetsBase,
     /// The source file's path.
@@ -36,10 +50,37 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn parse(bytes: &'a [u8], sections: &'a Sections) -> gimli::Result<Self> {
+    /// The unit that lies at `offset` in its section.
+    pub fn parse(bytes: &'a [u8], offset: usize, sections: &'a Sections) -> gimli::Result<Self> {
         let header = gimli::DebugInfo::new(bytes, LittleEndian).header_from_offset(gimli::DebugInfoOffset(0))?;
         let abbreviations = header.abbreviations(&gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian))?;
-        let mut unit = Unit { header, abbreviations, sections, string_offsets_base: DebugStrOffsetsBase(0), name: b"" };
+        Self::new(header, Arc::new(abbreviations), sections, 0, offset)
+    }
+
+    /// The units of a whole section. Those of dwz are many, and share their abbreviations.
+    pub fn parse_all(info: &'a [u8], section_start: usize, sections: &'a Sections) -> gimli::Result<Vec<Self>> {
+        let info = gimli::DebugInfo::new(info, LittleEndian);
+        let tables = gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian);
+        let mut cache = gimli::AbbreviationsCache::new();
+        cache.populate(gimli::AbbreviationsCacheStrategy::All, &tables, info.units());
+        let (mut headers, mut units, mut offset) = (info.units(), Vec::new(), 0);
+        while let Some(header) = headers.next()? {
+            let abbreviations = cache.get(&tables, header.debug_abbrev_offset())?;
+            units.push(Self::new(header, abbreviations, sections, section_start, offset)?);
+            offset += header.length_including_self();
+        }
+        Ok(units)
+    }
+
+    fn new(
+        header: gimli::UnitHeader<Slice<'a>>,
+        abbreviations: Arc<gimli::Abbreviations>,
+        sections: &'a Sections,
+        section_start: usize,
+        offset: usize,
+    ) -> gimli::Result<Self> {
+        let (start, string_offsets_base) = (section_start + offset, DebugStrOffsetsBase(0));
+        let mut unit = Unit { header, abbreviations, section_start, start, sections, string_offsets_base, name: b"" };
         let root = unit.entry(unit.header.root_offset())?;
         if let Some(AttributeValue::DebugStrOffsetsBase(base)) = root.attr_value(gimli::DW_AT_str_offsets_base) {
             unit.string_offsets_base = base;
@@ -48,19 +89,22 @@ impl<'a> Unit<'a> {
         Ok(unit)
     }
 
-    pub fn entry(&self, offset: UnitOffset) -> gimli::Result<Entry<'a>> {
-        self.header.entry(&self.abbreviations, offset)
+    pub fn position(&self, offset: UnitOffset) -> Position {
+        Position(self.start.wrapping_add(offset.0))
     }
 
-    /// The direct children of the entry at `offset`.
-    pub fn children(&self, offset: UnitOffset) -> gimli::Result<Vec<Entry<'a>>> {
-        let mut tree = self.header.entries_tree(&self.abbreviations, Some(offset))?;
-        let mut children = tree.root()?.children();
-        let mut entries = Vec::new();
-        while let Some(child) = children.next()? {
-            entries.push(child.entry().clone());
+    /// Where an attribute refers to.
+    pub fn target(&self, reference: AttributeValue<Slice>) -> Option<Position> {
+        match reference {
+            AttributeValue::UnitRef(offset) => Some(self.position(offset)),
+            AttributeValue::DebugInfoRef(offset) => Some(Position(self.section_start.wrapping_add(offset.0))),
+            AttributeValue::DebugInfoRefSup(offset) => Some(Position(offset.0)),
+            _ => None,
         }
-        Ok(entries)
+    }
+
+    pub fn entry(&self, offset: UnitOffset) -> gimli::Result<Entry<'a>> {
+        self.header.entry(&self.abbreviations, offset)
     }
 
     pub fn name_of(&self, entry: &Entry<'a>) -> Option<&'a [u8]> {
@@ -71,6 +115,7 @@ impl<'a> Unit<'a> {
         let (section, offset) = match value {
             AttributeValue::String(text) => return Some(text.slice()),
             AttributeValue::DebugStrRef(offset) => (&self.sections.strings, offset.0),
+            AttributeValue::DebugStrRefSup(offset) => (&self.sections.supplement.as_ref()?.strings, offset.0),
             AttributeValue::DebugLineStrRef(offset) => (&self.sections.line_strings, offset.0),
             AttributeValue::DebugStrOffsetsIndex(index) => {
                 let offsets = gimli::DebugStrOffsets::from(Slice::new(&self.sections.string_offsets, LittleEndian));
@@ -83,5 +128,46 @@ impl<'a> Unit<'a> {
         };
         let rest = section.get(offset..)?;
         Some(&rest[..memchr::memchr(0, rest)?])
+    }
+}
+
+/// An entry, with the unit that gives its attributes their meaning.
+pub struct Located<'u, 'a> {
+    pub unit: &'u Unit<'a>,
+    pub entry: Entry<'a>,
+}
+
+impl<'u, 'a> Located<'u, 'a> {
+    /// `units` are in the order of their positions.
+    pub fn at(units: &'u [Unit<'a>], Position(position): Position) -> gimli::Result<Self> {
+        let unit = units[..units.partition_point(|unit| unit.start <= position)].last().ok_or(OUT_OF_REACH)?;
+        let offset = Some(position - unit.start).filter(|&offset| offset < unit.header.length_including_self());
+        Ok(Located { unit, entry: unit.entry(UnitOffset(offset.ok_or(OUT_OF_REACH)?))? })
+    }
+
+    pub fn position(&self) -> Position {
+        self.unit.position(self.entry.offset())
+    }
+
+    pub fn name(&self) -> Option<&'a [u8]> {
+        self.unit.name_of(&self.entry)
+    }
+
+    pub fn children(&self) -> gimli::Result<Vec<Self>> {
+        let mut tree = self.unit.header.entries_tree(&self.unit.abbreviations, Some(self.entry.offset()))?;
+        let mut children = tree.root()?.children();
+        let mut entries = Vec::new();
+        while let Some(child) = children.next()? {
+            entries.push(Located { unit: self.unit, entry: child.entry().clone() });
+        }
+        Ok(entries)
+    }
+}
+
+impl<'a> std::ops::Deref for Located<'_, 'a> {
+    type Target = Entry<'a>;
+
+    fn deref(&self) -> &Entry<'a> {
+        &self.entry
     }
 }
