@@ -30,3 +30,18 @@ def test_a_loop_line_may_lack_nothing():
     vm = "Loop: N0/N0  has_sfpt\n  Loop: N9/N7  predicated has_call\n"
     ours = "# context\nLoop: N0/N0  has_sfpt\n  Loop: N9/N7  has_call\n  Loop: N5/N4\n"
     assert [line.verdict for line in judge.in_order(vm, ours)] == [judge.EQUAL, judge.FALSE, judge.FALSE]
+
+
+def test_recomputed_loops_must_say_so_and_nest_as_the_vms_do():
+    vm = "Loop: N0/N0\n  Loop: N9/N7  counted\n    Loop: N12/N11\n  Loop: N5/N4\n"
+    compare = judge.recomputed(judge.nesting)
+    same = "# recomputed\nLoop: N0/N0\n  Loop: N5/N4\n  Loop: N9/N7\n    Loop: N12/N11\n"
+    flat = "# recomputed\nLoop: N0/N0\n  Loop: N9/N7\n  Loop: N12/N11\n"
+    assert [line.verdict for line in compare(vm, same)] == [judge.EQUAL] * 3
+    assert [line.verdict for line in compare(vm, flat)] == [judge.EQUAL, judge.FALSE, judge.MISSING]
+    assert [line.verdict for line in compare(vm, vm)] == [judge.FALSE]
+
+
+def test_an_error_of_verify_is_a_false_alarm_and_a_note_is_none():
+    assert [line.verdict for line in judge.alarms("", "# in flux: 9 Phi\n")] == [judge.EQUAL]
+    assert [line[:2] for line in judge.alarms("", "*** phi-arity: 9 Phi\n")] == [(judge.FALSE, "phi-arity")]

@@ -20,12 +20,13 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--jdk", nargs="+", default=[f"slowdebug{v}" for v in lab.DEBUG_VERSIONS], help="default: %(default)s")
     add("--program", nargs="+", default=["*"], metavar="GLOB", help="see --list")
-    add("--only", nargs="*", default=list(COMPARISONS), choices=COMPARISONS, help="the comparisons to make")
+    add("--only", nargs="+", default=list(COMPARISONS), choices=COMPARISONS, help="the comparisons to make")
     add("--every", type=int, default=1, metavar="N", help="judge only every Nth stop that has such a comparison")
     add("--seed", type=int, default=0, help="another seed records other stops")
     add("--keep", metavar="PROGRAM:STOP", help="only write out this stop's core, with both sides' answers")
     add("--jobs", type=int, default=2, help="programs at a time; default: %(default)s")
     add("--out", type=Path, default=lab.ROOT / "conformance", help="default: %(default)s")
+    add("--record", action="store_true", help="only make the tapes")
     add("--list", action="store_true", help="name the programs")
     return parser.parse_args()
 
@@ -35,7 +36,7 @@ def check(jdk: lab.Jdk, chosen: list[Program], options: argparse.Namespace) -> l
 
     def play(program: Program) -> None:
         folder = recorder.record(jdk, program, options.seed)
-        stops = playback.stops(folder) if only else ()
+        stops = playback.stops(folder)
         relevant = (stop for stop in stops if only & {comparison for comparison, *_ in stop.entry["answers"]})
         for stop in (stop for count, stop in enumerate(relevant) if count % options.every == 0):
             verdicts = list(playback.verdicts(stop, only.__contains__))
@@ -56,6 +57,7 @@ def main() -> int:
     options, failures = arguments(), []
     for jdk in map(lab.named, options.jdk):
         known = {program.name: program for program in programs(jdk)}
+        chosen = [known[name] for name in known if any(fnmatch(name, glob) for glob in options.program)]
         if options.list:
             print(f"{jdk}:", *known)
         elif options.keep:
@@ -63,8 +65,10 @@ def main() -> int:
             to = options.out / f"{jdk}-{name}-{number}"
             playback.keep(recorder.record(jdk, known[name], options.seed), int(number), to)
             print(f"{to} holds the core and the answers")
+        elif options.record:
+            for program in chosen:
+                recorder.record(jdk, program, options.seed)
         else:
-            chosen = [known[name] for name in known if any(fnmatch(name, glob) for glob in options.program)]
             failures += check(jdk, chosen, options)
     for failure in failures:
         print(f"FAILED {failure}")

@@ -58,6 +58,8 @@ def programs(jdk: lab.Jdk) -> Iterator[Program]:
     # Small methods, so that the time goes into many of them.
     library = javac("-XX:CompileThreshold=300", "-XX:MaxInlineLevel=3", "-XX:-BytecodeVerificationLocal")
     yield Program("javac", library, 1000, share=0, seconds=1800)
+    inlined = javac("-XX:CompileThreshold=1500", "-XX:-BytecodeVerificationLocal")
+    yield Program("javac-inlined", inlined, 150, 0.12, phases=("escape", "loops", "mach"), seconds=1800)
     yield Program("loops", own("Loops", release=17), 320, 0.9, 3, ("loops",), graphs=0.3)
     yield Program("loops-serial", own("Loops", SERIAL, no_predicates, release=17), 100, 0.1)
     yield Program("irreducible", own("Irreducible", tests="Tangled"), 60, 0.55)
@@ -84,5 +86,6 @@ def jdk_tests(jdk: lab.Jdk) -> Iterator[Program]:
             if words[-1].endswith(path.stem) and any("compileonly" in flag.lower() for flag in flags):
                 usable.append((str(path.relative_to(tests).with_suffix("")), flags))
     for path, flags in usable[:: max(1, len(usable) // JDK_TESTS)][:JDK_TESTS]:
+        flags = [flag for flag in flags if "+Verify" not in flag]  # too slow to reach a stop
         workload = lab.jdk_test(jdk, path, *flags, *QUIET, "-XX:-TieredCompilation", "-Xbatch")
         yield Program(f"jdk-{workload.name}", workload, 10, 0.6, 1, ("loops",), graphs=0.3, seconds=10)
