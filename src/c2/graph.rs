@@ -1,5 +1,7 @@
 //! Discovers a compilation's nodes and reads each once.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::NodeObject;
@@ -22,7 +24,9 @@ pub struct GraphReader<'v> {
     read: usize,
     edges: FxHashMap<u64, Edge>,
     /// The first node met with each vtable stands for its class.
-    classes: FxHashMap<u64, (ClassId, NodeObject<'v>)>,
+    first_of_class: FxHashMap<u64, NodeObject<'v>>,
+    /// By vtable and, for a spill copy, its reason.
+    classes: FxHashMap<(u64, Option<&'static str>), ClassId>,
 }
 
 impl<'v> GraphReader<'v> {
@@ -34,6 +38,7 @@ impl<'v> GraphReader<'v> {
             objects: Vec::new(),
             read: 0,
             edges: FxHashMap::default(),
+            first_of_class: FxHashMap::default(),
             classes: FxHashMap::default(),
         }
     }
@@ -72,12 +77,18 @@ impl<'v> GraphReader<'v> {
 
     fn identify(&mut self, address: u64) -> Fact<(ClassId, NodeObject<'v>)> {
         let vtable = self.compile.vm.memory.word(address)?;
-        if let Some(&(class, first)) = self.classes.get(&vtable) {
-            return Ok((class, NodeObject(Object { address, ..first.0 })));
-        }
-        let (class, object) = (ClassId::at(self.graph.classes.len()), NodeObject::at(self.compile.vm, address)?);
-        self.graph.classes.push(object.class()?);
-        self.classes.insert(vtable, (class, object));
+        let first = match self.first_of_class.entry(vtable) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => *place.insert(NodeObject::at(self.compile.vm, address)?),
+        };
+        let object = NodeObject(Object { address, ..first.0 });
+        let class = match self.classes.entry((vtable, object.spill_reason())) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                self.graph.classes.push(object.class()?);
+                *place.insert(ClassId::at(self.graph.classes.len() - 1))
+            }
+        };
         Ok((class, object))
     }
 

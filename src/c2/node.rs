@@ -10,6 +10,17 @@ use crate::model::{Absence, Class, Fact};
 /// No node has more edges; a larger count comes from damaged memory.
 const MAX_EDGES: u64 = 1 << 20;
 
+/// The machine nodes that are not named after their class.
+const MACHINE_NAMES: [(&str, &str); 7] = [
+    ("MachBreakpointNode", "Breakpoint"),
+    ("MachConstantBaseNode", "MachConstantBaseNode"),
+    ("MachEpilogNode", "Epilog"),
+    ("MachNopNode", "Nop"),
+    ("MachNullCheckNode", "NullCheck"),
+    ("MachPrologNode", "Prolog"),
+    ("MachUEPNode", "Unvalidated-Entry-Point"),
+];
+
 #[derive(Clone, Copy)]
 pub struct NodeObject<'v>(pub Object<'v>);
 
@@ -46,13 +57,19 @@ impl<'v> NodeObject<'v> {
         let own = self.vm.vtable_class(self.vm.memory.word(self.address)?).unwrap_or("Node");
         let bases = self.layout.lineage.iter().map(String::as_str).filter(|&class| class != own);
         let lineage: Vec<&str> = [own].into_iter().chain(bases).take_while(|&class| class != "Node").collect();
-        let named = if self.is("MachNode") {
-            Some(&own)
-        } else {
-            lineage.iter().find(|class| Self::has_opcode(self.vm, class))
-        };
         let short = |class: &&str| class.strip_suffix("Node").unwrap_or(class).to_owned();
-        Ok(Class { name: named.map_or("Node".to_owned(), short), lineage: lineage.iter().map(short).collect() })
+        let name = match (self.spill_reason(), MACHINE_NAMES.iter().find(|(class, _)| *class == own)) {
+            (Some(reason), _) => format!("{reason}SpillCopy"),
+            (_, Some(&(_, name))) => name.to_owned(),
+            _ if self.is("MachNode") => short(&own),
+            _ => lineage.iter().find(|class| Self::has_opcode(self.vm, class)).map_or("Node".to_owned(), short),
+        };
+        Ok(Class { name, lineage: lineage.iter().map(short).collect() })
+    }
+
+    /// Why the register allocator made a copy. It is part of the node's name, so one C++ class has many.
+    pub fn spill_reason(self) -> Option<&'static str> {
+        self.has("_spill_type").then(|| self.enum_name("_spill_type").ok()).flatten()
     }
 
     /// Whether it is of exactly this C++ class.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::object_file::map;
 
 /// Raised whenever an entry would come out differently.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// The user's folder for caches.
 pub fn home() -> Option<PathBuf> {

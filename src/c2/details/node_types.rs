@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::operands;
 use crate::c2::NodeObject;
-use crate::c2::types::{Offset, Shape, Ty, TypeReader};
+use crate::c2::types::{Nullness, Offset, Shape, Ty, TypeReader};
 use crate::hotspot::{Getter, Object, Slot, Vm};
 use crate::model::{Absence, Fact, TypeKind};
 
@@ -23,7 +23,7 @@ const OFFSET: u64 = 3;
 
 /// How the nodes of one class answer.
 enum Rule {
-    Fixed(Option<Ty>),
+    Fixed(Fact<Option<Ty>>),
     Stored(Getter),
     /// By the override of the named class.
     Computed(&'static str),
@@ -47,7 +47,9 @@ impl Rules {
         }
         let method = self.slot.clone()?.of(vm, object.address)?;
         let rule = Rc::new(match method.getter(vm) {
-            Some(getter) if getter.is_fixed() => Rule::Fixed(types.at_or_null(getter.value(vm, 0)?)?),
+            Some(getter) if getter.is_fixed() => {
+                Rule::Fixed(getter.value(vm, 0).and_then(|address| types.at_or_null(address)))
+            }
             Some(getter) => Rule::Stored(getter),
             None => Rule::Computed(method.owner.unwrap_or_default()),
         });
@@ -80,7 +82,7 @@ impl<'v> NodeTypes<'v> {
 
     fn answer(&self, rules: &Rules, of: Object, compute: impl FnOnce(&str) -> Fact<Option<Ty>>) -> Fact<Option<Ty>> {
         match &*rules.of(&self.reader, of)? {
-            Rule::Fixed(ty) => Ok(ty.clone()),
+            Rule::Fixed(ty) => ty.clone(),
             Rule::Stored(getter) => self.reader.at_or_null(getter.value(of.vm, of.address)?),
             Rule::Computed(_) if self.depth.get() == MAX_DEPTH => Err(Absence::invalid("a type depends on itself")),
             Rule::Computed(owner) => {
@@ -129,8 +131,11 @@ impl<'v> NodeTypes<'v> {
                 let writes = node.vm.global("AllocatePrefetchStyle")? == WRITES_THE_LINE;
                 types.global(if writes { "Type::MEMORY" } else { "Type::ABIO" })
             }
-            "MachMergeNode" | "VerifyVectorAlignmentNode" => first_input(),
-            "ShenandoahLoadReferenceBarrierNode" | "ShenandoahIUBarrierNode" => first_input(),
+            "MachMergeNode" | "VerifyVectorAlignmentNode" | "ShenandoahIUBarrierNode" => first_input(),
+            "ShenandoahLoadReferenceBarrierNode" => {
+                let ty = first_input()?;
+                Ok(if is_weak_barrier(node) { types.recast(&ty, Nullness::NotNull, Nullness::BotPtr) } else { ty })
+            }
             "MachIdealNode" if node.uint("_opnds")? == 0 => types.global("Type::CONTROL"),
             "MachNode" | "MachIdealNode" => {
                 let result = operands::operand(node, 0)?;
@@ -168,7 +173,7 @@ impl<'v> NodeTypes<'v> {
             && source.is("CallStaticJavaNode")
             && source.uint("_method")? != 0
             && source.own("_flags")? as i64 & source.layout.constant("Flag_is_macro")? != 0;
-        Ok(if is_box { self.reader.not_null(&field) } else { field })
+        Ok(if is_box { self.reader.recast(&field, Nullness::BotPtr, Nullness::NotNull) } else { field })
     }
 
     fn machine_projection(&self, node: NodeObject) -> Fact<Ty> {
@@ -204,6 +209,12 @@ impl<'v> NodeTypes<'v> {
             _ => Err(unknown_rule()),
         })
     }
+}
+
+/// Such a barrier gives null for an object that the collector has found dead.
+fn is_weak_barrier(barrier: NodeObject) -> bool {
+    let has = |strength| Ok(barrier.int("_decorators")? & barrier.vm.constant("", strength)? != 0);
+    ["ON_WEAK_OOP_REF", "ON_PHANTOM_OOP_REF"].into_iter().any(|strength| has(strength) == Fact::Ok(true))
 }
 
 fn field_of(tuple: &Ty, position: u64) -> Option<Ty> {

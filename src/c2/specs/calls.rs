@@ -173,9 +173,9 @@ fn lock(node: Subject, text: &mut Text) -> Fact<()> {
 fn lock_slot(node: Subject, text: &mut Text) -> Fact<()> {
     let slot = node.int("_slot")?;
     if node.context.release < 21 || !node.has("_kind") {
-        write!(text, " Lock {slot}");
+        write!(text, "  Lock {slot}");
         return Ok(());
     }
-    write!(text, " Lock slot: {slot}, Kind: ");
+    write!(text, "  Lock slot: {slot}, Kind: ");
     write_lock_kind(node, text)
 }

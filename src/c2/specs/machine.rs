@@ -1,7 +1,7 @@
 //! Machine nodes, which matching makes from the architecture description.
 
 use super::calls::{write_signature, write_state, write_stub, write_target};
-use super::{Family, Subject, nothing};
+use super::{Family, Subject, barriers, nothing};
 use crate::c2::details::operands::{CONSTANTS, operand_addresses};
 use crate::c2::words::decimal;
 use crate::debuginfo::FieldType;
@@ -20,6 +20,9 @@ pub const WRITERS: Family = &[
     ("MachCallNativeNode", runtime_call),
 ];
 
+/// From this JDK on every instruction shows its operands and barriers; before, a typed one shows only its barriers.
+const ALL_SHOW_BARRIERS: u64 = 24;
+
 /// The constants in its operands.
 fn instruction(node: Subject, text: &mut Text) -> Fact<()> {
     for address in operand_addresses(*node)? {
@@ -29,6 +32,9 @@ fn instruction(node: Subject, text: &mut Text) -> Fact<()> {
         }
         let operand = node.vm.polymorphic(address)?;
         CONSTANTS.into_iter().try_for_each(|field| write_constant(node, operand, field, text))?;
+    }
+    if node.context.release >= ALL_SHOW_BARRIERS && barriers::write(node, text)? {
+        text.push(" ");
     }
     Ok(())
 }
@@ -49,13 +55,16 @@ fn write_constant(node: Subject, operand: Object, field: &'static str, text: &mu
 }
 
 fn typed(node: Subject, text: &mut Text) -> Fact<()> {
-    if node.context.release >= 24 {
+    if node.context.release >= ALL_SHOW_BARRIERS {
         instruction(node, text)?;
     }
     let types = &node.context.types.reader;
     match types.optional(*node.node, "_bottom_type")? {
         Some(ty) => ty.write(text),
         None => write!(text, " {}", types.null()),
+    }
+    if (21..ALL_SHOW_BARRIERS).contains(&node.context.release) {
+        barriers::write(node, text)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! To give a class a text, add it to the `WRITERS` of its family. Its subclasses inherit it. A writer says only what it
 //! has read: where a field is missing from a build it stops, or leaves that part out.
 
+mod barriers;
 mod calls;
 mod control;
 mod loops;

@@ -284,10 +284,10 @@ impl<'v> TypeReader<'v> {
         moved
     }
 
-    /// The same type without null.
-    pub fn not_null(&self, ty: &Ty) -> Ty {
-        match ty.pointer().filter(|pointer| pointer.nullness == Nullness::BotPtr) {
-            Some(pointer) => self.finish(Pointer { nullness: Nullness::NotNull, ..pointer.clone() }, ty.compression),
+    /// The same type with null added or taken out.
+    pub fn recast(&self, ty: &Ty, from: Nullness, to: Nullness) -> Ty {
+        match ty.pointer().filter(|pointer| pointer.nullness == from) {
+            Some(pointer) => self.finish(Pointer { nullness: to, ..pointer.clone() }, ty.compression),
             None => ty.clone(),
         }
     }

@@ -52,7 +52,7 @@ impl Scopes<'_> {
 enum Found {
     Class(usize),
     Enum(usize),
-    Constant { scope: usize, offset: Position },
+    Constant { scope: Option<usize>, offset: Position },
 }
 
 /// The attributes that the walk looks at.
@@ -99,6 +99,8 @@ impl Scanner {
         let Some(root) = entries.read_abbreviation()? else { return Ok(Vec::new()) };
         entries.skip_attributes(root.attributes())?;
         let (mut open, mut found) = (Vec::<usize>::new(), Vec::new());
+        // Of the constants at file scope, only those that the collectors use in C2 are of interest.
+        let defines_barriers = unit.name.ends_with(b"BarrierSetC2.cpp");
         while !entries.is_empty() {
             let offset = unit.position(entries.next_offset());
             let Some(abbreviation) = entries.read_abbreviation()? else {
@@ -108,14 +110,14 @@ impl Scanner {
             let tag = abbreviation.tag();
             if !is_scope(tag) {
                 let is_member = matches!(tag, gimli::DW_TAG_variable | gimli::DW_TAG_member);
-                match open.last().filter(|_| is_member && has(abbreviation, gimli::DW_AT_const_value)) {
-                    Some(&scope) => {
-                        let name = read_head(unit, &mut entries, abbreviation)?.name;
-                        if self.seen.insert(FxBuildHasher.hash_one((scopes.0[scope].key, name, "constant"))) {
-                            found.push(Found::Constant { scope, offset });
-                        }
+                let scope = open.last().copied();
+                if is_member && (scope.is_some() || defines_barriers) && has(abbreviation, gimli::DW_AT_const_value) {
+                    let name = read_head(unit, &mut entries, abbreviation)?.name;
+                    if self.seen.insert(FxBuildHasher.hash_one((scope.map(|at| scopes.0[at].key), name, "constant"))) {
+                        found.push(Found::Constant { scope, offset });
                     }
-                    None => skip_entry(unit, &mut entries, abbreviation)?,
+                } else {
+                    skip_entry(unit, &mut entries, abbreviation)?;
                 }
                 continue;
             }
@@ -162,7 +164,7 @@ impl Scanner {
             }
             Found::Constant { scope, offset } => {
                 let constant = members::constant(&Located::at(units, offset)?);
-                self.classes.entry(scopes.name_at(Some(scope))).or_default().constants.extend(constant);
+                self.classes.entry(scopes.name_at(scope)).or_default().constants.extend(constant);
             }
         }
         Ok(())
