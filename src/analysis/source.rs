@@ -10,8 +10,11 @@ pub struct Witnesses(Vec<Option<NodeId>>);
 impl Witnesses {
     pub fn find(graph: &Graph) -> Self {
         let mut witnesses = vec![None; graph.nodes.len()];
-        let mut states: Vec<NodeRef> =
-            graph.all().filter(|node| node.jvms.is_some() && node.presence <= Presence::Detached).collect();
+        // The parser's maps are SafePoints too, but their bci is not kept up to date.
+        let is_real = |node: &NodeRef| {
+            node.presence == Presence::Live || (node.presence == Presence::Detached && node.is("Call"))
+        };
+        let mut states: Vec<NodeRef> = graph.all().filter(|node| node.jvms.is_some()).filter(is_real).collect();
         // Of those equally near, the one that was parsed first.
         states.sort_by_key(|node| node.idx);
         states.iter().for_each(|node| witnesses[node.id.position()] = Some(node.id));
