@@ -1,5 +1,6 @@
 //! The extension module, `c2scope._core`.
 
+mod api;
 mod debugger;
 mod host;
 mod live;
@@ -9,6 +10,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::api::export_api;
     #[pymodule_export]
     use super::debugger::{complete, debugger_commands, run_in_debugger};
     #[pymodule_export]

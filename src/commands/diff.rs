@@ -4,18 +4,20 @@ use super::{Command, Context};
 use crate::analysis::diff;
 use crate::analysis::places::Places;
 use crate::c2::{Request, Scope, Threads};
-use crate::error::Result;
-use crate::model::{CompilerThread, Origin};
+use crate::error::{Error, Result};
+use crate::live;
+use crate::model::{CompilerThread, NodeId, Origin};
 use crate::render;
 use crate::render::json::DiffView;
-use crate::session::{Focus, Session};
+use crate::session::{Focus, Reference, Session};
 
 /// Show what changed between two moments of one compilation
 #[derive(clap::Args)]
 pub struct Diff {
-    /// A snapshot, core or report: the later moment, or the earlier one if the target is a running JVM
+    /// A snapshot, core or report: the later moment, or the earlier one if the target is a running JVM.
+    /// In a debugger, by default, the stop of the last c2-diff
     #[arg(value_name = "OTHER")]
-    other: PathBuf,
+    other: Option<PathBuf>,
     /// Only what concerns this loop of the target's, and those in it
     #[arg(long = "loop", value_name = "LOOP")]
     in_loop: Option<String>,
@@ -24,28 +26,45 @@ pub struct Diff {
 impl Command for Diff {
     const NAME: &'static str = "diff";
     const EXAMPLE: &'static str = "later.c2s";
-    type Json = DiffView;
+    /// Null for the first `c2-diff` of a compilation.
+    type Json = Option<DiffView>;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let session = context.session()?;
         let own = session.focus(context.invocation.common.thread, Scope::Everything)?;
-        let other = counterpart(&Session::open(&self.other, context.invocation.common.search())?, &own)?;
+        let head = self.in_loop.map(|text| head_of(context.reference(&text)?, &own)).transpose()?;
         // No file can be newer than a process.
         let is_running = matches!(session, Session::Memory { .. }) && own.evidence.origin == Origin::Process;
+        let other = match &self.other {
+            Some(path) => Some(counterpart(&Session::open(path, context.invocation.common.search())?, &own)?),
+            None if is_running && context.invocation.debugger.is_some() => live::swap_baseline(&own),
+            None => {
+                return Err(Error::usage("name the snapshot, core or report to compare with")
+                    .hint("Only in a debugger, on a running JVM, can OTHER be left out."));
+            }
+        };
+        let Some(other) = other else {
+            let first = "first c2-diff in this compilation; the next shows what changed from here";
+            return context.answer_about(&own, |page| page.context(first), || None);
+        };
         let (before, after) = if is_running { (other.side(), own.side()) } else { (own.side(), other.side()) };
         let mut diff = diff::compare(before, after)?;
-        if let Some(text) = &self.in_loop {
-            let places = Places::of(own.compilation());
-            let tree = places.tree.as_ref().map_err(|why| why.blocks("the loop tree"))?;
-            let head = tree.get(context.reference(text)?.in_tree(own.graph(), tree)?).head.node();
+        if let Some(head) = head {
             let heads = match is_running {
-                true => [head.and_then(|head| diff.pairing.earlier(head)), head],
-                false => [head, head.and_then(|head| diff.pairing.later(head))],
+                true => [diff.pairing.earlier(head), Some(head)],
+                false => [Some(head), diff.pairing.later(head)],
             };
             diff.keep_loop([before, after], heads);
         }
-        context.answer(|page| render::diff::diff(page, before, after, &diff), || DiffView::new(before, after, &diff))
+        context
+            .answer(|page| render::diff::diff(page, before, after, &diff), || Some(DiffView::new(before, after, &diff)))
     }
+}
+
+fn head_of(named: Reference, focus: &Focus) -> Result<NodeId> {
+    let tree = Places::of(focus.compilation()).tree.map_err(|why| why.blocks("the loop tree"))?;
+    let head = tree.get(named.in_tree(focus.graph(), &tree)?).head.node();
+    head.ok_or_else(|| Error::unavailable(format!("the head of loop {named} is not a node")))
 }
 
 /// The compilation in `other` that is of the same method as `own`, or else the one that `other` suggests.

@@ -13,6 +13,7 @@ mod blocks;
 mod break_new;
 mod break_phase;
 mod completions;
+mod demo;
 mod diff;
 mod dump_loop;
 mod explain;
@@ -33,6 +34,7 @@ pub use completion::{Completion, complete};
 pub use context::Console;
 pub use grammar::debugger_commands;
 pub use run::{Status, run_in_debugger, run_in_shell, without_panic};
+pub use save::save_snapshot;
 
 use crate::error::Result;
 use context::Context;
@@ -57,6 +59,7 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<watch::WatchCommand>(),
     Definition::of::<break_new::BreakNew>(),
     Definition::of::<break_phase::BreakPhase>(),
+    Definition::of::<demo::Demo>(),
     Definition::of::<schema::Schema>(),
     Definition::of::<init::Init>(),
     Definition::of::<completions::Completions>(),

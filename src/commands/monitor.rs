@@ -184,7 +184,7 @@ impl Watch<'_, '_, '_> {
         } else {
             path.with_extension(format!("{id}.c2s"))
         };
-        OutputFile::new(&file, None)?.write(&snapshot::encode(evidence)?)?;
+        OutputFile::new(&file, None)?.write(&snapshot::encode(evidence, false)?)?;
         self.saved.push(id);
         Ok(Some(file.display().to_string()))
     }

@@ -1,8 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::OutputFile;
 use super::{Command, Context};
 use crate::error::{Error, Result};
+use crate::model::Evidence;
 use crate::render::Page;
 use crate::snapshot;
 
@@ -34,28 +35,36 @@ impl Command for Save {
     type Json = SaveJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        if self.output.as_os_str() == "-" {
-            return Err(Error::usage("a snapshot is binary, and goes to a file").hint("Name one: -o crash.c2s"));
-        }
-        let output = OutputFile::new(&self.output, context.invocation.file.as_deref())?;
-        let mut evidence = context.session()?.whole(context.invocation.common.thread)?;
-        if self.anonymize {
-            snapshot::anonymize(&mut evidence);
-        }
-        let sizes: Vec<usize> =
-            evidence.compilations_mut().map(|compilation| compilation.graph.known().count()).collect();
-        let bytes = snapshot::encode(evidence)?;
-        output.write(&bytes)?;
-        let saved = SaveJson {
-            file: self.output.display().to_string(),
-            bytes: bytes.len(),
-            format_version: snapshot::VERSION,
-            compilations: sizes.len(),
-            nodes: sizes.iter().sum(),
-            anonymized: self.anonymize,
-        };
+        let read = || context.session()?.whole(context.invocation.common.thread);
+        let saved = save_snapshot(read, &self.output, context.invocation.file.as_deref(), self.anonymize)?;
         context.answer(|page| describe(page, &saved), || saved.clone())
     }
+}
+
+/// `input` is the file that the evidence comes from, which is never replaced.
+pub fn save_snapshot(
+    read: impl FnOnce() -> Result<Evidence>,
+    path: &Path,
+    input: Option<&Path>,
+    anonymize: bool,
+) -> Result<SaveJson> {
+    if path == "-" {
+        return Err(Error::usage("a snapshot is binary, and goes to a file").hint("Name one: -o crash.c2s"));
+    }
+    let output = OutputFile::new(path, input)?;
+    let mut evidence = read()?;
+    let sizes: Vec<usize> = evidence.compilations_mut().map(|compilation| compilation.graph.known().count()).collect();
+    let anonymized = anonymize || snapshot::is_anonymized(&evidence);
+    let bytes = snapshot::encode(evidence, anonymize)?;
+    output.write(&bytes)?;
+    Ok(SaveJson {
+        file: path.display().to_string(),
+        bytes: bytes.len(),
+        format_version: snapshot::VERSION,
+        compilations: sizes.len(),
+        nodes: sizes.iter().sum(),
+        anonymized,
+    })
 }
 
 fn describe(page: &mut Page, saved: &SaveJson) {

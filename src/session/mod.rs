@@ -52,10 +52,14 @@ impl Session {
 
     /// All that can be read, to be saved. With a thread given, only it and one that crashed are kept.
     pub fn whole(self, thread: Option<ThreadId>) -> Result<Evidence> {
-        let shared = self.evidence(Request { scope: Scope::Diagnosis, threads: Threads::All })?;
+        let threads = match self {
+            Session::Several(_) => Threads::Chosen(self.thread_choice(thread)),
+            _ => Threads::All,
+        };
+        let shared = self.evidence(Request { scope: Scope::Diagnosis, threads })?;
         drop(self); // or else stored evidence would have to be copied
         let mut evidence = Arc::unwrap_or_clone(shared);
-        if let Some(id) = thread {
+        if let (Some(id), Threads::All) = (thread, threads) {
             evidence.choose_thread(ThreadChoice { given: thread, selected: None })?;
             evidence.threads.retain(|each| each.id == thread || each.crashed);
             evidence.caveats.push(format!("saved with --thread {id}, so other compiler threads are left out"));

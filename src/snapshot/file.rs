@@ -51,10 +51,15 @@ pub fn pack(evidence: &Evidence) -> Result<Vec<u8>> {
 pub fn unpack(file: impl Read) -> Result<Evidence> {
     let mut bytes = Vec::new();
     file.take(MAX_UNPACKED as u64).read_to_end(&mut bytes).map_err(|cause| Error::target(cause.to_string()))?;
+    serde_json::from_slice(&content(&bytes)?).map_err(damaged)
+}
+
+/// The JSON in a file.
+pub fn content(bytes: &[u8]) -> Result<Vec<u8>> {
     let (header, frame) = bytes.split_first_chunk::<HEADER_BYTES>().ok_or_else(|| damaged("it is cut short"))?;
     let version = header.last_chunk().filter(|_| is_snapshot(header)).map(|&bytes| u32::from_le_bytes(bytes));
     match version {
-        Some(VERSION) => serde_json::from_slice(&decompress(frame)?).map_err(damaged),
+        Some(VERSION) => decompress(frame),
         Some(newer) if newer > VERSION => {
             Err(Error::target(format!("the snapshot is of version {newer}, and this c2scope reads up to {VERSION}"))
                 .hint("Open it with a newer c2scope."))

@@ -2,20 +2,27 @@
 //!
 //! `docs/snapshots.md` describes the format.
 
+mod aliases;
 mod anonymize;
 mod file;
+#[cfg(test)]
+mod pinned;
 mod redact;
+mod texts;
 mod validate;
 
-pub use anonymize::{anonymize, is_anonymized};
+pub use anonymize::is_anonymized;
 pub use file::{VERSION, is_snapshot};
 
 use crate::error::{Error, Result};
 use crate::model::Evidence;
 
 /// The bytes of a snapshot.
-pub fn encode(mut evidence: Evidence) -> Result<Vec<u8>> {
+pub fn encode(mut evidence: Evidence, anonymize: bool) -> Result<Vec<u8>> {
     redact::redact(&mut evidence);
+    if anonymize && !is_anonymized(&evidence) {
+        anonymize::anonymize(&mut evidence);
+    }
     // Whoever receives the file may never see the core, so it must not turn out to be unreadable there.
     validate::validate(&evidence).map_err(|flaw| Error::unavailable(format!("this can't be saved: {flaw}")))?;
     file::pack(&evidence)

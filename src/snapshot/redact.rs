@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::{Evidence, Failure, Origin, Text};
+use super::texts;
+use crate::model::{Evidence, Origin};
 
-const QUOTED: &str = r#"(?s)(?<before>").*(?<after>")"#;
+/// From the first quotation mark to the last, or to the end if the quotation is cut short.
+const QUOTED: &str = r#"(?s)(?<before>")(?:.*(?<after>")|.+)"#;
 /// From an absolute path to the end of the line, since a path may hold spaces.
 const PATH: &str = r#"(?<before>^|[\s=:('`\[])(?:~?/[^\s/*=]|\.\.?/|[A-Za-z]:[\\/]|\\\\).*"#;
 /// The exception's own message, under `-XX:AbortVMOnException`.
@@ -14,23 +16,22 @@ const EXCEPTION_MESSAGE: &str = r"(?s)(?<before>\bSaw \S+: ).*";
 
 static PRIVATE: LazyLock<[Regex; 3]> = LazyLock::new(|| [QUOTED, PATH, EXCEPTION_MESSAGE].map(super::pattern));
 
-fn withhold(text: &str, patterns: &[Regex]) -> String {
+/// `None` if there is nothing to withhold.
+fn withhold(text: &str) -> Option<String> {
     let replace =
         |text: String, pattern: &Regex| pattern.replace_all(&text, "${before}<withheld>${after}").into_owned();
-    patterns.iter().fold(text.to_owned(), replace)
+    Some(PRIVATE.iter().fold(text.to_owned(), replace)).filter(|kept| kept != text)
 }
 
 pub fn redact(evidence: &mut Evidence) {
-    let detail = evidence.crash.as_mut().and_then(|crash| match &mut crash.failure {
-        Failure::Check { detail, .. } | Failure::OutOfMemory { detail } => detail.as_mut(),
-        Failure::Signal { .. } | Failure::Unknown => None,
-    });
-    detail.into_iter().chain(&mut evidence.caveats).for_each(|text| *text = withhold(text, &*PRIVATE));
+    let redact = |text: &mut String| withhold(text).into_iter().for_each(|kept| *text = kept);
+    evidence.caveats.iter_mut().for_each(redact);
+    texts::sentences(evidence).for_each(redact);
+    texts::ends_of_pasted_lines(evidence).for_each(redact);
     // From memory c2scope reads no string constant, but a VM under -XX:+Verbose prints them into its dumps.
     if evidence.origin == Origin::Report {
-        let texts = evidence.compilations_mut().flat_map(|compilation| compilation.graph.texts_mut());
-        for text in texts.filter(|text| text.as_str().contains('"')) {
-            *text = Text::from(withhold(text.as_str(), &PRIVATE[..1]).as_str());
+        for text in evidence.compilations_mut().flat_map(|compilation| compilation.graph.texts_mut()) {
+            withhold(text.as_str()).into_iter().for_each(|kept| *text = kept.as_str().into());
         }
     }
 }
@@ -45,10 +46,11 @@ mod tests {
             ("cannot open /home/ann/my files/x.jar", "cannot open <withheld>"),
             (r"file=C:\Users\ann\x.jar", "file=<withheld>"),
             (r#"bad value "hunter2" here"#, r#"bad value "<withheld>" here"#),
+            (r#"value "hunter2 and so"#, r#"value "<withheld>"#),
             ("Saw java.lang.Error: card 4111, aborting", "Saw java.lang.Error: <withheld>"),
             ("size / 2 in java/lang/String", "size / 2 in java/lang/String"),
         ] {
-            assert_eq!(withhold(text, &*PRIVATE), kept);
+            assert_eq!(withhold(text).as_deref().unwrap_or(text), kept);
         }
     }
 }

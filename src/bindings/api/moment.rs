@@ -1,0 +1,119 @@
+//! What a compilation's nodes, loops and blocks share: the model, and what has been worked out from it so far.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::places::{Places, block_positions};
+use crate::error::Result;
+use crate::model::{Block, BlockName, Evidence, LoopTree, NodeId, Provenance};
+use crate::session::{Focus, Reference};
+
+#[derive(Clone)]
+pub struct Moment(Arc<Shared>);
+
+struct Shared {
+    focus: Focus,
+    always_recomputes: bool,
+    places: OnceLock<Places>,
+    references: OnceLock<FxHashMap<Reference, NodeId>>,
+    block_of_node: OnceLock<FxHashMap<NodeId, usize>>,
+    block_by_name: OnceLock<FxHashMap<BlockName, usize>>,
+    recomputed: OnceLock<Moment>,
+}
+
+impl Deref for Moment {
+    type Target = Focus;
+
+    fn deref(&self) -> &Focus {
+        &self.0.focus
+    }
+}
+
+impl Moment {
+    pub fn new(evidence: &Arc<Evidence>, position: usize, always_recomputes: bool) -> Self {
+        Moment(Arc::new(Shared {
+            focus: Focus { evidence: evidence.clone(), position },
+            always_recomputes,
+            places: OnceLock::new(),
+            references: OnceLock::new(),
+            block_of_node: OnceLock::new(),
+            block_by_name: OnceLock::new(),
+            recomputed: OnceLock::new(),
+        }))
+    }
+
+    /// The same for a compilation and its recomputed view, and for nothing else.
+    pub fn identity(&self) -> (usize, usize) {
+        (Arc::as_ptr(&self.evidence).addr(), self.position)
+    }
+
+    pub fn recomputed(&self) -> Moment {
+        if self.places().provenance == Provenance::Recomputed {
+            return self.clone();
+        }
+        self.0.recomputed.get_or_init(|| Moment::new(&self.evidence, self.position, true)).clone()
+    }
+
+    /// The view in which the ids of C2's own loop tree hold.
+    pub fn stored(&self) -> Moment {
+        if self.0.always_recomputes { Moment::new(&self.evidence, self.position, false) } else { self.clone() }
+    }
+
+    pub fn places(&self) -> &Places {
+        let make = if self.0.always_recomputes { Places::recomputed } else { Places::of };
+        self.0.places.get_or_init(|| make(self.compilation()))
+    }
+
+    pub fn tree(&self) -> Result<&LoopTree> {
+        self.places().tree.as_ref().map_err(|why| why.blocks("the loop tree"))
+    }
+
+    /// Takes constant time for a node that exists, since a script may look up every one.
+    pub fn find(&self, reference: Reference) -> Result<NodeId> {
+        let table = self.0.references.get_or_init(|| {
+            let mut nodes: Vec<_> = self.graph().all().rev().collect();
+            nodes.sort_by_key(|node| std::cmp::Reverse((node.old, node.presence)));
+            let names = nodes.into_iter().flat_map(|node| {
+                let old = node.old.then_some(Reference::OldIndex(node.idx));
+                let all = [Some(Reference::Index(node.idx)), old, node.address.map(Reference::Address)];
+                all.into_iter().flatten().map(move |name| (name, node.id))
+            });
+            names.collect()
+        });
+        table.get(&reference).map_or_else(|| Ok(reference.node(self.graph())?.id), |&id| Ok(id))
+    }
+
+    /// Empty where there is no schedule.
+    pub fn blocks(&self) -> &[Block] {
+        self.compilation().schedule.as_ref().map_or(&[], |schedule| &schedule.blocks)
+    }
+
+    pub fn block_of(&self, id: NodeId) -> Option<usize> {
+        self.0.block_of_node.get_or_init(|| block_positions(self.blocks())).get(&id).copied()
+    }
+
+    pub fn block_named(&self, name: BlockName) -> Option<usize> {
+        let by_name = || self.blocks().iter().enumerate().map(|(position, block)| (block.name, position)).collect();
+        self.0.block_by_name.get_or_init(by_name).get(&name).copied()
+    }
+}
+
+/// Makes a handle comparable and hashable by its `key()`.
+macro_rules! identified_by_key {
+    ($handle:ty) => {
+        impl PartialEq for $handle {
+            fn eq(&self, other: &Self) -> bool {
+                self.key() == other.key()
+            }
+        }
+
+        impl std::hash::Hash for $handle {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.key().hash(state);
+            }
+        }
+    };
+}
+pub(super) use identified_by_key;

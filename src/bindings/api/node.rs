@@ -1,0 +1,256 @@
+//! A node, and what an edge can hold.
+
+use pyo3::prelude::*;
+
+use super::compilation::Compilation;
+use super::moment::{Moment, identified_by_key};
+use super::records::{Position, Type};
+use super::structure::{Block, Loop};
+use super::{repr, text};
+use crate::error::{Error, Result};
+use crate::model::{Edge, JvmStateId, NodeId, NodeRef, Presence};
+use crate::render::json::presence_name;
+use crate::render::pictures;
+
+#[pyclass(frozen, eq, ord, hash, from_py_object, module = "c2scope")]
+#[derive(Clone)]
+pub struct Node {
+    moment: Moment,
+    id: NodeId,
+}
+
+identified_by_key!(Node);
+
+impl PartialOrd for Node {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.key().cmp(&other.key()))
+    }
+}
+
+#[pyclass(frozen, eq, hash, get_all, module = "c2scope")]
+#[derive(PartialEq, Hash)]
+pub struct BadPointer {
+    address: u64,
+    readable: bool,
+}
+
+#[pymethods]
+impl BadPointer {
+    fn __repr__(&self) -> String {
+        repr("BadPointer", format_args!("{:#x}", self.address))
+    }
+}
+
+/// What a `Node*` that isn't null holds.
+#[derive(IntoPyObject)]
+pub enum Pointee {
+    Node(Node),
+    Bad(BadPointer),
+}
+
+impl Pointee {
+    pub fn of(moment: &Moment, edge: Edge) -> Option<Self> {
+        match edge {
+            Edge::Null => None,
+            Edge::To(id) => Some(Pointee::Node(Node::new(moment, id))),
+            Edge::Wild(address) => Some(Pointee::Bad(BadPointer { address, readable: true })),
+            Edge::Unreadable(address) => Some(Pointee::Bad(BadPointer { address, readable: false })),
+        }
+    }
+
+    pub fn list(moment: &Moment, edges: &[Edge]) -> Vec<Option<Self>> {
+        edges.iter().map(|&edge| Pointee::of(moment, edge)).collect()
+    }
+}
+
+impl Node {
+    pub fn new(moment: &Moment, id: NodeId) -> Self {
+        Node { moment: moment.clone(), id }
+    }
+
+    pub fn list(moment: &Moment, ids: impl IntoIterator<Item = NodeId>) -> Vec<Self> {
+        ids.into_iter().map(|id| Node::new(moment, id)).collect()
+    }
+
+    pub fn id_in(&self, moment: &Moment) -> Result<NodeId> {
+        match self.moment.identity() == moment.identity() {
+            true => Ok(self.id),
+            false => Err(Error::usage(format!("{} belongs to another compilation, or another moment", self.get()))),
+        }
+    }
+
+    pub fn is_of_class(node: NodeRef, name: &str) -> bool {
+        node.is(name) || name.strip_suffix("Node").is_some_and(|short| short.is_empty() || node.is(short))
+    }
+
+    fn get(&self) -> NodeRef<'_> {
+        self.moment.graph().node(self.id)
+    }
+
+    fn key(&self) -> impl Ord + std::hash::Hash {
+        (self.get().old, self.get().idx, self.moment.identity(), self.id)
+    }
+
+    fn edges(&self, edges: &[Edge]) -> Result<Vec<Option<Pointee>>> {
+        let node = self.get();
+        match &node.damage {
+            Some(why) => Err(why.blocks(&format!("a list of {node}'s edges"))),
+            None if node.presence == Presence::Mentioned => {
+                Err(Error::unavailable(format!("{node} is only mentioned, so its edges are not known")))
+            }
+            None => Ok(Pointee::list(&self.moment, edges)),
+        }
+    }
+
+    fn positions(&self, state: Option<JvmStateId>) -> Option<Vec<Position>> {
+        Some(self.moment.graph().jvm_state(state?).positions.iter().map(Position::from).collect())
+    }
+
+    fn control(&self) -> Option<NodeId> {
+        self.moment.places().control(self.id)
+    }
+}
+
+#[pymethods]
+impl Node {
+    #[getter]
+    fn compilation(&self) -> Compilation {
+        Compilation(self.moment.clone())
+    }
+
+    #[getter]
+    fn idx(&self) -> u32 {
+        self.get().idx
+    }
+
+    #[getter]
+    fn name(&self) -> Option<&str> {
+        self.get().class().map(|class| class.name.as_str())
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<String> {
+        self.get().class().map(|class| class.lineage.clone()).unwrap_or_default()
+    }
+
+    #[getter]
+    fn address(&self) -> Option<u64> {
+        self.get().address
+    }
+
+    #[getter]
+    fn igv_idx(&self) -> Option<u64> {
+        self.get().igv_idx
+    }
+
+    #[getter]
+    fn presence(&self) -> &'static str {
+        presence_name(self.get().presence)
+    }
+
+    #[getter]
+    fn old(&self) -> bool {
+        self.get().old
+    }
+
+    #[getter]
+    fn is_cfg(&self) -> Option<bool> {
+        (self.get().presence != Presence::Mentioned).then_some(self.get().is_cfg)
+    }
+
+    #[getter]
+    fn damage(&self) -> Option<String> {
+        self.get().damage.as_ref().map(ToString::to_string)
+    }
+
+    #[getter]
+    fn inputs(&self) -> Result<Vec<Option<Pointee>>> {
+        self.edges(self.get().required())
+    }
+
+    #[getter]
+    fn precedence(&self) -> Result<Vec<Option<Pointee>>> {
+        self.edges(self.get().precedence())
+    }
+
+    #[getter]
+    fn outputs(&self) -> Result<Vec<Option<Pointee>>> {
+        self.edges(&self.get().outputs)
+    }
+
+    #[getter]
+    fn spec(&self) -> &str {
+        self.get().data().spec.as_str().trim()
+    }
+
+    #[getter]
+    fn projection(&self) -> Option<u32> {
+        self.get().projection
+    }
+
+    #[getter(r#type)]
+    fn bottom_type(&self) -> Option<Type> {
+        self.get().bottom_type().map(Type::from)
+    }
+
+    #[getter]
+    fn gvn_type(&self) -> Option<Type> {
+        self.get().gvn_type.map(|id| self.moment.graph().ty(id).into())
+    }
+
+    #[getter]
+    fn jvms(&self) -> Option<Vec<Position>> {
+        self.positions(self.get().jvms)
+    }
+
+    #[getter]
+    fn notes(&self) -> Option<Vec<Position>> {
+        self.positions(self.get().notes)
+    }
+
+    #[getter]
+    fn ctrl(&self) -> Option<Node> {
+        self.control().map(|id| Node::new(&self.moment, id))
+    }
+
+    #[getter]
+    fn idom(&self) -> Option<Node> {
+        self.moment.places().dominators.idom(self.id).map(|id| Node::new(&self.moment, id))
+    }
+
+    #[getter]
+    fn dominators(&self) -> Vec<Node> {
+        Node::list(&self.moment, self.control().into_iter().flat_map(|id| self.moment.places().dominators.chain(id)))
+    }
+
+    #[getter(r#loop)]
+    fn innermost_loop(&self) -> Option<Loop> {
+        self.moment.places().loop_of(self.id).map(|id| Loop::new(&self.moment, id))
+    }
+
+    #[getter]
+    fn block(&self) -> Option<Block> {
+        self.moment.block_of(self.id).map(|position| Block::new(&self.moment, position))
+    }
+
+    fn is_a(&self, name: &str) -> bool {
+        Node::is_of_class(self.get(), name)
+    }
+
+    fn dominates(&self, other: &Node) -> Result<bool> {
+        let places = self.moment.places();
+        let controls = self.control().zip(places.control(other.id_in(&self.moment)?));
+        let answer = controls.and_then(|(own, others)| places.dominators.dominates(own, others));
+        answer.ok_or_else(|| {
+            Error::unavailable(format!("it is not known whether {} dominates {}", self.get(), other.get()))
+        })
+    }
+
+    pub fn __str__(&self) -> String {
+        text(pictures::line(self.get()))
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Node", self.get())
+    }
+}

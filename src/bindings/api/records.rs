@@ -1,0 +1,232 @@
+//! Small values that are copied out of the model.
+
+use std::collections::BTreeMap;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::moment::Moment;
+use super::node::Node;
+use super::structure::Loop;
+use super::{repr, text};
+use crate::model::{self, Subject, TypeKind};
+use crate::render::json::kind_name;
+
+#[pyclass(frozen, module = "c2scope")]
+pub struct Jvm(model::Jvm);
+
+impl From<&model::Jvm> for Jvm {
+    fn from(jvm: &model::Jvm) -> Self {
+        Jvm(jvm.clone())
+    }
+}
+
+#[pymethods]
+impl Jvm {
+    #[getter]
+    fn release(&self) -> Option<&str> {
+        self.0.release.as_deref()
+    }
+
+    #[getter]
+    fn version(&self) -> Option<u32> {
+        self.0.feature_version()
+    }
+
+    #[getter]
+    fn debug_level(&self) -> Option<&str> {
+        self.0.debug_level.as_deref()
+    }
+
+    #[getter]
+    fn platform(&self) -> Option<&str> {
+        self.0.platform.as_deref()
+    }
+
+    #[getter]
+    fn pid(&self) -> Option<u32> {
+        self.0.pid
+    }
+
+    #[getter]
+    fn flags(&self) -> BTreeMap<&str, &str> {
+        self.0.flags.iter().map(|flag| (flag.name.as_str(), flag.value.as_str())).collect()
+    }
+
+    fn __str__(&self) -> String {
+        text(&self.0)
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Jvm", &self.0)
+    }
+}
+
+#[pyclass(frozen, module = "c2scope")]
+#[derive(Clone)]
+pub struct Frame {
+    frame: model::Frame,
+    moment: Option<Moment>,
+}
+
+impl Frame {
+    pub fn list(frames: &[model::Frame], moment: Option<&Moment>) -> Vec<Self> {
+        frames.iter().map(|frame| Frame { frame: frame.clone(), moment: moment.cloned() }).collect()
+    }
+}
+
+#[pymethods]
+impl Frame {
+    #[getter]
+    fn function(&self) -> Option<&str> {
+        self.frame.function.as_deref()
+    }
+
+    #[getter]
+    fn file(&self) -> Option<&str> {
+        self.frame.file.as_deref()
+    }
+
+    #[getter]
+    fn line(&self) -> Option<u32> {
+        self.frame.line
+    }
+
+    #[getter]
+    fn module(&self) -> Option<&str> {
+        self.frame.module.as_deref()
+    }
+
+    #[getter]
+    fn offset(&self) -> Option<u64> {
+        self.frame.offset
+    }
+
+    #[getter]
+    fn inlined(&self) -> bool {
+        self.frame.inlined
+    }
+
+    #[getter]
+    fn variables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let variables = PyDict::new(py);
+        let Some(moment) = &self.moment else { return Ok(variables) };
+        for variable in &self.frame.variables {
+            match variable.value {
+                Subject::Node(id) => variables.set_item(&variable.name, Node::new(moment, id))?,
+                Subject::Loop(id) => variables.set_item(&variable.name, Loop::new(&moment.stored(), id))?,
+            }
+        }
+        Ok(variables)
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Frame", self.function().or(self.module()).unwrap_or("unknown"))
+    }
+}
+
+#[pyclass(frozen, eq, hash, get_all, module = "c2scope")]
+#[derive(PartialEq, Hash)]
+pub struct Type {
+    text: String,
+    kind: &'static str,
+    lo: Option<i64>,
+    hi: Option<i64>,
+}
+
+impl From<&model::Type> for Type {
+    fn from(ty: &model::Type) -> Self {
+        let (lo, hi) = match ty.kind {
+            TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => (Some(lo), Some(hi)),
+            _ => (None, None),
+        };
+        Type { text: ty.text.to_string(), kind: kind_name(&ty.kind), lo, hi }
+    }
+}
+
+#[pymethods]
+impl Type {
+    fn __str__(&self) -> String {
+        text(&self.text)
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Type", &self.text)
+    }
+}
+
+#[pyclass(frozen, eq, hash, module = "c2scope")]
+#[derive(Clone, PartialEq, Hash)]
+pub struct Method(pub model::Method);
+
+#[pymethods]
+impl Method {
+    #[getter]
+    fn holder(&self) -> String {
+        self.0.holder.replace('/', ".")
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    #[getter]
+    fn signature(&self) -> Option<&str> {
+        self.0.signature.as_deref()
+    }
+
+    fn __str__(&self) -> String {
+        text(&self.0)
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Method", &self.0)
+    }
+}
+
+#[pyclass(frozen, eq, hash, get_all, module = "c2scope")]
+#[derive(PartialEq, Hash)]
+pub struct Position {
+    method: Method,
+    bci: i32,
+    line: Option<u32>,
+}
+
+impl From<&model::SourcePosition> for Position {
+    fn from(position: &model::SourcePosition) -> Self {
+        Position { method: Method(position.method.clone()), bci: position.bci, line: position.line }
+    }
+}
+
+#[pymethods]
+impl Position {
+    fn __str__(&self) -> String {
+        let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        text(format_args!("{} @ bci:{}{line}", self.method.0, self.bci))
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Position", self.__str__())
+    }
+}
+
+#[pyclass(frozen, get_all, module = "c2scope")]
+pub struct InlineSite {
+    method: Method,
+    depth: u32,
+    caller_bci: i32,
+}
+
+impl From<&model::InlineSite> for InlineSite {
+    fn from(site: &model::InlineSite) -> Self {
+        InlineSite { method: Method(site.method.clone()), depth: site.depth, caller_bci: site.caller_bci }
+    }
+}
+
+#[pymethods]
+impl InlineSite {
+    fn __repr__(&self) -> String {
+        repr("InlineSite", format_args!("{} at depth {}", self.method.0, self.depth))
+    }
+}

@@ -1,0 +1,289 @@
+//! The ways in, and what belongs to the whole JVM.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use super::compilation::Compilation;
+use super::moment::{Moment, identified_by_key};
+use super::records::{Frame, Jvm, Method};
+use super::repr;
+use super::results::Explanation;
+use crate::bindings::host::Host;
+use crate::c2::{Request, Scope, Threads};
+use crate::commands::save_snapshot;
+use crate::debuginfo::Search;
+use crate::error::{Error, Result};
+use crate::model::{CompilerThread, Evidence, Failure, Origin, ThreadChoice, ThreadId};
+use crate::session::Session;
+
+#[derive(FromPyObject)]
+pub enum Folders {
+    One(PathBuf),
+    Several(Vec<PathBuf>),
+}
+
+type File = Option<PathBuf>;
+
+fn search(debug_dir: Option<Folders>, debug_file: File, sysroot: File, libjvm: File) -> Search {
+    let debug_dirs = match debug_dir {
+        Some(Folders::One(folder)) => vec![folder],
+        Some(Folders::Several(folders)) => folders,
+        None => Vec::new(),
+    };
+    Search { debug_dirs, debug_file, sysroot, libjvm, ..Search::default() }
+}
+
+#[pyfunction]
+#[pyo3(signature = (path, *, debug_dir=None, debug_file=None, sysroot=None, libjvm=None))]
+pub fn open(
+    py: Python,
+    path: PathBuf,
+    debug_dir: Option<Folders>,
+    debug_file: File,
+    sysroot: File,
+    libjvm: File,
+) -> Result<Target> {
+    let search = search(debug_dir, debug_file, sysroot, libjvm);
+    py.detach(|| Target::read(&Session::open(&path, search)?, std::path::absolute(&path).ok()))
+}
+
+#[pyfunction]
+#[pyo3(signature = (pid, *, debug_dir=None, debug_file=None, sysroot=None, libjvm=None))]
+pub fn attach(
+    py: Python,
+    pid: u32,
+    debug_dir: Option<Folders>,
+    debug_file: File,
+    sysroot: File,
+    libjvm: File,
+) -> Result<Target> {
+    py.detach(|| Target::read(&Session::attach(pid, search(debug_dir, debug_file, sysroot, libjvm))?, None))
+}
+
+#[pyfunction]
+#[pyo3(signature = (frame=None))]
+pub fn current(py: Python, frame: Option<Py<PyAny>>) -> PyResult<Target> {
+    let host = py.import("c2scope._debugger")?.call_method1("current_host", (frame,));
+    let host = host.map_err(|cause| Error::usage(format!("current(): {}", cause.value(py))))?;
+    let host = Host::new(host.unbind());
+    let target = Session::in_debugger(&host, Search::default()).and_then(|session| Target::read(&session, None));
+    host.check()?;
+    Ok(target?)
+}
+
+#[pyclass(frozen, module = "c2scope")]
+#[derive(Clone)]
+pub struct Target {
+    evidence: Arc<Evidence>,
+    /// By thread.
+    moments: Vec<Option<Moment>>,
+    selected: Option<ThreadId>,
+    /// What `save` must not replace.
+    file: File,
+}
+
+impl Target {
+    fn read(session: &Session, file: File) -> Result<Self> {
+        let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads: Threads::All })?;
+        let threads = evidence.threads.iter().enumerate();
+        let moments =
+            threads.map(|(at, thread)| thread.compilation.as_ref().map(|_| Moment::new(&evidence, at, false)));
+        Ok(Target { moments: moments.collect(), selected: session.thread_choice(None).selected, evidence, file })
+    }
+
+    fn choice(&self, given: Option<ThreadId>) -> ThreadChoice {
+        ThreadChoice { given, selected: self.selected }
+    }
+}
+
+#[pymethods]
+impl Target {
+    #[getter]
+    fn origin(&self) -> &'static str {
+        match self.evidence.origin {
+            Origin::Core => "core",
+            Origin::Process => "process",
+            Origin::Report => "report",
+        }
+    }
+
+    #[getter]
+    fn jvm(&self) -> Jvm {
+        (&self.evidence.jvm).into()
+    }
+
+    #[getter]
+    fn caveats(&self) -> Vec<String> {
+        self.evidence.caveats.clone()
+    }
+
+    #[getter]
+    fn crash(&self) -> Option<Crash> {
+        let crashed = self.evidence.threads.iter().position(|thread| thread.crashed);
+        Some(Crash::new(self.evidence.crash.as_ref()?, crashed.and_then(|at| self.moments[at].as_ref())))
+    }
+
+    #[getter]
+    fn threads(&self) -> Vec<Thread> {
+        let thread = |(position, moment): (usize, &Option<Moment>)| Thread {
+            evidence: self.evidence.clone(),
+            position,
+            moment: moment.clone(),
+        };
+        self.moments.iter().enumerate().map(thread).collect()
+    }
+
+    #[getter]
+    fn compilations(&self) -> Vec<Compilation> {
+        self.moments.iter().flatten().cloned().map(Compilation).collect()
+    }
+
+    #[pyo3(signature = (thread=None))]
+    fn compilation(&self, thread: Option<ThreadId>) -> Result<Compilation> {
+        let moment = self.moments[self.evidence.choose_thread(self.choice(thread))?].clone();
+        Ok(Compilation(moment.expect("only a compiling thread is chosen")))
+    }
+
+    #[pyo3(signature = (thread=None))]
+    fn explain(&self, py: Python, thread: Option<ThreadId>) -> Result<Explanation> {
+        py.detach(|| Explanation::new(&self.evidence, self.choice(thread)))
+    }
+
+    #[pyo3(signature = (path, *, anonymize=false))]
+    fn save(&self, py: Python, path: PathBuf, anonymize: bool) -> Result<()> {
+        py.detach(|| {
+            save_snapshot(|| Ok(Evidence::clone(&self.evidence)), &path, self.file.as_deref(), anonymize).map(drop)
+        })
+    }
+
+    fn __enter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    #[pyo3(signature = (*_exception))]
+    fn __exit__(&self, _exception: &Bound<PyTuple>) {}
+
+    fn __repr__(&self) -> String {
+        repr("Target", format_args!("{} of {}", self.origin(), self.evidence.jvm))
+    }
+}
+
+#[pyclass(frozen, eq, hash, module = "c2scope")]
+pub struct Thread {
+    pub evidence: Arc<Evidence>,
+    pub position: usize,
+    pub moment: Option<Moment>,
+}
+
+identified_by_key!(Thread);
+
+impl Thread {
+    fn key(&self) -> (usize, usize) {
+        (Arc::as_ptr(&self.evidence).addr(), self.position)
+    }
+
+    fn data(&self) -> &CompilerThread {
+        &self.evidence.threads[self.position]
+    }
+}
+
+#[pymethods]
+impl Thread {
+    #[getter]
+    fn id(&self) -> Option<ThreadId> {
+        self.data().id
+    }
+
+    #[getter]
+    fn compiler(&self) -> String {
+        self.data().compiler.to_string()
+    }
+
+    #[getter]
+    fn crashed(&self) -> bool {
+        self.data().crashed
+    }
+
+    #[getter]
+    fn idle(&self) -> Option<bool> {
+        self.data().task.as_ref().ok().map(|task| task.is_none() && self.moment.is_none())
+    }
+
+    #[getter]
+    fn compile_id(&self) -> Option<u32> {
+        self.data().task()?.compile_id.clone().ok()
+    }
+
+    #[getter]
+    pub fn method(&self) -> Option<Method> {
+        self.data().task()?.method.clone().ok().map(Method)
+    }
+
+    #[getter]
+    fn osr_bci(&self) -> Option<i32> {
+        self.data().task()?.osr_bci.clone().ok()?
+    }
+
+    #[getter]
+    fn frames(&self) -> Vec<Frame> {
+        Frame::list(&self.data().frames, self.moment.as_ref())
+    }
+
+    #[getter]
+    fn compilation(&self) -> Option<Compilation> {
+        self.moment.clone().map(Compilation)
+    }
+
+    fn __repr__(&self) -> String {
+        repr("Thread", format_args!("{} {}", self.data().compiler, self.data().label()))
+    }
+}
+
+#[pyclass(frozen, get_all, module = "c2scope")]
+pub struct Crash {
+    kind: &'static str,
+    message: Option<String>,
+    detail: Option<String>,
+    file: Option<String>,
+    line: Option<u32>,
+    fault_address: Option<u64>,
+    thread_id: Option<ThreadId>,
+    frames: Vec<Frame>,
+    compilation: Option<Compilation>,
+}
+
+impl Crash {
+    fn new(crash: &crate::model::Crash, moment: Option<&Moment>) -> Self {
+        let unknown = Crash {
+            kind: "unknown",
+            message: None,
+            detail: None,
+            file: None,
+            line: None,
+            fault_address: None,
+            thread_id: crash.thread,
+            frames: Frame::list(&crash.frames, moment),
+            compilation: moment.cloned().map(Compilation),
+        };
+        match crash.failure.clone() {
+            Failure::Check { message, detail, file, line } => {
+                Crash { kind: "check", message: Some(message), detail, file, line, ..unknown }
+            }
+            Failure::Signal { name, fault_address } => {
+                Crash { kind: "signal", message: Some(name), fault_address, ..unknown }
+            }
+            Failure::OutOfMemory { detail } => Crash { kind: "out_of_memory", detail, ..unknown },
+            Failure::Unknown => unknown,
+        }
+    }
+}
+
+#[pymethods]
+impl Crash {
+    fn __repr__(&self) -> String {
+        repr("Crash", self.message.as_deref().unwrap_or(self.kind))
+    }
+}
