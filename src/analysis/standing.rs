@@ -46,7 +46,8 @@ impl Standing {
         let dominators = &structure.dominators;
         let is_data = !structure.flow.contains(node.id) && !dominators.contains(node.id);
         let control = if is_data { structure.control_of(placements, node.id) } else { Some(node.id) };
-        let control = control.or(placements.early(node.id).node());
+        let window = is_data.then(|| Window::of(structure, placements, node));
+        let control = control.or(window.as_ref().and_then(|window| window.early.node()));
         let chain = control.map(|control| chain_to_start(structure, control)).unwrap_or_default();
         let end = chain.last().copied().or(control).filter(|&end| !node.graph.node(end).is("Start"));
         Standing {
@@ -55,7 +56,7 @@ impl Standing {
             break_off: end.and_then(|end| dominators.above(end)).filter(|&above| above != Above::Nothing),
             chain,
             in_loop: control.and_then(|control| structure.loop_of(control)),
-            window: is_data.then(|| Window::of(structure, placements, node)),
+            window,
         }
     }
 }
@@ -67,7 +68,11 @@ fn chain_to_start(structure: &Structure, control: NodeId) -> Vec<NodeId> {
 
 impl Window {
     fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
-        let (early, uses) = (placements.early(node.id), placements.uses(node.id));
+        let early = match placements.early(node.id) {
+            Spot::Unknown => early_despite_gaps(structure, placements, node).map_or(Spot::Unknown, Spot::At),
+            known => known,
+        };
+        let uses = placements.uses(node.id);
         let ctrl = node.placement.ctrl.filter(|_| structure.is_stored());
         // A report may lack the inputs, but then C2 had got as far as the early control and printed that.
         let definition = early.node().or(ctrl.and_then(Edge::node));
@@ -79,6 +84,19 @@ impl Window {
         undominated.dedup();
         Window { ctrl, early, lca: placements.lca(node.id), uses, undominated }
     }
+}
+
+/// A report seldom shows all that a node depends on. But an input can't be early below its stored control, so one
+/// whose early control is known decides if all the others are placed above it.
+fn early_despite_gaps(structure: &Structure, placements: &Placements, node: NodeRef) -> Option<NodeId> {
+    if !structure.is_stored() || node.damage.is_some() || placements.pinned_at(node).is_some() {
+        return None;
+    }
+    let inputs = || node.data().required().iter().filter(|&&edge| edge != Edge::Null).map(|edge| edge.node());
+    let latest = |input: NodeId| placements.early(input).node().or(structure.control_of(placements, input));
+    let latest: Vec<NodeId> = inputs().map(|input| latest(input?)).collect::<Option<_>>()?;
+    let is_deepest = |&early: &NodeId| latest.iter().all(|&at| structure.dominators.dominates(at, early) == Some(true));
+    inputs().filter_map(|input| placements.early(input?).node()).find(is_deepest)
 }
 
 /// How two controls relate. `None`: not known.

@@ -7,7 +7,7 @@ use super::inline::read_inlining;
 use super::presence::node_arenas;
 use super::{LoopPhase, Scope, matcher};
 use crate::hotspot::{Object, Stack, VmThread};
-use crate::model::{Absence, Compilation, Fact, NodeId, Phase};
+use crate::model::{Absence, Compilation, Fact, Phase, Schedule};
 
 /// What the `Compile` object and the stack say by themselves.
 pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> Compilation {
@@ -57,30 +57,30 @@ pub fn deepen(
     let loops = stack.clone().and_then(|stack| LoopPhase::find(thread, compile, stack));
     compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut reader, scope >= Scope::LoopBodies));
     if scope == Scope::Everything || compilation.loops.is_err() {
-        let loops = loops.ok();
-        let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops));
+        let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops.clone().ok()));
+        nodes.iter().for_each(|&address| _ = reader.mention(address));
         let worklist = gvn.as_ref().map_err(Clone::clone).and_then(Gvn::worklist);
-        let mut mention_all =
-            |addresses: &[u64]| addresses.iter().filter_map(|&at| reader.mention(at).node()).collect();
-        let worklist = worklist.map(|addresses| mention_all(&addresses));
-        let _: Vec<NodeId> = mention_all(nodes);
-        reader.graph.worklist = worklist;
-        reader.read_all();
-        // What a build or a phase doesn't hold is left unset.
-        if let Some(loops) = loops {
+        reader.graph.worklist =
+            worklist.map(|list| list.into_iter().filter_map(|at| reader.mention(at).node()).collect());
+        reader.read_all(compilation.live_nodes.clone().unwrap_or(0) as usize);
+        if let Ok(loops) = loops {
+            // Without its tables the tree still stands, and no node has a stored placement.
             let _ = loops.read_placements(&mut reader, compilation.loops.as_ref().ok());
         }
-        compilation.schedule = Err(Absence::NotInPhase);
-        if has_matched {
-            let _ = matcher::mention_new_nodes(compile, &mut reader);
-            compilation.schedule = read_schedule(compile, &mut reader);
-            reader.read_mentioned();
-            let _ = matcher::read_origins(compile, &mut reader);
-        }
+        compilation.schedule = if has_matched { read_back_end(compile, &mut reader) } else { Err(Absence::NotInPhase) };
         reader.read_mentioned();
         reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
     }
     compilation.graph = reader.graph;
+}
+
+/// The matcher's maps are extras, which not every build and moment has.
+fn read_back_end(compile: Object, reader: &mut GraphReader) -> Fact<Schedule> {
+    let _ = matcher::mention_new_nodes(compile, reader);
+    reader.read_mentioned();
+    let schedule = read_schedule(compile, reader);
+    let _ = matcher::read_origins(compile, reader);
+    schedule
 }
 
 /// `_stress_seed` is the generator's running state. The first stressed compilation leaves its seed in the flag.

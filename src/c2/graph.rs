@@ -13,6 +13,8 @@ use crate::model::{Absence, ClassId, Edge, Fact, Graph, Node, NodeId, Presence};
 
 /// Far past any `MaxNodeLimit` in use.
 const MAX_NODES: usize = 10_000_000;
+/// A damaged count must not cost memory.
+const MAX_EXPECTED: usize = 100_000;
 
 pub struct GraphReader<'v> {
     compile: Object<'v>,
@@ -23,6 +25,8 @@ pub struct GraphReader<'v> {
     /// The nodes before this position have been read, the others only mentioned.
     read: usize,
     edges: FxHashMap<u64, Edge>,
+    /// Beside `graph.classes`: `is_CFG`, unless it differs from node to node.
+    is_control: Vec<Option<bool>>,
     /// The first node met with each vtable stands for its class.
     first_of_class: FxHashMap<u64, NodeObject<'v>>,
     /// By vtable and, for a spill copy, its reason.
@@ -37,6 +41,7 @@ impl<'v> GraphReader<'v> {
             graph: Graph::default(),
             objects: Vec::new(),
             read: 0,
+            is_control: Vec::new(),
             edges: FxHashMap::default(),
             first_of_class: FxHashMap::default(),
             classes: FxHashMap::default(),
@@ -86,6 +91,7 @@ impl<'v> GraphReader<'v> {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(place) => {
                 self.graph.classes.push(object.class()?);
+                self.is_control.push((!object.is("ProjNode")).then(|| object.is_cfg() == Ok(true)));
                 *place.insert(ClassId::at(self.graph.classes.len() - 1))
             }
         };
@@ -102,7 +108,10 @@ impl<'v> GraphReader<'v> {
     }
 
     /// Reads Root and top, every node that has been mentioned, and all that these lead to.
-    pub fn read_all(&mut self) {
+    pub fn read_all(&mut self, expected: usize) {
+        let expected = expected.min(MAX_EXPECTED);
+        self.graph.nodes.reserve(expected);
+        self.edges.reserve(expected);
         self.graph.root = self.mention_field("_root");
         self.graph.top = self.mention_field("_top").ok();
         self.read_mentioned();
@@ -136,7 +145,8 @@ impl<'v> GraphReader<'v> {
         let node = &mut self.graph.nodes[position];
         (node.inputs, node.req, node.outputs, node.damage) = (inputs, req, outputs, damage);
         node.presence = self.census.presence(object.address, node.idx);
-        node.is_cfg = object.is_cfg().unwrap_or(false);
+        let by_class = node.class.and_then(|class| self.is_control[class.position()]);
+        node.is_cfg = by_class.unwrap_or_else(|| object.is_cfg() == Ok(true));
     }
 
     fn mark_live(&mut self) {

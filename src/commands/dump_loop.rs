@@ -3,7 +3,7 @@ use crate::analysis::outline::outline;
 use crate::analysis::structure::Structure;
 use crate::c2::Scope;
 use crate::error::{Error, Result};
-use crate::model::{Absence, Compilation, LoopId, LoopTree};
+use crate::model::{Absence, Compilation, LoopId, LoopTree, Origin};
 use crate::render::json::{DumpLoopView, LoopTreeView};
 use crate::render::{self, Page};
 
@@ -43,6 +43,9 @@ impl Command for DumpLoop {
             None => compilation.loops.as_ref(),
         }
         .map_err(|why| focus.evidence.caveats.iter().fold(why.blocks("the loop tree"), Error::hint))?;
+        if self.body && focus.evidence.origin == Origin::Report && tree.loops.iter().all(|each| each.body.is_empty()) {
+            return Err(Absence::NotInReport.blocks("the body of a loop"));
+        }
         let top = top.map(|top| top.in_tree(graph, tree)).transpose()?;
         let items = structure.as_ref().filter(|_| self.nodes).map(|structure| {
             let tops = tree.iter().filter(|&(id, each)| top.map_or(each.parent.is_none(), |top: LoopId| top == id));

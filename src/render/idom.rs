@@ -52,7 +52,7 @@ impl IdomText<'_> {
             page.line("");
             page.line(format_args!(
                 "idoms of {} \"{control}\":",
-                if self.structure.is_stored() { "ctrl" } else { "early" }
+                if standing.window.as_ref().is_some_and(|window| window.ctrl.is_some()) { "ctrl" } else { "early" }
             ));
         }
         let end = standing.chain.last().map_or(control, |&end| self.node(end));
