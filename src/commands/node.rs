@@ -88,6 +88,7 @@ impl Command for Node {
 
 fn read_fields(session: &Session, graph: &Graph, subjects: &[NodeId]) -> Result<BTreeMap<NodeId, NodeFields>> {
     let vm = session.vm()?;
+    vm.build.missing_dwarf.clone().map_or(Ok(()), Err)?;
     let read = |&id| {
         let node = graph.node(id);
         let object = vm.polymorphic(node.address.unwrap_or(0)).map_err(|why| why.blocks("the node's class"))?;

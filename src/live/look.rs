@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 use once_cell::unsync::OnceCell;
 
 use super::{lookup, unlock};
-use crate::c2::{LoopPhase, NodeObject, Scope};
+use crate::c2::{LoopPhase, NodeObject, Scope, frames_with_lines};
 use crate::error::{Error, Result};
 use crate::hotspot::{Object, Stack, Vm, VmThread, compiler_threads};
 use crate::model::{Frame, ThreadId};
@@ -88,8 +88,9 @@ impl<'v> Look<'v> {
             .map_err(|why| why.blocks("the loop optimiser's state"))
     }
 
+    /// With their lines and the inlined ones, which takes a moment the first time.
     pub fn frames(&self) -> Result<Vec<Frame>> {
-        Ok(self.stack()?.to_model())
+        Ok(frames_with_lines(self.vm, self.stack()?))
     }
 
     /// The model of the compilation, without its graph.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::{Page, context, findings, loops, node};
 use crate::analysis::checks::Verdict;
 use crate::analysis::explain::{Blame, Explanation, Replay, ShownFrame, Suspect};
-use crate::model::{Compilation, CoreDump, Crash, Failure, Origin, Provenance, ReplayFile, SitePath, Subject, Task};
+use crate::model::{Compilation, CoreDump, Crash, Failure, Frame, Origin, Provenance, ReplayFile, SitePath, Subject, Task};
 
 const MAX_ERRORS: usize = 3;
 
@@ -121,8 +121,7 @@ pub fn summary(explained: &Explanation) -> String {
     format!("This is not a crash of C2: {elsewhere}.")
 }
 
-fn frame_line(shown: &ShownFrame) -> String {
-    let frame = shown.frame;
+pub fn frame_text(frame: &Frame) -> String {
     let mut line = match (&frame.function, &frame.module, frame.offset) {
         (Some(function), Some(module), _) if !frame.is_in_libjvm() => format!("{function} in {module}"),
         (Some(function), ..) => function.clone(),
@@ -132,6 +131,11 @@ fn frame_line(shown: &ShownFrame) -> String {
     };
     line.extend(frame.file.as_ref().zip(frame.line).map(|(file, line)| format!(" ({file}:{line})")));
     line.extend(frame.inlined.then_some(", inlined"));
+    line
+}
+
+fn frame_line(shown: &ShownFrame) -> String {
+    let mut line = frame_text(shown.frame);
     line.extend((shown.times > 1).then(|| format!(", {} times", shown.times)));
     line
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import lldb
 
 from c2scope import _core
@@ -10,21 +12,24 @@ from c2scope._lldb.commands import has_colour
 from c2scope._lldb.host import LldbHost, is_libjvm
 
 
-def _on_hit(frame: lldb.SBFrame, token: int | None) -> bool:
+def _on_hit(frame: lldb.SBFrame, token: int | None, session: dict[str, object]) -> bool:
     if token is None:
         return False
+    traps.sweep()
     host = LldbHost.at_event(frame)
     text, stopping = _core.on_trap(host, token, has_colour(host.debugger))
     print(text, end="", flush=True)
+    # lldb's wrapper expects every name of the session among its globals, also those that new callbacks have just added.
+    vars(sys.modules["__main__"]).update(session)
     return bool(stopping)
 
 
-def on_breakpoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _session: object) -> bool:
-    return _on_hit(frame, traps.token_of(False, location.GetBreakpoint().GetID()))
+def on_breakpoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, session: dict[str, object]) -> bool:
+    return _on_hit(frame, traps.token_of(False, location.GetBreakpoint().GetID()), session)
 
 
-def on_watchpoint(frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, _session: object) -> bool:
-    return _on_hit(frame, traps.token_of(True, watchpoint.GetID()))
+def on_watchpoint(frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, session: dict[str, object]) -> bool:
+    return _on_hit(frame, traps.token_of(True, watchpoint.GetID()), session)
 
 
 def _class_of(declared: lldb.SBType) -> lldb.SBType:

@@ -20,6 +20,7 @@ class Trap(NamedTuple):
 
 
 live: dict[int, Trap] = {}
+_retired: list[Trap] = []
 
 
 def run(debugger: lldb.SBDebugger, command: str) -> None:
@@ -55,7 +56,17 @@ def retire(token: int) -> None:
         # Else lldb would switch it on again after its callback.
         trap.find().SetEnabled(False)
         trap.target.DeleteWatchpoint(trap.number)
+    elif trap and trap.find().MatchesName(HIDDEN):
+        # Else a stop here would be blamed on a breakpoint "which has been deleted".
+        trap.find().SetEnabled(False)
+        _retired.append(trap)
     elif trap:
+        trap.target.BreakpointDelete(trap.number)
+
+
+def sweep() -> None:
+    while _retired:
+        trap = _retired.pop()
         trap.target.BreakpointDelete(trap.number)
 
 

@@ -163,7 +163,8 @@ impl Board {
         if trap == VM_ERROR {
             return Ok(Vec::from_iter(self.report_failure(debugger, page).then_some(token)));
         }
-        let hit = Hit { trap, thread: selection.thread, sp: selection.sp, target: target.as_ref() };
+        let watched = self.traps.keys().copied().filter(|trap| matches!(trap, Trap::Write { .. })).collect();
+        let hit = Hit { trap, watched, thread: selection.thread, sp: selection.sp, target: target.as_ref() };
         let is_concerned = |entry: &Entry| entry.traps.contains(&trap) && entry.tracker.is_concerned(&hit);
         if !self.entries.iter().any(is_concerned) {
             return Ok(Vec::new());
@@ -249,7 +250,7 @@ impl Board {
             let lacks = !needs.words.iter().all(|word| words.contains(word));
             if !std::mem::replace(&mut entry.lacks_watchpoints, lacks) && lacks {
                 page.context(format_args!(
-                    "{}: needs {} hardware watchpoints and gets fewer, so it is slower and notices some changes late",
+                    "{}: needs {} hardware watchpoints and gets fewer, so it is slower, and says so if it notices a change late",
                     entry.name(),
                     needs.words.len()
                 ));

@@ -12,6 +12,8 @@ pub struct Hit<'t> {
     /// By the debugger's id. Trackers know their threads by the stack.
     pub thread: ThreadId,
     pub sp: u64,
+    /// All hardware watchpoints that are set.
+    pub watched: Vec<Trap>,
     pub target: &'t dyn Target,
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::model::Frame;
-use crate::render::{Page, context};
+use crate::render::{Page, context, explanation};
 use crate::session::Focus;
 
 const MAX_FRAMES: usize = 12;
@@ -29,11 +29,7 @@ impl Report {
         let end = frames.iter().position(|frame| frame.function.as_deref() == Some("Compile::Compile"));
         let frames = &frames[..end.map_or(frames.len(), |end| end + 1)];
         for frame in frames.iter().take(MAX_FRAMES) {
-            let function = frame.function.as_deref().or(frame.module.as_deref()).unwrap_or("?");
-            match frame.file.as_ref().zip(frame.line) {
-                Some((file, line)) => self.page.context(format_args!("  in {function} at {file}:{line}")),
-                None => self.page.context(format_args!("  in {function}")),
-            }
+            self.page.context(format_args!("  in {}", explanation::frame_text(frame)));
         }
         if frames.len() > MAX_FRAMES {
             self.page.context("  and so on; `bt` shows all frames");

@@ -68,11 +68,17 @@ pub struct Reading {
     /// The inputs; the one control or dominator; or the type in the table and the node's own. 0 is null.
     pub values: Vec<u64>,
     pub req: usize,
+    /// The address of the inputs.
+    pub start: u64,
     pub words: Vec<Trap>,
     pub spare: Vec<Trap>,
 }
 
 impl Reading {
+    pub fn slot(&self, position: usize) -> Trap {
+        pointer_at(self.start.wrapping_add(8 * position as u64))
+    }
+
     pub fn value(&self, position: usize) -> u64 {
         self.values.get(position).copied().unwrap_or(0)
     }
@@ -97,6 +103,10 @@ fn slot_words(holder: Object, pointer: &'static str, length: &'static str, idx: 
 }
 
 impl Aspect {
+    pub fn is_of_inputs(self) -> bool {
+        matches!(self, Aspect::Input(_) | Aspect::Inputs)
+    }
+
     pub fn differs(self, before: &Reading, now: &Reading) -> bool {
         match self {
             Aspect::Input(position) => before.value(position) != now.value(position),
@@ -116,22 +126,21 @@ impl Aspect {
     }
 
     fn read_inputs(self, node: NodeObject) -> Fact<Reading> {
-        let (values, start, capacity) = (node.input_addresses()?, node.uint("_in")?, node.uint("_max")? as usize);
-        let slot = |position: usize| (position < capacity).then(|| pointer_at(start.wrapping_add(8 * position as u64)));
+        let (values, capacity) = (node.input_addresses()?, node.uint("_max")? as usize);
+        let reading = Reading { values, req: node.req()? as usize, start: node.uint("_in")?, ..Reading::default() };
+        let (slot, length) = (|position| (position < capacity).then(|| reading.slot(position)), reading.values.len());
         // Every reallocation changes `_max`, which is `_cnt`'s neighbour.
-        let mut words = match (node.address_of("_cnt")?, node.address_of("_max")?) {
+        let counts = match (node.address_of("_cnt")?, node.address_of("_max")?) {
             (count, max) if count % 8 == 0 && max == count + 4 => vec![pointer_at(count)],
             (count, max) => vec![count_at(count), count_at(max)],
         };
-        let mut spare = Vec::new();
-        if let Aspect::Input(position) = self {
-            words.extend(slot(position));
-        } else {
+        let (slots, spare): (Vec<Trap>, _) = match self {
+            Aspect::Input(position) => (Vec::from_iter(slot(position)), None),
             // Control changes least, and the first free slot only with a new precedence edge.
-            words.extend((1..values.len()).chain((!values.is_empty()).then_some(0)).filter_map(slot));
-            spare.extend(slot(values.len()));
-        }
-        Ok(Reading { values, req: node.req()? as usize, words, spare })
+            _ => ((1..length).chain((length > 0).then_some(0)).filter_map(slot).collect(), slot(length)),
+        };
+        // The counts come last, because breakpoints can stand in for them.
+        Ok(Reading { words: [slots, counts].concat(), spare: Vec::from_iter(spare), ..reading })
     }
 
     fn read_placed(self, node: NodeObject, phase: LoopPhase) -> Fact<Reading> {
@@ -152,7 +161,7 @@ impl Aspect {
             }
             _ => None,
         };
-        Ok(Reading { values: vec![value], req: 0, words, spare: Vec::from_iter(spare) })
+        Ok(Reading { values: vec![value], words, spare: Vec::from_iter(spare), ..Reading::default() })
     }
 }
 
@@ -176,7 +185,7 @@ fn read_type(node: NodeObject, table: Table) -> Fact<Reading> {
         values.push(node.uint("_type")?);
         words.push(pointer_at(node.address_of("_type")?));
     }
-    Ok(Reading { values, req: 0, words, spare: Vec::new() })
+    Ok(Reading { values, words, ..Reading::default() })
 }
 
 /// Whether the node is in `Compile::_dead_node_list`, and the word that will say so.

@@ -5,10 +5,19 @@ use std::sync::Arc;
 use super::aspect::{Aspect, Reading};
 use crate::c2::type_text;
 use crate::error::Result;
+use crate::hotspot::Stack;
 use crate::live::Look;
 use crate::live::tracking::Report;
 use crate::model::{Edge, Graph, NodeRef};
 use crate::render::node::line;
+use crate::session::Trap;
+
+/// C2, caught in the act.
+pub struct Witness {
+    pub stack: Stack,
+    /// The watchpoint that has fired, and all that were set. `None` for a call that was seen from entry to return.
+    pub write: Option<(Trap, Vec<Trap>)>,
+}
 
 pub struct Change<'r> {
     pub aspect: Aspect,
@@ -26,7 +35,34 @@ fn name(graph: &Graph, address: u64) -> String {
 }
 
 impl Change<'_> {
-    pub fn report(&self, look: &Look, report: &mut Report) -> Result<()> {
+    fn is_watched(&self, position: usize) -> bool {
+        self.aspect == Aspect::Inputs || self.aspect == Aspect::Input(position)
+    }
+
+    fn changed_inputs(&self) -> impl Iterator<Item = usize> {
+        let positions = 0..self.before.values.len().max(self.now.values.len());
+        positions.filter(|&at| self.is_watched(at) && self.before.value(at) != self.now.value(at))
+    }
+
+    pub fn cuts_an_input(&self) -> bool {
+        self.changed_inputs().any(|position| position < self.now.req && self.now.value(position) == 0)
+    }
+
+    /// With too few watchpoints, one that fires may bring an older change to light.
+    fn has_seen(&self, witness: &Witness, position: usize) -> bool {
+        let is_watched = |watched: &[Trap]| position >= self.before.req || watched.contains(&self.before.slot(position));
+        witness.write.as_ref().is_none_or(|(_, watched)| is_watched(watched))
+    }
+
+    pub fn is_explained_by(&self, witness: &Witness) -> bool {
+        let is_own = |word| self.before.words.contains(word) || self.before.spare.contains(word);
+        let has_seen_some = !self.aspect.is_of_inputs()
+            || self.before.req != self.now.req
+            || self.changed_inputs().any(|position| self.has_seen(witness, position));
+        has_seen_some && witness.write.as_ref().is_none_or(|(word, _)| is_own(word))
+    }
+
+    pub fn report(&self, look: &Look, witness: Option<&Witness>, report: &mut Report) -> Result<()> {
         let others = [self.before, self.now].into_iter().flat_map(|reading| &reading.values);
         let nodes: Vec<u64> = others.copied().filter(|_| self.aspect != Aspect::Type).chain([self.node]).collect();
         let focus = look.model(&nodes)?;
@@ -35,9 +71,9 @@ impl Change<'_> {
         let compilation = Arc::unwrap_or_clone(focus.evidence).threads.swap_remove(position).compilation;
         let mut graph = compilation.map(|compilation| compilation.graph).unwrap_or_default();
         match self.aspect {
-            Aspect::Input(_) | Aspect::Inputs => self.of_inputs(&mut graph, report),
+            Aspect::Input(_) | Aspect::Inputs => self.of_inputs(&mut graph, witness, report),
             Aspect::Ctrl | Aspect::Idom => {
-                self.headline(&graph, &self.aspect.to_string(), 0, report);
+                self.headline(&graph, &self.aspect.to_string(), 0, "", report);
                 for (label, reading) in [("old", self.before), ("new", self.now)] {
                     labelled(label, graph.by_address(reading.value(0)), report);
                 }
@@ -47,15 +83,15 @@ impl Change<'_> {
         Ok(())
     }
 
-    fn headline(&self, graph: &Graph, what: &str, position: usize, report: &mut Report) {
+    fn headline(&self, graph: &Graph, what: &str, position: usize, when: &str, report: &mut Report) {
         let [node, old, new] =
             [self.node, self.before.value(position), self.now.value(position)].map(|at| name(graph, at));
-        report.say(format_args!("{what} of {node} has changed from {old} to {new}"));
+        report.say(format_args!("{what} of {node} has changed from {old} to {new}{when}"));
     }
 
-    fn of_inputs(&self, graph: &mut Graph, report: &mut Report) {
+    fn of_inputs(&self, graph: &mut Graph, witness: Option<&Witness>, report: &mut Report) {
         let (before, now) = (self.before, self.now);
-        let is_watched = |position| self.aspect == Aspect::Inputs || self.aspect == Aspect::Input(position);
+        let is_watched = |position| self.is_watched(position);
         if self.aspect == Aspect::Inputs && before.req != now.req {
             report.say(format_args!(
                 "req() of {} has changed from {} to {}",
@@ -64,10 +100,10 @@ impl Change<'_> {
                 now.req
             ));
         }
-        for position in (0..before.values.len().max(now.values.len())).filter(|&position| is_watched(position)) {
-            if before.value(position) != now.value(position) {
-                self.headline(graph, &format!("in({position})"), position, report);
-            }
+        for position in self.changed_inputs() {
+            let is_older = witness.is_some_and(|witness| !self.has_seen(witness, position));
+            let when = if is_older { ", unseen and shortly before these frames" } else { "" };
+            self.headline(graph, &format!("in({position})"), position, when, report);
         }
         let Some(id) = graph.by_address(self.node).map(|node| node.id) else { return };
         let new_line = line(graph.node(id)).to_string();

@@ -3,6 +3,7 @@
 mod aspect;
 mod change;
 mod sites;
+mod start;
 
 use std::ops::Range;
 
@@ -10,16 +11,16 @@ pub use aspect::Aspect;
 
 use super::hit::{Hit, Return, Sites};
 use super::{Needs, Report, Tracker, Verdict};
-use crate::c2::{Gvn, NodeObject};
-use crate::error::{Error, Result};
+use crate::c2::{NodeObject, frames_with_lines};
+use crate::error::Result;
 use crate::hotspot::{Arena, Object};
 use crate::live::Look;
 use crate::live::lookup::Walk;
 use crate::live::summary::node_name;
-use crate::model::{Absence, Fact, Frame, Phase};
+use crate::model::Fact;
 use crate::session::Trap;
 use aspect::{Reading, Table, read_death};
-use change::Change;
+use change::{Change, Witness};
 use sites::Site;
 
 pub struct Watch {
@@ -39,7 +40,6 @@ pub struct Watch {
 }
 
 /// What it means that a call has returned.
-#[derive(PartialEq)]
 enum Moment {
     CompilationOver,
     RoundOver,
@@ -49,8 +49,8 @@ enum Moment {
     TypesMoved {
         count: u64,
     },
-    /// A change that takes several writes is complete. The frames are those of the first.
-    Settled(Vec<Frame>),
+    /// A change that takes several writes is complete.
+    Settled(Witness),
 }
 
 fn needed<T>(fact: Fact<T>) -> Result<T> {
@@ -58,51 +58,6 @@ fn needed<T>(fact: Fact<T>) -> Result<T> {
 }
 
 impl Watch {
-    pub fn new(look: &Look, node: NodeObject, aspect: Aspect) -> Result<Self> {
-        let name = needed(node_name(look.vm, node.address))?;
-        match (aspect, needed(node.is_cfg())?) {
-            (Aspect::Ctrl, true) => {
-                return Err(Error::usage(format!("{name} is a control node: it has an idom, and no ctrl")));
-            }
-            (Aspect::Idom, false) => {
-                return Err(Error::usage(format!("{name} is a data node: it has a ctrl, and no idom")));
-            }
-            _ => {}
-        }
-        let compilation = look.summary()?.thread().label();
-        let mut watch = Watch {
-            aspect,
-            node: node.address,
-            name,
-            stack: needed(look.thread()?.stack_range())?,
-            compilation,
-            table: Table::None,
-            reading: Reading::default(),
-            death: None,
-            sites: sites::find(look.vm),
-            awaited: Vec::new(),
-        };
-        if !watch.await_return(look, "Compile::Compile", Moment::CompilationOver)? {
-            return Err(Error::unavailable("the compilation is over"));
-        }
-        watch.await_return(look, sites::RENUMBERING, Moment::Renumbered)?;
-        if !watch.await_return(look, sites::MATCHING, Moment::Matched)? && !is_in_arena(look.compile()?, node.address) {
-            return Err(Error::usage(format!("{} is not a node of {}", watch.name, watch.compilation)));
-        }
-        match aspect {
-            Aspect::Type => watch.table = find_types(look)?,
-            Aspect::Ctrl | Aspect::Idom if !watch.await_return(look, sites::DOMINATORS, Moment::DominatorsBuilt)? => {
-                watch.join_round(look)?;
-            }
-            _ => {}
-        }
-        watch.reading = needed(aspect.read(node, watch.table))?;
-        if watch.is_dead(look)? {
-            return Err(Error::not_found(format!("{} is dead", watch.name)));
-        }
-        Ok(watch)
-    }
-
     /// Returns whether the function is running.
     fn await_return(&mut self, look: &Look, function: &str, moment: Moment) -> Result<bool> {
         let Some(position) = look.frame_of(function)? else { return Ok(false) };
@@ -153,39 +108,40 @@ impl Watch {
         Verdict::End
     }
 
-    /// `frames` are those of the write, or `None` if that has gone unseen.
-    fn compare(&mut self, look: &Look, frames: Option<Vec<Frame>>, report: &mut Report) -> Result<Verdict> {
+    /// Reads the fact anew. Without a `witness` it has changed unseen, if at all.
+    fn compare(&mut self, look: &Look, witness: Option<Witness>, report: &mut Report) -> Result<Verdict> {
         let now = needed(self.aspect.read(self.object(look)?, self.table))?;
         let before = std::mem::replace(&mut self.reading, now);
-        let has_changed = self.aspect.differs(&before, &self.reading);
-        let is_cut = |position| before.value(position) != 0 && self.reading.value(position) == 0;
-        let is_cut = matches!(self.aspect, Aspect::Input(_) | Aspect::Inputs) && (0..before.req).any(is_cut);
-        let is_dead = self.is_dead(look)? || (has_changed && is_cut && frames.as_deref().is_some_and(sites::kills));
-        if !has_changed && !is_dead {
+        let (has_changed, is_listed_dead) = (self.aspect.differs(&before, &self.reading), self.is_dead(look)?);
+        if !has_changed && !is_listed_dead {
             return Ok(Verdict::Continue);
         }
+        let change = Change { aspect: self.aspect, node: self.node, before: &before, now: &self.reading };
+        let witness = witness.filter(|witness| !has_changed || change.is_explained_by(witness));
+        let frames = frames_with_lines(look.vm, witness.as_ref().map_or(look.stack()?, |witness| &witness.stack));
         if has_changed {
-            Change { aspect: self.aspect, node: self.node, before: &before, now: &self.reading }
-                .report(look, report)?;
+            change.report(look, witness.as_ref(), report)?;
         } else {
             report.open(&look.summary()?);
         }
+        let is_dead = is_listed_dead || (witness.is_some() && change.cuts_an_input() && sites::kills(&frames));
         let verdict = if is_dead { self.end(&format!("{} has died", self.name), report) } else { Verdict::Stop };
-        if frames.is_none() {
+        if witness.is_none() {
             report.say("no hardware watchpoint saw it happen; it was noticed here, shortly after");
         }
-        report.frames(&frames.map_or_else(|| look.frames(), Ok)?);
+        report.frames(&frames);
         Ok(verdict)
     }
 
-    fn on_write(&mut self, look: &Look, report: &mut Report) -> Result<Verdict> {
-        let (stack, now) = (look.stack()?, self.aspect.read(self.object(look)?, self.table));
-        let Some(position) = sites::unfinished_change(stack) else {
-            // Looking up lines costs time, and most writes to the list of dead nodes are about others.
-            let is_news = !now.is_ok_and(|now| !self.aspect.differs(&self.reading, &now)) || self.is_dead(look)?;
-            return self.compare(look, Some(if is_news { look.frames()? } else { Vec::new() }), report);
+    fn on_write(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+        let mut stack = look.stack()?.clone();
+        // A debugger halts after the instruction that writes, which may be the last of its line.
+        stack.frames.iter_mut().take(1).for_each(|frame| frame.native.code -= 1);
+        let witness = Witness { stack, write: Some((hit.trap, hit.watched.clone())) };
+        let Some(position) = sites::unfinished_change(&witness.stack) else {
+            return self.compare(look, Some(witness), report);
         };
-        self.awaited.push((Return::of(stack, position)?, Moment::Settled(look.frames()?)));
+        self.awaited.push((Return::of(&witness.stack, position)?, Moment::Settled(witness)));
         Ok(Verdict::Continue)
     }
 
@@ -197,10 +153,11 @@ impl Watch {
                 report.frames(&look.frames()?);
                 return Ok(verdict);
             }
-            Site::Matching if !matches!(self.aspect, Aspect::Input(_) | Aspect::Inputs) => {
+            Site::Matching if !self.aspect.is_of_inputs() => {
                 return Ok(self.end("optimisation is over", report));
             }
             Site::Milestone | Site::Checkpoint => return self.compare(look, None, report),
+            Site::Mutator => Moment::Settled(Witness { stack: look.stack()?.clone(), write: None }),
             Site::Matching => Moment::Matched,
             Site::Renumbering => Moment::Renumbered,
             Site::Dominators => Moment::DominatorsBuilt,
@@ -215,7 +172,7 @@ impl Watch {
         match moment {
             Moment::CompilationOver => return Ok(self.end("the compilation is over", report)),
             Moment::RoundOver => return Ok(self.end("this round of loop optimisation is over", report)),
-            Moment::Settled(frames) => return self.compare(look, Some(frames), report),
+            Moment::Settled(witness) => return self.compare(look, Some(witness), report),
             Moment::Matched if !is_in_arena(look.compile()?, self.node) => {
                 return Ok(self.end(&format!("matching has replaced {}", self.name), report));
             }
@@ -258,14 +215,14 @@ impl Tracker for Watch {
 
     fn needs(&self) -> Needs {
         let is_needed = |site| match site {
-            Site::Checkpoint => false,
+            Site::Checkpoint | Site::Mutator => false,
             Site::Dominators => self.waits_for_round(),
             Site::Reallocation => matches!(self.table, Table::TypeSlots { .. }),
             _ => true,
         };
         let code = self.sites.traps(is_needed).chain(self.awaited.iter().map(|(end, _)| end.trap)).collect();
         let spare = self.reading.spare.iter().copied().chain(self.death).collect();
-        let checkpoints = self.sites.traps(|site| site == Site::Checkpoint).collect();
+        let checkpoints = self.sites.traps(|site| site == Site::Checkpoint || (site == Site::Mutator && self.aspect.is_of_inputs())).collect();
         Needs { code, words: self.reading.words.clone(), spare, checkpoints }
     }
 
@@ -274,6 +231,7 @@ impl Tracker for Watch {
         let is_news = || match (self.sites.meaning(hit), self.table) {
             (Some(Site::Destruct), _) => has_argument(0, self.node),
             _ if self.is_suspended() => false,
+            (Some(Site::Mutator), _) => has_argument(0, self.node),
             (Some(Site::Reallocation), Table::TypeSlots { start, .. }) => has_argument(1, start),
             (site, _) => site.is_some() || matches!(hit.trap, Trap::Write { .. }),
         };
@@ -287,7 +245,7 @@ impl Tracker for Watch {
                 self.on_return(moment, hit, look, report)
             }
             (None, Some(site)) => self.on_entry(site, hit, look, report),
-            (None, None) => self.on_write(look, report),
+            (None, None) => self.on_write(hit, look, report),
         }
     }
 
@@ -299,16 +257,6 @@ impl Tracker for Watch {
 /// An arena that can't be read is given the benefit of the doubt.
 fn is_in_arena(compile: Object, node: u64) -> bool {
     compile.get("_node_arena").and_then(Arena::read).map_or(true, |arena| arena.contains(node))
-}
-
-fn find_types(look: &Look) -> Result<Table> {
-    let (compile, stack, loops) = (look.compile()?, look.stack()?, look.loop_phase().ok());
-    let phase = Phase::of_frames(&stack.to_model()).ok_or(Absence::NotInPhase);
-    let table = phase.and_then(|phase| match Gvn::find(compile, phase, stack, loops)?.holder {
-        holder if holder.address == compile.address => holder.uint("_types").map(Table::Types),
-        holder => slots_of(holder),
-    });
-    table.map_err(|why| why.blocks("the table of types"))
 }
 
 fn slots_of(gvn: Object) -> Fact<Table> {

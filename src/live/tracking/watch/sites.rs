@@ -21,6 +21,8 @@ pub enum Site {
     Reallocation,
     /// Rare enough to look for a death that no watchpoint was left for.
     Milestone,
+    /// Changes the inputs of `this`, and is not inlined everywhere.
+    Mutator,
     /// Close to most changes of the graph.
     Checkpoint,
 }
@@ -33,16 +35,16 @@ pub fn find(vm: &Vm) -> Sites<Site> {
         (DOMINATORS, Site::Dominators),
         ("Arena::Arealloc", Site::Reallocation),
         ("PhaseIterGVN::optimize", Site::Milestone),
+        ("Node::set_req_X", Site::Mutator),
+        ("Node::replace_edge", Site::Mutator),
         ("NodeHash::hash_delete", Site::Checkpoint),
         ("NodeHash::hash_find_insert", Site::Checkpoint),
         ("PhaseIterGVN::remove_globally_dead_node", Site::Checkpoint),
-        ("Compile::record_modified_node", Site::Checkpoint),
     ];
-    Sites::new(vm, functions)
+    Sites::new(vm, functions.into_iter().chain(MUTATORS.map(|function| (function, Site::Mutator))))
 }
 
-/// Half-way through these, an array holds what no node ever has.
-const IN_STEPS: [&str; 15] = [
+const MUTATORS: [&str; 10] = [
     "Node::set_req",
     "Node::init_req",
     "Node::add_req",
@@ -53,18 +55,17 @@ const IN_STEPS: [&str; 15] = [
     "Node::add_prec",
     "Node::rm_prec",
     "Node::grow",
-    "Node_Array::grow",
-    "Type_Array::grow",
-    "VectorSet::grow",
-    "VectorSet::reset",
-    "PhaseIdealLoop::set_idom",
 ];
+/// Half-way through these and the mutators, an array holds what it never really has.
+const IN_STEPS: [&str; 5] =
+    ["Node_Array::grow", "Type_Array::grow", "VectorSet::grow", "VectorSet::reset", "PhaseIdealLoop::set_idom"];
 /// They call little but each other and `memmove`.
 const MAX_DEPTH_IN_STEPS: usize = 6;
 
 /// The frame that has to return before the change is complete.
 pub fn unfinished_change(stack: &Stack) -> Option<usize> {
-    stack.frames.iter().take(MAX_DEPTH_IN_STEPS).rposition(|frame| IN_STEPS.contains(&frame.function()))
+    let is_in_steps = |function| MUTATORS.contains(&function) || IN_STEPS.contains(&function);
+    stack.frames.iter().take(MAX_DEPTH_IN_STEPS).rposition(|frame| is_in_steps(frame.function()))
 }
 
 /// Whether an input that these frames cut belongs to a node that is being removed.
