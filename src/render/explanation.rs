@@ -6,7 +6,9 @@ use std::fmt::Write;
 use super::{Page, context, findings, loops, node};
 use crate::analysis::checks::Verdict;
 use crate::analysis::explain::{Blame, Explanation, Replay, ShownFrame, Suspect};
-use crate::model::{Compilation, CoreDump, Crash, Failure, Frame, Origin, Provenance, ReplayFile, SitePath, Subject, Task};
+use crate::model::{
+    Compilation, CoreDump, Crash, Failure, Frame, Origin, Provenance, ReplayFile, SitePath, Subject, Task,
+};
 
 const MAX_ERRORS: usize = 3;
 

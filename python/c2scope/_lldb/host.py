@@ -78,8 +78,11 @@ class LldbHost:
         return self._at_event
 
     def file_settings(self) -> tuple[list[str], str | None, list[str], bool]:
-        paths = self.debugger.GetSetting("target.debug-file-search-paths")
-        folders = [paths.GetItemAtIndex(at).GetStringValue(4096) for at in range(paths.GetSize())]
+        # Lines such as `[0]: /usr/lib/debug`; `GetSetting` can't give a list of files.
+        lines = self.debugger.GetInternalVariableValue(
+            "target.debug-file-search-paths", self.debugger.GetInstanceName()
+        )
+        folders = [folder for line in lines if (folder := line.partition("]: ")[2])]
         libraries = [each for each in self.target.module_iter() if is_libjvm(each)]
         files = [spec.fullpath for each in libraries for spec in (each.GetFileSpec(), each.GetSymbolFileSpec())]
         downloads = self.debugger.GetSetting("symbols.enable-external-lookup").GetBooleanValue()

@@ -41,8 +41,8 @@ impl<'l> Evaluator<'_, 'l> {
             "raw_out" => entry("outputs", node()?.output_addresses()),
             "at" => entry("entries", list_entries(self.of_class(receiver, "Node_List")?)),
             "size" => field(self.of_class(receiver, "Node_List")?, "_cnt"),
-            "req" => field(*node()?, "_cnt"),
-            "len" => field(*node()?, "_max"),
+            "req" => Ok(Evaluated::Number(node()?.req().map_err(blocked)?)),
+            "len" => field(node()?.cast("Node").map_err(blocked)?, "_max"),
             "outcnt" => field(*node()?, "_outcnt"),
             "unique_out" => match node()?.output_addresses().map_err(blocked)?[..] {
                 [only] => self.node_pointer(only),

@@ -164,14 +164,21 @@ impl Board {
             return Ok(Vec::from_iter(self.report_failure(debugger, page).then_some(token)));
         }
         let watched = self.traps.keys().copied().filter(|trap| matches!(trap, Trap::Write { .. })).collect();
-        let hit = Hit { trap, watched, thread: selection.thread, sp: selection.sp, target: target.as_ref() };
-        let is_concerned = |entry: &Entry| entry.traps.contains(&trap) && entry.tracker.is_concerned(&hit);
-        if !self.entries.iter().any(is_concerned) {
+        let mut hit = Hit {
+            trap,
+            watched,
+            has_free_watchpoint: false,
+            thread: selection.thread,
+            sp: selection.sp,
+            target: target.as_ref(),
+        };
+        let is_concerned = |entry: &Entry, hit: &Hit| entry.traps.contains(&trap) && entry.tracker.is_concerned(hit);
+        if !self.entries.iter().any(|entry| is_concerned(entry, &hit)) {
             return Ok(Vec::new());
         }
-        self.drop_deleted(debugger)?;
+        hit.has_free_watchpoint = self.drop_deleted(debugger)? > hit.watched.len();
         let (mut stopping, mut ended) = (Vec::new(), Vec::new());
-        for entry in self.entries.iter_mut().filter(|entry| is_concerned(entry)) {
+        for entry in self.entries.iter_mut().filter(|entry| is_concerned(entry, &hit)) {
             let mut report = Report { name: entry.name(), page: Page::new(page.has_colour()) };
             let verdict = Session::in_debugger(debugger, entry.search.clone()).and_then(|session| {
                 entry.tracker.on_hit(&hit, &Look::new(&session, &session.vm()?, session.selected_thread()), &mut report)
@@ -255,8 +262,12 @@ impl Board {
                     needs.words.len()
                 ));
             }
+            let has_spare = needs.spare.iter().all(|word| words.contains(word));
+            entry.traps = needs.code;
+            entry.traps.extend(needs.checkpoints.into_iter().filter(|_| lacks));
+            entry.traps.extend(needs.detours.into_iter().filter(|_| !has_spare));
             let granted = needs.words.into_iter().chain(needs.spare).filter(|word| words.contains(word));
-            entry.traps = granted.chain(needs.code).chain(needs.checkpoints.into_iter().filter(|_| lacks)).collect();
+            entry.traps.extend(granted);
             wanted.extend(&entry.traps);
         }
         self.clear_unless(debugger, |trap| wanted.contains(trap))?;

@@ -14,6 +14,7 @@ pub struct Hit<'t> {
     pub sp: u64,
     /// All hardware watchpoints that are set.
     pub watched: Vec<Trap>,
+    pub has_free_watchpoint: bool,
     pub target: &'t dyn Target,
 }
 

@@ -22,6 +22,9 @@ use crate::session::Trap;
 use hit::Hit;
 use report::Report;
 
+/// C2 takes back the index of a node that it discards at once. It never takes back this many in a row.
+const RECLAIMABLE: u64 = 32;
+
 pub trait Tracker: Send {
     /// The command that set it.
     fn command(&self) -> &'static str;
@@ -45,10 +48,12 @@ pub struct Needs {
     pub code: Vec<Trap>,
     /// Hardware watchpoints, the most important first.
     pub words: Vec<Trap>,
-    /// More of them, if any are left when every tracker has its `words`.
-    pub spare: Vec<Trap>,
     /// Places at which to look for changes, in case that `words` are too many.
     pub checkpoints: Vec<Trap>,
+    /// More watchpoints, if any are left when every tracker has its `words`.
+    pub spare: Vec<Trap>,
+    /// A slower way to the same end, in case that none are left.
+    pub detours: Vec<Trap>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -126,7 +126,9 @@ impl Aspect {
     }
 
     fn read_inputs(self, node: NodeObject) -> Fact<Reading> {
-        let (values, capacity) = (node.input_addresses()?, node.uint("_max")? as usize);
+        // A call has a `_cnt` of its own.
+        let (values, node) = (node.input_addresses()?, NodeObject(node.cast("Node")?));
+        let capacity = node.uint("_max")? as usize;
         let reading = Reading { values, req: node.req()? as usize, start: node.uint("_in")?, ..Reading::default() };
         let (slot, length) = (|position| (position < capacity).then(|| reading.slot(position)), reading.values.len());
         // Every reallocation changes `_max`, which is `_cnt`'s neighbour.
@@ -182,8 +184,9 @@ fn read_type(node: NodeObject, table: Table) -> Fact<Reading> {
     // A table that has just grown is yet to be cleared.
     let mut values = vec![vm.polymorphic(stored).ok().filter(|it| it.is("Type")).map_or(0, |it| it.address)];
     if node.is("TypeNode") {
-        values.push(node.uint("_type")?);
-        words.push(pointer_at(node.address_of("_type")?));
+        let own = node.cast("TypeNode")?;
+        values.push(own.uint("_type")?);
+        words.push(pointer_at(own.address_of("_type")?));
     }
     Ok(Reading { values, words, ..Reading::default() })
 }

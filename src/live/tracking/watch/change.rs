@@ -50,7 +50,8 @@ impl Change<'_> {
 
     /// With too few watchpoints, one that fires may bring an older change to light.
     fn has_seen(&self, witness: &Witness, position: usize) -> bool {
-        let is_watched = |watched: &[Trap]| position >= self.before.req || watched.contains(&self.before.slot(position));
+        let is_watched =
+            |watched: &[Trap]| position >= self.before.req || watched.contains(&self.before.slot(position));
         witness.write.as_ref().is_none_or(|(_, watched)| is_watched(watched))
     }
 

@@ -10,10 +10,10 @@ use std::ops::Range;
 pub use aspect::Aspect;
 
 use super::hit::{Hit, Return, Sites};
-use super::{Needs, Report, Tracker, Verdict};
+use super::{Needs, RECLAIMABLE, Report, Tracker, Verdict};
 use crate::c2::{NodeObject, frames_with_lines};
 use crate::error::Result;
-use crate::hotspot::{Arena, Object};
+use crate::hotspot::{Arena, Object, Stack};
 use crate::live::Look;
 use crate::live::lookup::Walk;
 use crate::live::summary::node_name;
@@ -26,6 +26,7 @@ use sites::Site;
 pub struct Watch {
     aspect: Aspect,
     node: u64,
+    idx: u32,
     /// `591 CastII`
     name: String,
     stack: Range<u64>,
@@ -35,6 +36,8 @@ pub struct Watch {
     reading: Reading,
     /// The word that will show the node's death.
     death: Option<Trap>,
+    /// One of the newest nodes is destructed without an entry in the list of dead ones.
+    may_vanish: bool,
     sites: Sites<Site>,
     awaited: Vec<(Return, Moment)>,
 }
@@ -98,7 +101,9 @@ impl Watch {
             self.death = None;
             return Ok(false);
         }
-        let death = read_death(look.compile()?, needed(self.object(look)?.idx())?).ok();
+        let compile = look.compile()?;
+        let death = read_death(compile, self.idx).ok();
+        self.may_vanish = compile.uint("_unique").is_ok_and(|unique| unique <= u64::from(self.idx) + RECLAIMABLE);
         self.death = death.map(|(_, word)| word);
         Ok(death.is_some_and(|(is_dead, _)| is_dead))
     }
@@ -108,29 +113,32 @@ impl Watch {
         Verdict::End
     }
 
+    fn died(&self, look: &Look, killer: Option<&Stack>, report: &mut Report) -> Result<Verdict> {
+        report.open(&look.summary()?);
+        let verdict = self.end(&format!("{} has died", self.name), report);
+        report_frames(look, killer, report).map(|()| verdict)
+    }
+
     /// Reads the fact anew. Without a `witness` it has changed unseen, if at all.
     fn compare(&mut self, look: &Look, witness: Option<Witness>, report: &mut Report) -> Result<Verdict> {
+        let written = witness.as_ref().and_then(|witness| Some(witness.write.as_ref()?.0));
+        let is_about_death = written.is_some() && written == self.death;
+        if self.is_dead(look)? {
+            return self.died(look, witness.as_ref().filter(|_| is_about_death).map(|witness| &witness.stack), report);
+        }
         let now = needed(self.aspect.read(self.object(look)?, self.table))?;
         let before = std::mem::replace(&mut self.reading, now);
-        let (has_changed, is_listed_dead) = (self.aspect.differs(&before, &self.reading), self.is_dead(look)?);
-        if !has_changed && !is_listed_dead {
+        if !self.aspect.differs(&before, &self.reading) {
             return Ok(Verdict::Continue);
         }
         let change = Change { aspect: self.aspect, node: self.node, before: &before, now: &self.reading };
-        let witness = witness.filter(|witness| !has_changed || change.is_explained_by(witness));
-        let frames = frames_with_lines(look.vm, witness.as_ref().map_or(look.stack()?, |witness| &witness.stack));
-        if has_changed {
-            change.report(look, witness.as_ref(), report)?;
-        } else {
-            report.open(&look.summary()?);
-        }
-        let is_dead = is_listed_dead || (witness.is_some() && change.cuts_an_input() && sites::kills(&frames));
-        let verdict = if is_dead { self.end(&format!("{} has died", self.name), report) } else { Verdict::Stop };
-        if witness.is_none() {
-            report.say("no hardware watchpoint saw it happen; it was noticed here, shortly after");
-        }
-        report.frames(&frames);
-        Ok(verdict)
+        let witness = witness.filter(|witness| change.is_explained_by(witness));
+        change.report(look, witness.as_ref(), report)?;
+        let stack = witness.as_ref().map(|witness| &witness.stack);
+        let dies =
+            change.cuts_an_input() && stack.is_some_and(|stack| sites::kills(&frames_with_lines(look.vm, stack)));
+        let verdict = if dies { self.end(&format!("{} has died", self.name), report) } else { Verdict::Stop };
+        report_frames(look, stack, report).map(|()| verdict)
     }
 
     fn on_write(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
@@ -148,10 +156,7 @@ impl Watch {
     fn on_entry(&mut self, site: Site, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
         let moment = match site {
             Site::Destruct => {
-                report.open(&look.summary()?);
-                let verdict = self.end(&format!("{} has died", self.name), report);
-                report.frames(&look.frames()?);
-                return Ok(verdict);
+                return self.died(look, Some(look.stack()?), report);
             }
             Site::Matching if !self.aspect.is_of_inputs() => {
                 return Ok(self.end("optimisation is over", report));
@@ -181,6 +186,7 @@ impl Watch {
                 if !Walk::new(look.compile()?, false).any(|node| node.address == self.node) {
                     return Ok(self.end(&format!("{} has died: the renumbering found it useless", self.name), report));
                 }
+                self.idx = needed(self.object(look)?.idx())?;
                 let earlier = std::mem::replace(&mut self.name, needed(node_name(look.vm, self.node))?);
                 report.say(format_args!("the renumbering has made {earlier} {}", self.name));
                 if let Table::TypeSlots { .. } = self.table {
@@ -216,14 +222,19 @@ impl Tracker for Watch {
     fn needs(&self) -> Needs {
         let is_needed = |site| match site {
             Site::Checkpoint | Site::Mutator => false,
+            Site::Destruct => self.may_vanish || self.death.is_none(),
             Site::Dominators => self.waits_for_round(),
             Site::Reallocation => matches!(self.table, Table::TypeSlots { .. }),
             _ => true,
         };
         let code = self.sites.traps(is_needed).chain(self.awaited.iter().map(|(end, _)| end.trap)).collect();
         let spare = self.reading.spare.iter().copied().chain(self.death).collect();
-        let checkpoints = self.sites.traps(|site| site == Site::Checkpoint || (site == Site::Mutator && self.aspect.is_of_inputs())).collect();
-        Needs { code, words: self.reading.words.clone(), spare, checkpoints }
+        let checkpoints = self
+            .sites
+            .traps(|site| site == Site::Checkpoint || (site == Site::Mutator && self.aspect.is_of_inputs()))
+            .collect();
+        let detours = self.sites.traps(|site| site == Site::Destruct).collect();
+        Needs { code, words: self.reading.words.clone(), checkpoints, spare, detours }
     }
 
     fn is_concerned(&self, hit: &Hit) -> bool {
@@ -252,6 +263,15 @@ impl Tracker for Watch {
     fn forget_process(&mut self) -> bool {
         false
     }
+}
+
+/// Those of the `culprit`, if it was caught.
+fn report_frames(look: &Look, culprit: Option<&Stack>, report: &mut Report) -> Result<()> {
+    if culprit.is_none() {
+        report.say("no hardware watchpoint saw it happen; it was noticed here, shortly after");
+    }
+    report.frames(&frames_with_lines(look.vm, culprit.unwrap_or(look.stack()?)));
+    Ok(())
 }
 
 /// An arena that can't be read is given the benefit of the doubt.

@@ -27,12 +27,14 @@ impl Watch {
         let mut watch = Watch {
             aspect,
             node: node.address,
+            idx: needed(node.idx())?,
             name,
             stack: needed(look.thread()?.stack_range())?,
             compilation,
             table: Table::None,
             reading: Reading::default(),
             death: None,
+            may_vanish: true,
             sites: sites::find(look.vm),
             awaited: Vec::new(),
         };
