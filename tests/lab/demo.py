@@ -1,12 +1,19 @@
 """`make demo`: stop a real product JVM in the loop optimiser, and show its core in gdb."""
 
 import shlex
-import subprocess
 import sys
 
 import lab
 
 COMMANDS = ("c2-threads", "c2-dump-loop")
+
+
+def show_snapshot() -> int:
+    lab.ROOT.mkdir(parents=True, exist_ok=True)
+    snapshot = lab.ROOT / "demo.c2s"
+    suggestions = lab.c2scope("demo", "-o", snapshot).stdout
+    print(f"$ c2scope dump-loop {snapshot}\n{lab.c2scope('dump-loop', snapshot).stdout}\n{suggestions}", end="")
+    return 0
 
 
 def main() -> int:
@@ -17,9 +24,7 @@ def main() -> int:
         recording = lab.record(jdk, lab.NEST, skip=5)
     except (lab.LabError, OSError) as error:
         print(f"{error}\n\nNo real JVM is to be had here; using the bundled snapshot.\n", flush=True)
-        folder = lab.ROOT / "demo"
-        folder.mkdir(parents=True, exist_ok=True)
-        return subprocess.run([lab.tool("c2scope"), "demo"], cwd=folder, check=False).returncode
+        return show_snapshot()
     answers = lab.gdb(recording, *COMMANDS)
     for command, answer in zip(COMMANDS, answers, strict=True):
         print(f"\n(gdb) {command}\n{answer}", end="")
