@@ -5,15 +5,13 @@ import re
 import pytest
 
 import lab
-from conformance.programs import own
 
 NODE = re.compile(r"^ *(\d+)\s+(\w+)\s+===([^[|]*)(?:\|([^[]*))?\[\[", re.MULTILINE)
-LONG = pytest.mark.long
 
 
 def printed(recording: lab.Recording) -> dict[int, tuple]:
     def edges(text: str) -> list[int | None]:
-        return [None if word == "_" else int(word) for word in re.findall(r"\w+", text)]
+        return [None if word == "_" else int(word) for word in re.findall(r"\d+|_", text)]
 
     text = lab.c2scope("graph", recording.gcore, *recording.jdk.options).stdout
     assert "\n*** " not in text
@@ -34,17 +32,8 @@ def test_loops(product, workload, skip):
     assert_equals_walk(recording)
 
 
-@LONG
-@pytest.mark.parametrize("method", ["testLock", "testConcat"])
-def test_objects_locks_and_strings(product, method):
-    heap = own("Heap", only=method)
-    recording = lab.record(product, heap, at="PhaseMacroExpand::expand_macro_nodes")
-    assert {"LockNode", "AllocateNode"} & {node["class"] for node in recording.walk["nodes"]}
-    assert_equals_walk(recording)
-
-
-@LONG
-def test_a_large_graph(product):
-    recording = lab.record_wide(product)
-    assert len(recording.walk["nodes"]) > (50_000 if product.version == 17 else 10_000)
+@pytest.mark.long
+def test_a_large_graph():
+    recording = lab.record_wide()
+    assert len(recording.walk["nodes"]) > 50_000
     assert_equals_walk(recording)

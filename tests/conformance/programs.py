@@ -38,11 +38,11 @@ class Program(NamedTuple):
     """Of the JVM's own processor time."""
 
 
-def own(name: str, *flags: str, tests: str = "", only: str = "test*", **fields) -> lab.Workload:
+def own(name: str, *flags: str, tests: str = "", **fields) -> lab.Workload:
     """A program whose `test…` methods are compiled one by one, and whose `opaque…` ones stay calls."""
     owner = tests or name
     commands = [f"-XX:CompileCommand=dontinline,{owner}::{methods}" for methods in ("test*", "opaque*")]
-    commands += lab.compile_only(f"{owner}::{only}")
+    commands += lab.compile_only(f"{owner}::test*")
     return lab.java(name, *QUIET, lab.NO_OSR, "-XX:CompileThreshold=1000", *commands, *flags, **fields)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-LOOP = re.compile(r"^( *)Loop: N(\d+|\?)/N(\d+|\?) .*$", re.MULTILINE)
+LOOP = re.compile(r"^( *)Loop: N(\d+|\?)/N(\d+|\?)(?: .*)?$", re.MULTILINE)
 
 
 def loop_lines(text: str) -> list[str]:
