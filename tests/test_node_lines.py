@@ -130,6 +130,11 @@ def test_an_instruction_names_its_barriers(version, flags, barrier):
     assert re.search(barrier, graph(lab.record(lab.product(version), LINES.with_flags(*flags), IN_EMISSION)))
 
 
+def test_an_instruction_has_the_type_of_its_result():
+    nodes = described(lab.record(lab.product(25), LINES, IN_EMISSION).target)
+    assert {node["type"].get("text") for node in nodes if node["class"].startswith("addI_rReg")} == {"int"}
+
+
 @pytest.mark.long
 def test_a_shenandoah_barrier_has_the_type_of_its_value():
     recording = lab.record(lab.product(17), LINES.with_flags("-XX:+UseShenandoahGC"), BEFORE_EXPANSION)
@@ -150,3 +155,15 @@ def test_a_bad_type_costs_one_line(nest17, tmp_path, damage):
     changed -= set(judge.lines(graph(nest17)))
     assert [line.split()[0] for line in changed] == [str(phi["idx"])]
     assert changed.pop().endswith("]]  <unreadable>")
+
+
+def test_an_address_that_is_its_own_input_has_no_type(nest17, tmp_path):
+    def types(target):
+        return {node["address"]: node["type"].get("text") for node in described(target)}
+
+    victim = next(node["address"] for node in described(nest17.target) if node["class"] == "AddP")
+    address = int(victim, 16)
+    core = nest17.copy_core(tmp_path / "core")
+    core.write(core.read(address + lab.offsets(nest17.jdk)["Node::_in"]) + 2 * 8, address)
+    assert types(nest17.target)[victim] is not None
+    assert types([core.path, *nest17.target[1:]])[victim] is None

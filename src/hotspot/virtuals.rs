@@ -18,12 +18,12 @@ pub struct Override {
 }
 
 impl Slot {
-    /// Looks in the vtable of `class`, which should have an override that is like no other function.
+    /// Looks in the vtable of `class`, whose override must be like none of its other methods.
     pub fn find(vm: &Vm, class: &str, method: &'static str) -> Fact<Self> {
         let vtable = vm.vtable_of(class)?;
         let holds_it = |slot: &Slot| {
-            let function = slot.function(vm, vtable).ok();
-            function.and_then(|function| const_method_at(vm, function)) == Some((class, method))
+            slot.function(vm, vtable)
+                .is_ok_and(|function| const_methods_at(vm, function).any(|(_, name)| name == method))
         };
         (0..MAX_SLOTS).map(Slot).find(holds_it).ok_or(Absence::not_in_build(method))
     }
@@ -34,7 +34,7 @@ impl Slot {
 
     pub fn of(self, vm: &Vm, object: u64) -> Fact<Override> {
         let address = self.function(vm, vm.memory.word(object)?)?;
-        Ok(Override { address, owner: const_method_at(vm, address).map(|(class, _)| class) })
+        Ok(Override { address, owner: const_methods_at(vm, address).next().map(|(class, _)| class) })
     }
 }
 
@@ -44,10 +44,12 @@ impl Override {
     }
 }
 
-/// The class and the name in a symbol such as `_ZNK8ProjNode11bottom_typeEv`.
-fn const_method_at(vm: &Vm, address: u64) -> Option<(&'static str, &'static str)> {
-    let (class, rest) = split_name(vm.symbol_at(address)?.name.strip_prefix("_ZNK")?)?;
-    Some((class, split_name(rest)?.0))
+/// The class and the name in a symbol such as `_ZNK8ProjNode11bottom_typeEv`. A linker may merge equal functions.
+fn const_methods_at(vm: &Vm, address: u64) -> impl Iterator<Item = (&'static str, &'static str)> {
+    vm.build.symbols.all_at(address.wrapping_sub(vm.base)).filter_map(|symbol| {
+        let (class, rest) = split_name(symbol.name.strip_prefix("_ZNK")?)?;
+        Some((class, split_name(rest)?.0))
+    })
 }
 
 fn split_name(mangled: &str) -> Option<(&str, &str)> {

@@ -11,8 +11,8 @@ use crate::c2::types::{Nullness, Offset, Shape, Ty, TypeReader};
 use crate::hotspot::{Getter, Object, Slot, Vm};
 use crate::model::{Absence, Fact, TypeKind};
 
-/// How many nodes a type is handed through. Chains of `AddP` are the longest; only a cycle gets here.
-const MAX_DEPTH: u32 = 400;
+/// How many nodes a type is handed through. Chains of `AddP` are the longest, with a handful.
+const MAX_DEPTH: u32 = 200;
 /// A `switch` has no more targets.
 const MAX_TARGETS: u64 = 1 << 16;
 
@@ -84,7 +84,7 @@ impl<'v> NodeTypes<'v> {
         match &*rules.of(&self.reader, of)? {
             Rule::Fixed(ty) => ty.clone(),
             Rule::Stored(getter) => self.reader.at_or_null(getter.value(of.vm, of.address)?),
-            Rule::Computed(_) if self.depth.get() == MAX_DEPTH => Err(Absence::invalid("a type depends on itself")),
+            Rule::Computed(_) if self.depth.get() == MAX_DEPTH => Err(Absence::NotRead),
             Rule::Computed(owner) => {
                 self.depth.update(|depth| depth + 1);
                 let ty = compute(owner);
@@ -99,6 +99,7 @@ impl<'v> NodeTypes<'v> {
             if let Some(known) = self.computed.borrow().get(&node.address) {
                 return known.clone().map(Some);
             }
+            self.computed.borrow_mut().insert(node.address, Err(Absence::invalid("its type depends on itself")));
             let ty = self.compute_bottom(owner, node);
             self.computed.borrow_mut().insert(node.address, ty.clone());
             ty.map(Some)
