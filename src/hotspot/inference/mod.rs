@@ -69,7 +69,7 @@ pub fn infer_layouts(vm: &mut Vm, missing: &Error) -> Result<()> {
             let mut classes = vm_structs::read(vm)
                 .map_err(|why| missing.clone().hint(format!("The VM's own tables can't stand in for it: {why}.")))?;
             lineage::add_node_classes(vm, &mut classes);
-            classes.entry("Compile".to_owned()).or_default();
+            add_common_knowledge(&mut classes);
             entry.insert(Knowledge { described: Arc::new(classes), builds: Vec::new(), settled: None })
         }
     };
@@ -89,6 +89,18 @@ pub fn infer_layouts(vm: &mut Vm, missing: &Error) -> Result<()> {
     vm.use_build(knowledge.build_with(bare, &findings));
     vm.caveats.push(caveat(bare, &findings, &outcome));
     Ok(())
+}
+
+/// What holds in every HotSpot, but stands in no table.
+fn add_common_knowledge(classes: &mut Classes) {
+    classes.entry("Compile".to_owned()).or_default();
+    // The order in which every call's inputs and projections begin.
+    let slots = ["Control", "I_O", "Memory", "FramePtr", "ReturnAdr", "Parms"];
+    classes.entry("TypeFunc".to_owned()).or_default().constants.extend(slots.map(String::from).into_iter().zip(0..));
+    // The tables list these under `JavaThread`, which only inherits them.
+    let mut inherited = classes.get("JavaThread").map(|class| class.fields.clone()).unwrap_or_default();
+    inherited.retain(|field| ["_osthread", "_stack_base", "_stack_size"].contains(&field.name.as_str()));
+    classes.entry("Thread".to_owned()).or_default().fields.extend(inherited);
 }
 
 /// Any one compilation will do, since all share the layouts.
