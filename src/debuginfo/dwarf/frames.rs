@@ -5,6 +5,7 @@ use std::io;
 use std::thread;
 
 use gimli::{DebugAranges, DwarfSections, LittleEndian, SectionId};
+use object::{BinaryFormat, Object};
 
 use super::unit::Slice;
 use super::{next_unit, variables};
@@ -84,6 +85,8 @@ fn frames_at(context: &addr2line::Context<Slice>, address: u64) -> gimli::Result
 
 /// `.debug_info` with the units of other code emptied. They keep their offsets, and their pages are never touched.
 fn units_with(file: &ObjectFile, only: Option<&[u64]>) -> Result<Vec<u8>> {
+    // In a dSYM, names lie in whichever unit declared them first.
+    let only = only.filter(|_| file.object().format() != BinaryFormat::MachO);
     let Some(addresses) = only else { return file.section(".debug_info") };
     let damaged = |cause: &dyn std::fmt::Display| -> Error { file.damaged(format!(".debug_info: {cause}")) };
     let elsewhere = units_without(&file.section(".debug_aranges")?, addresses).map_err(|cause| damaged(&cause))?;
