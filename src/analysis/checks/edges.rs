@@ -117,7 +117,7 @@ fn edge_mirror(inspection: &Inspection) -> Outcome {
         let (user, def) = (inspection.graph.node(ends[0].0), inspection.graph.node(ends[0].1));
         // C2 cuts a useless node off from its inputs' side only.
         let matters = user.presence == Presence::Live || (def.presence == Presence::Live && surplus < 0);
-        if surplus == 0 || !matters || !is_known(user) || !is_known(def) {
+        if surplus == 0 || !matters || !is_known(user) || !is_known(def) || def.presence == Presence::Foreign {
             return None;
         }
         let (inputs, outputs) =

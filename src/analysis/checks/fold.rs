@@ -8,15 +8,15 @@ use crate::model::{Graph, NodeId};
 /// `findings` come with causes first. One that shares a node with an earlier one follows from it.
 pub fn fold(graph: &Graph, mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| !finding.is_error());
-    // Half the graph touches these, so they link nothing.
-    let is_specific = |&&id: &&NodeId| !["Root", "Con", "Parm"].iter().any(|class| graph.node(id).is(class));
+    // Half the graph touches these, so they link only the findings of one check.
+    let is_common = |id: NodeId| ["Root", "Start", "Con", "Parm"].iter().any(|class| graph.node(id).is(class));
     let mut causes: Vec<Finding> = Vec::new();
-    let mut cause_of: FxHashMap<NodeId, usize> = FxHashMap::default();
+    let mut cause_of: FxHashMap<(NodeId, Option<&str>), usize> = FxHashMap::default();
     for finding in findings {
-        let linking = || finding.nodes.first().into_iter().chain(finding.nodes.iter().filter(is_specific));
-        let position = linking().find_map(|id| cause_of.get(id).copied()).unwrap_or(causes.len());
-        for &id in linking() {
-            cause_of.entry(id).or_insert(position);
+        let links = || finding.nodes.iter().map(|&id| (id, is_common(id).then_some(finding.check)));
+        let position = links().find_map(|link| cause_of.get(&link).copied()).unwrap_or(causes.len());
+        for link in links() {
+            cause_of.entry(link).or_insert(position);
         }
         match causes.get_mut(position) {
             Some(cause) => cause.follow_ons.push(finding),

@@ -49,7 +49,10 @@ fn empty_range(inspection: &Inspection) -> Outcome {
             let given = value(input).filter(|given| range(given).is_some_and(misses))?;
             format!("the type of {cast} is {}, but that of its input {input} is {}", own.text, given.text)
         };
-        Some(Violation::at(cast, message).involving([input]).unless(inspection.awaiting_igvn([cast, input])))
+        // Each round puts every cast on the worklist, whether it has changed or not.
+        let may_be_new = inspection.moment.excuse(Holds::BeforeMajorProgress).map(|_| cast);
+        let excuse = inspection.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
+        Some(Violation::at(cast, message).involving([input]).unless(excuse))
     };
     let casts = inspection.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| inspection.is_needed(cast));
     Ok(casts.filter_map(violation).collect())
