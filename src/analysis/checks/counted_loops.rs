@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::dominance::find_pin;
 use super::inspection::is_known;
 use super::pattern::{Match, Pattern, mismatch};
 use super::{Check, Holds, Inspection, Outcome, Violation};
@@ -10,7 +11,7 @@ use crate::model::{LoopRole, NodeRef, TypeKind};
 pub const CHECKS: &[Check] = &[
     Check {
         name: "counted-loop",
-        expects: "the back edge tests the loop's Phi plus a constant stride against an invariant limit",
+        expects: "the back edge tests the loop's Phi plus a constant stride against a limit that stays put",
         holds: Holds::AfterCleanup,
         run: counted_loop,
     },
@@ -28,6 +29,7 @@ pub const ENDS: &[&str] = &["CountedLoopEnd", "LongCountedLoopEnd"];
 /// The parts of a counted loop.
 pub struct Counter<'g> {
     pub end: NodeRef<'g>,
+    phi: NodeRef<'g>,
     increment: NodeRef<'g>,
     stride: NodeRef<'g>,
     limit: NodeRef<'g>,
@@ -55,7 +57,7 @@ impl<'g> Counter<'g> {
             let message = format!("{head} tests {increment}, but its counter {phi} goes on with {next}");
             return pattern.fail(message, [phi, increment, next]);
         }
-        Ok(Counter { end, increment, stride, limit: pattern.any(comparison, 2, "limit")? })
+        Ok(Counter { end, phi, increment, stride, limit: pattern.any(comparison, 2, "limit")? })
     }
 
     fn stride_value(&self) -> Option<i64> {
@@ -70,13 +72,15 @@ fn counted_loop(inspection: &Inspection) -> Outcome {
     inspection.require_ideal_graph()?;
     let check = |head| -> Match<()> {
         let (pattern, counter) = (Pattern(head), Counter::of(head)?);
-        let Counter { stride, limit, .. } = counter;
+        let Counter { phi, stride, limit, .. } = counter;
         if counter.stride_value() == Some(0) {
             return pattern.fail(format!("the stride of {head} is {stride}, which is zero"), [counter.increment]);
         }
-        let early = inspection.placements.early(limit.id).node().ok_or(None)?;
-        if inspection.dominators.dominates(head.id, early) == Some(true) {
-            return pattern.fail(format!("the limit of {head} is {limit}, which is computed inside the loop"), [limit]);
+        // A limit that is merely pinned inside the loop occurs in healthy graphs, after alignment for vectors.
+        let early = inspection.placements.early(limit.id).node();
+        let is_inside = early.is_some_and(|early| inspection.dominators.dominates(head.id, early) == Some(true));
+        if is_inside && find_pin(inspection, limit, |&control| control == head.id).is_some_and(|(pin, _)| pin == phi) {
+            return pattern.fail(format!("the limit of {head} is {limit}, which varies with {phi}"), [limit, phi]);
         }
         Ok(())
     };

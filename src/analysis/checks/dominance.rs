@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::inspection::Classes;
+use super::inspection::{Classes, is_known};
 use super::{Check, Exhibit, Holds, Inspection, Outcome, Violation};
 use crate::analysis::placement::Spot;
 use crate::model::{NodeId, NodeRef};
@@ -68,7 +68,7 @@ fn late_control(inspection: &Inspection, need: Need) -> Option<NodeId> {
 }
 
 /// The nearest of `def` and its inputs that is itself tied to a wanted control, and that control.
-fn find_pin<'g>(
+pub fn find_pin<'g>(
     inspection: &Inspection,
     def: NodeRef<'g>,
     wanted: impl Fn(&NodeId) -> bool,
@@ -113,7 +113,7 @@ fn describe(inspection: &Inspection, need: Need, early: NodeId) -> Violation {
     let named = [("n", Some(def)), ("pinned", pin.filter(|&pin| pin != def)), ("early(n)", Some(early))];
     let named = named.into_iter().chain([("use", Some(user)), (label, Some(place))]);
     let named = named.filter_map(|(label, node)| Some(Exhibit { label: label.to_owned(), node: node?.id }));
-    let chain = dominators.chain(place.id).take(CHAIN).enumerate();
+    let chain = dominators.chain(place.id).take_while(|&id| is_known(graph.node(id))).take(CHAIN).enumerate();
     let chain = chain.map(|(step, node)| Exhibit { label: format!("idom[{step}]"), node });
     let violation = Violation::at(def, message).involving(pin).involving([early, place, user]);
     Violation { exhibits: named.chain(chain).collect(), ..violation }

@@ -1,0 +1,132 @@
+"""`verify` on real crashes, on healthy JVMs, and on targets that hold only a part of a graph."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import healthy
+import lab
+from conformance import programs
+
+ERROR_RECORD = ("_message", "_filename", "_lineno", "_detail_msg")
+
+
+def result(*target: object, status: int) -> dict:
+    return json.loads(lab.c2scope("verify", *target, "--json", status=status).stdout)["result"]
+
+
+def tripped_over(name: str, crash: lab.Recording) -> tuple[str, int]:
+    """The check that should fire, and the node by the VM's own report or by gdb's walk."""
+    if name == "bad-dominance":
+        return "def-dominates-use", int(re.search(r"isn't dominated by def (\d+)", crash.console)[1])
+    nodes = {node["idx"]: node for node in crash.walk["nodes"]}
+    if name == "is-loop":
+        [head] = [loop["head"] for loop in crash.walk["loops"] if nodes[loop["head"]]["class"] == "RegionNode"]
+        return "loop-head", head
+    [end] = [node for node in nodes.values() if node["class"] == "OuterStripMinedLoopEndNode"]
+    inner_exit = nodes[end["inputs"][0]]["inputs"][0]
+    [load] = [idx for idx, node in nodes.items() if node["class"] == "LoadINode" and node["inputs"][0] == inner_exit]
+    return "strip-mined-pinned", load
+
+
+@pytest.mark.parametrize("build", ["slowdebug17", pytest.param("fastdebug17", marks=pytest.mark.long)])
+@pytest.mark.parametrize("name", lab.KNOWN_CRASHES)
+def test_it_names_the_node_that_the_vm_tripped_over_from_the_graph_alone(name, build, tmp_path):
+    crash = lab.known_crash(name, lab.named(build))
+    check, node = tripped_over(name, crash)
+    text = lab.c2scope("verify", crash, status=1).stdout
+    assert re.search(rf"^\*\*\* {check}: .*\b{node} [A-Z]", text, re.M), text
+    told = result(crash, status=1)
+    assert [finding["nodes"][0] for finding in told["findings"] if finding["severity"] == "error"] == [node]
+
+    core = crash.copy_core(tmp_path / "core")
+    for answer in lab.gdb(crash, *(f"info address 'VMError::{field}'" for field in ERROR_RECORD)):
+        core.write(int(re.search(r"0x\w+", answer)[0], 16), 0, 4 if "_lineno" in answer else 8)
+    assert "assert(" not in lab.c2scope("explain", core.path, *crash.jdk.options, status=None).stdout
+    assert result(core.path, *crash.jdk.options, status=1) == told
+    core.path.unlink()
+
+
+def test_bad_dominance_shows_what_the_vms_own_report_shows():
+    crash = lab.known_crash("bad-dominance")
+    [finding] = result(crash, status=1)["findings"]
+    shown = {exhibit["label"]: exhibit["node"] for exhibit in finding["exhibits"]}
+    for label in ("n", "early(n)", "LCA(n)"):
+        assert shown[label] == int(re.search(rf"^{re.escape(label)}: +(\d+)", crash.console, re.M)[1])
+    chain = [node for label, node in shown.items() if label.startswith("idom[")]
+    assert chain[0] == shown["LCA(n)"] and chain[-1] == 0 and shown["early(n)"] not in chain
+
+
+def test_a_snapshot_gives_the_cores_verdict(known_crash, tmp_path):
+    lab.c2scope("save", known_crash, "-o", tmp_path / "saved.c2s")
+    assert result(tmp_path / "saved.c2s", status=1) == result(known_crash, status=1)
+
+
+def test_the_vms_console_gives_the_node_and_no_check_passes_or_fails_for_lack_of_text():
+    crash = lab.known_crash("bad-dominance")
+    verdict = result(crash.folder / "vm.out", status=1)
+    assert [(each["check"], each["nodes"][0]) for each in verdict["findings"]] == [tripped_over("bad-dominance", crash)]
+    assert verdict["passed"] == []
+
+
+@pytest.mark.parametrize("kept", [slice(None), slice(0, None, 2), slice(1, None, 3), slice(-80, None), slice(80)])
+def test_no_part_of_a_healthy_dump_is_broken(truth17, kept, tmp_path):
+    dump = tmp_path / "dump.txt"
+    dump.write_text("\n".join(truth17.truth("nodes").splitlines()[kept]) + "\n")
+    assert result(dump, status=0)["findings"] == []
+
+
+def test_memory_that_a_core_lacks_is_not_a_broken_graph(nest17, tmp_path):
+    """The segment of the nodes is moved to the file's end, so that the cut falls among them."""
+    core = nest17.copy_core(tmp_path / "core")
+    addresses = sorted(node["address"] for node in nest17.walk["nodes"])
+    cut = addresses[len(addresses) * 3 // 4] & -4096
+    segment = next(each for each in core.segments if 0 <= cut - each.address < each.size)
+    with open(core.path, "r+b") as file:
+        held = os.pread(file.fileno(), cut - segment.address, segment.offset)
+        header = file.read(1 << 20).index(segment.offset.to_bytes(8, "little") + segment.address.to_bytes(8, "little"))
+        end = -(-file.seek(0, os.SEEK_END) // 4096) * 4096
+        os.pwrite(file.fileno(), held, end)
+        os.pwrite(file.fileno(), end.to_bytes(8, "little"), header)
+    done = lab.c2scope("verify", core.path, *nest17.jdk.options, status=0)
+    assert "truncated" in done.stdout and "***" not in done.stdout and "; 0 checks passed" in done.stdout
+    core.path.unlink()
+
+
+def test_the_manual_lists_every_check(nest17):
+    manual = (Path(__file__).parents[1] / "docs/checks.md").read_text()
+    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.M) == result(nest17, status=0)["passed"]
+
+
+def test_a_transformation_under_way_gives_notes():
+    recording = lab.record(lab.product(17), lab.NEST, "PhaseIdealLoop::clone_loop_handle_data_uses", skip=3)
+    text = lab.c2scope("verify", recording).stdout
+    assert re.search(r"^# note: .*\(in flux: PhaseIdealLoop::\w+ is at work\)$", text, re.M) and "***" not in text
+
+
+SWEEPS = {
+    "nest": lambda: lab.NEST,
+    "loops": lambda: programs.own("Loops", release=17),
+    "heap": lambda: programs.own("Heap"),
+    "irreducible": lambda: programs.own("Irreducible", tests="Tangled"),
+    "javac": lambda: programs.javac("-XX:CompileThreshold=300"),
+}
+LONG_SWEEPS = [
+    *((jdk, program) for jdk in ("product17", "product21", "product25") for program in ("loops", "heap", "javac")),
+    *(("product11", program) for program in ("irreducible", "heap", "javac")),
+    *(("slowdebug17", program) for program in ("nest", "irreducible")),
+]
+
+
+@pytest.mark.parametrize(
+    ("jdk", "program", "stops"),
+    [("product21", "nest", 60), *(pytest.param(*sweep, 120, marks=pytest.mark.long) for sweep in LONG_SWEEPS)],
+)
+def test_no_healthy_stop_gives_an_error(jdk, program, stops, tmp_path):
+    answers = healthy.sweep(lab.named(jdk), SWEEPS[program](), stops, tmp_path)
+    assert healthy.errors(answers) == []
+    assert len(answers) == stops
+    assert len({json.dumps(answer["about"]["thread"]["compilation"]["phase"]) for answer in answers}) >= 5
