@@ -69,6 +69,7 @@ def test_a_compilation_that_only_grows_is_flagged():
         public static void main(String[] args) throws Exception {{ System.in.read(); top(0); }} }}"""
     limits = ("MaxNodeLimit=3000000", "NodeLimitFudgeFactor=60000", "LiveNodeCountInliningCutoff=2900000")
     flags = ("-Xcomp", *(f"-XX:{limit}" for limit in limits), "-XX:MaxInlineLevel=50", "-XX:-ClipInlining")
+    flags += ("-XX:MaxTrivialSize=100",)
     flags += ("-XX:CompileCommand=inline,Doubling::m*", *lab.compile_only("Doubling::top", "Doubling::m*"))
     jdk = lab.product(17)
     with lab.running(jdk, lab.Workload("Doubling", source, flags)) as jvm:

@@ -11,7 +11,7 @@ import healthy
 import lab
 from conformance import programs
 
-ERROR_RECORD = ("_message", "_filename", "_lineno", "_detail_msg")
+ERROR_RECORD = ("_message", "_filename", "_detail_msg")
 
 
 def result(*target: object, status: int) -> dict:
@@ -43,8 +43,8 @@ def test_it_names_the_node_that_the_vm_tripped_over_from_the_graph_alone(name, b
     assert [finding["nodes"][0] for finding in told["findings"] if finding["severity"] == "error"] == [node]
 
     core = crash.copy_core(tmp_path / "core")
-    for answer in lab.gdb(crash, *(f"info address 'VMError::{field}'" for field in ERROR_RECORD)):
-        core.write(int(re.search(r"0x\w+", answer)[0], 16), 0, 4 if "_lineno" in answer else 8)
+    for answer in lab.gdb(crash, *(f"print/x (long) &'VMError::{field}'" for field in ERROR_RECORD)):
+        core.write(int(re.search(r"0x\w+", answer)[0], 16), 0)
     assert "assert(" not in lab.c2scope("explain", core.path, *crash.jdk.options, status=None).stdout
     assert result(core.path, *crash.jdk.options, status=1) == told
     core.path.unlink()
@@ -130,3 +130,17 @@ def test_no_healthy_stop_gives_an_error(jdk, program, stops, tmp_path):
     assert healthy.errors(answers) == []
     assert len(answers) == stops
     assert len({json.dumps(answer["about"]["thread"]["compilation"]["phase"]) for answer in answers}) >= 5
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("jdk", ["product11", "product17", "product21", "product25", "slowdebug17"])
+def test_no_random_instant_gives_an_error(jdk, tmp_path):
+    answers = healthy.at_random_instants(lab.named(jdk), SWEEPS["javac"](), 100, tmp_path)
+    assert healthy.errors(answers) == [] and len(answers) == 100
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("jdk", ["product11", "product25"])
+def test_no_stop_between_loop_transformations_gives_an_error(jdk, tmp_path):
+    answers = healthy.sweep(lab.named(jdk), SWEEPS["javac"](), 300, tmp_path, only=healthy.STRICTEST, eagerness=3)
+    assert healthy.errors(answers) == [] and len(answers) == 300

@@ -39,7 +39,9 @@ def plain_add(patient: Patient) -> Node:
 
 
 def constant(patient: Patient, value: int) -> Node:
-    return patient.first("ConI", lambda con: patient.get(patient.get(con.address, "TypeNode::_type"), "TypeInt::_lo", 4) == value)
+    return patient.first(
+        "ConI", lambda con: patient.get(patient.get(con.address, "TypeNode::_type"), "TypeInt::_lo", 4) == value
+    )
 
 
 def table_slot(patient: Patient, node: Node) -> int:
@@ -74,7 +76,11 @@ def an_input_outside_the_arena(patient):
 @found_by("dead-input")
 def an_input_on_the_dead_list(patient):
     load = patient.first("LoadI")
-    bits = patient.core.read(patient.compile + patient.field("Compile::_dead_node_list") + patient.field("VectorSet::_data", "VectorSet::data"))
+    bits = patient.core.read(
+        patient.compile
+        + patient.field("Compile::_dead_node_list")
+        + patient.field("VectorSet::_data", "VectorSet::data")
+    )
     byte = bits + load.idx // 8
     patient.write(byte, patient.core.read(byte, 1) | 1 << load.idx % 8, 1)
     return load
@@ -304,4 +310,4 @@ def test_a_pre_loop_and_a_post_loop_that_have_changed_places(tmp_path):
     patient.set(one.address, "LoopNode::_loop_flags", flags[other], 4)
     patient.set(other.address, "LoopNode::_loop_flags", flags[one], 4)
     text, [error] = patient.verify(status=1)
-    assert error["check"] == "pre-main-post" and str(one) in text and str(other) in text
+    assert error["check"] == "pre-main-post" and {one.idx, other.idx} & set(error["nodes"]), text

@@ -1,6 +1,8 @@
 """Stop healthy JVMs all over C2, and keep what `verify` says at each stop."""
 
 import json
+import signal
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,6 +34,23 @@ def sweep(
     gdb = [*driver_command(jdk), "-ex", lab.init_line("gdb"), *call, "--args", *workload.command(jdk)]
     run_for(out, gdb, folder / "gdb.out", cwd=folder)
     return json.loads(out.read_text())
+
+
+def at_random_instants(jdk: lab.Jdk, workload: lab.Workload, stops: int, folder: Path) -> list[dict]:
+    """Like `sweep`, but with `--pid` and no debugger: any instruction can be hit."""
+    answers: list[dict] = []
+    with lab.running(jdk, workload) as jvm:
+        target = ["--pid", jvm.pid, *jdk.options]
+        while len(answers) < stops and jvm.poll() is None:
+            jvm.send_signal(signal.SIGCONT)
+            time.sleep(0.05)
+            jvm.send_signal(signal.SIGSTOP)
+            done = lab.c2scope("verify", *target, "--json", status=None)
+            if done.returncode == 1:
+                lab.c2scope("save", *target, "-o", folder / f"{len(answers)}.c2s")
+            if done.returncode != 2:
+                answers.append(json.loads(done.stdout) | {"site": f"stop {len(answers)}"})
+    return answers
 
 
 def errors(answers: list[dict]) -> list[str]:

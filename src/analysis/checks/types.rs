@@ -51,7 +51,8 @@ fn empty_range(inspection: &Inspection) -> Outcome {
         };
         // Each round puts every cast on the worklist, whether it has changed or not.
         let may_be_new = inspection.moment.excuse(Holds::BeforeMajorProgress).map(|_| cast);
-        let excuse = inspection.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
+        let excuse =
+            inspection.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
         Some(Violation::at(cast, message).involving([input]).unless(excuse))
     };
     let casts = inspection.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| inspection.is_needed(cast));
