@@ -48,7 +48,7 @@ impl Command for Explain {
         }
         let choice = session.thread_choice(thread);
         let threads = if let Session::Several(_) = session { Threads::Chosen(choice) } else { Threads::All };
-        let evidence = session.evidence(Request { scope: Scope::Everything, threads })?;
+        let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads })?;
         let explained = explain(&evidence, choice)?;
         context.answer(
             |page| explanation::screen(page, &explained),
@@ -89,7 +89,7 @@ impl Survey {
 
     fn add(&mut self, path: &Path, session: &Session) -> Result<()> {
         let about_file = |error: Error| Error { message: format!("{}: {}", path.display(), error.message), ..error };
-        let scope = if self.in_full { Scope::Everything } else { Scope::Summary };
+        let scope = if self.in_full { Scope::Diagnosis } else { Scope::Summary };
         let found = match session {
             Session::Several(all) => {
                 all.iter().map(|each| (Some(*each.lines.start()), each.evidence.clone())).collect()

@@ -46,7 +46,7 @@ impl Search {
     }
 
     /// Where the file may be that the target knows as `path`.
-    pub(super) fn places(&self, path: &Path) -> Vec<PathBuf> {
+    pub fn places(&self, path: &Path) -> Vec<PathBuf> {
         let in_sysroot = self.sysroot.iter().flat_map(|root| tails_below(root, path));
         let suggested = self.suggestions.iter().filter(|each| each.file_name() == path.file_name()).cloned();
         let as_named = path.is_absolute().then(|| path.to_owned());

@@ -63,7 +63,7 @@ fn read_failure(vm: &Vm, sent_by_kill: bool) -> Fact<Failure> {
     }
     // Only a failed allocation records a size. Its kind has a name only where there is DWARF.
     let kind = vm.layout("VMErrorType").ok().and_then(|kinds| kinds.constant_name(id as i64));
-    let is_allocation = kind.is_some_and(|kind| kind.starts_with("OOM_") && kind != "OOM_JAVA_HEAP_FATAL");
+    let is_allocation = matches!(kind, Some("OOM_MALLOC_ERROR" | "OOM_MMAP_ERROR" | "OOM_MPROTECT_ERROR"));
     if is_allocation || vm.global("VMError::_size").is_ok_and(|size| size != 0) {
         return Ok(Failure::OutOfMemory { detail });
     }

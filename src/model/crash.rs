@@ -61,6 +61,8 @@ pub enum Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ThreadKind {
     Compiler(Compiler),
+    /// A text shows no more than that.
+    SomeCompiler,
     Java,
     Collector,
     /// Any other thread of the VM's own.
@@ -136,7 +138,7 @@ pub enum ReplayFile {
 }
 
 /// How the functions between a failure and the abort begin.
-const ERROR_HANDLERS: [&str; 15] = [
+const ERROR_HANDLERS: [&str; 16] = [
     "VMError::report",
     "report_vm_",
     "report_fatal",
@@ -146,6 +148,8 @@ const ERROR_HANDLERS: [&str; 15] = [
     "report_java_out_of_memory",
     "report_insufficient_",
     "vm_exit_out_of_memory",
+    // What follows report_vm_error in the library, and so lends it its name in a stack.
+    "print_error_for_unit_test",
     "JVM_handle_",
     "signalHandler",
     "javaSignalHandler",

@@ -1,14 +1,11 @@
-//! The one screen of `explain`. Commands to paste stand on lines of their own, without a `# `.
+//! The one screen of `explain`.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::{Page, context, findings, loops, node};
+use super::{Page, advice, context, findings, loops, node};
 use crate::analysis::checks::Verdict;
-use crate::analysis::explain::{Blame, Explanation, Replay, ShownFrame, Suspect};
-use crate::model::{
-    Compilation, CoreDump, Crash, Failure, Frame, Origin, Provenance, ReplayFile, SitePath, Subject, Task,
-};
+use crate::analysis::explain::{Blame, Explanation, ShownFrame, Suspect};
+use crate::model::{Compilation, Failure, Frame, NodeId, Origin, Provenance, Subject, Task};
 
 const MAX_ERRORS: usize = 3;
 
@@ -35,9 +32,9 @@ pub fn screen(page: &mut Page, explained: &Explanation) {
     if let Some(compilation) = explained.compilation() {
         explained.suspects.iter().for_each(|each| suspect(page, compilation, each));
     }
-    explained.verdict.iter().for_each(|each| verdict(page, each));
-    advice(page, explained);
-    explained.crash.iter().for_each(|crash| core(page, explained, crash));
+    explained.verdict.iter().for_each(|each| verdict(page, explained, each));
+    advice::what_to_do(page, explained);
+    explained.crash.iter().for_each(|crash| advice::files(page, explained, crash));
 }
 
 pub fn failure(failure: &Failure) -> String {
@@ -106,6 +103,10 @@ pub fn summary(explained: &Explanation) -> String {
         (Some(Blame::C2), _) => return format!("C2 crashed in {compiling}."),
         (Some(Blame::C2OutOfMemory), _) => {
             return format!("Memory ran out for C2 in {compiling}. C2 may have used it up, or only have asked last.");
+        }
+        (Some(Blame::SomeCompiler), _) => {
+            return "It happened on a compiler's thread. The whole hs_err file says which, and for what method."
+                .to_owned();
         }
         (Some(Blame::Unknown), _) => return "There is too little here to tell whether C2 is to blame.".to_owned(),
         (Some(Blame::C1), _) => &format!("C1 crashed in {compiling}"),
@@ -179,104 +180,14 @@ fn source(suspect: &Suspect) -> Option<String> {
     Some(format!(", {from} {} at bci {}{line}{note}", position.method, position.bci))
 }
 
-fn verdict(page: &mut Page, verdict: &Verdict) {
-    verdict.errors().take(MAX_ERRORS).for_each(|error| findings::headline(page, error));
+fn verdict(page: &mut Page, explained: &Explanation, verdict: &Verdict) {
+    let is_shown = |id: &&NodeId| explained.suspects.iter().any(|suspect| suspect.subject == Subject::Node(**id));
+    for error in verdict.errors().take(MAX_ERRORS) {
+        findings::headline(page, error);
+        if let Some((&id, compilation)) = error.nodes.first().filter(|id| !is_shown(id)).zip(explained.compilation()) {
+            page.line(node::line(compilation.graph.node(id)));
+        }
+    }
     let see = verdict.errors().next().map(|error| format!("; see `{}`", error.command)).unwrap_or_default();
     page.context(format_args!("verify: {}{see}", findings::tally(verdict)));
-}
-
-/// One word for a POSIX shell.
-pub fn quoted(word: &str) -> Cow<'_, str> {
-    // Most flags need nothing, though shlex would quote their `=` for fear of an assignment.
-    let is_plain = word.starts_with('-') && word.chars().all(|c| c.is_ascii_alphanumeric() || "-+=:,._/".contains(c));
-    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or_default() }
-}
-
-pub fn replay_command(replay: &Replay) -> String {
-    let flags: Vec<_> = replay.flags.iter().map(|flag| quoted(flag)).collect();
-    format!("java {} -cp \"$CLASSPATH\"", flags.join(" "))
-}
-
-fn advice(page: &mut Page, explained: &Explanation) {
-    let advice = &explained.advice;
-    if let Some(exclude) = &advice.exclude {
-        let goal = match explained.blame {
-            Some(Blame::C2) => "To avoid the crash, keep this method from being compiled",
-            Some(_) => "If it is always this method, keep it from being compiled",
-            None => "To keep this method from being compiled",
-        };
-        page.context(format_args!("{goal}{}:", if exclude.is_wider { " (the * may match others too)" } else { "" }));
-        page.line(format_args!("  {}", quoted(&exclude.flag)));
-    }
-    if let Some(narrower) = &advice.narrower {
-        let start = if advice.exclude.is_some() { "Or try" } else { "Try" };
-        page.context(format_args!("{start} turning off only {}; the fault may lie earlier:", narrower.turns_off));
-        page.line(format_args!("  {}", narrower.flag));
-    }
-    if let Some(replay) = &advice.replay {
-        let build = match replay.needs_debug_build {
-            Some(true) => "in a debug build of this JDK, since its product build can't",
-            Some(false) => "in this same build",
-            None => "in the same JDK, a debug build of it before 20",
-        };
-        page.context(format_args!("To replay the compilation {build}, with the application's class path:"));
-        page.line(format_args!("  {}", replay_command(replay)));
-        if replay.lacks_seed {
-            page.context("The stress seed is not known, so a replay may take another course; -XX:RepeatCompilation=N tries N more.");
-        }
-    } else if explained.blame.is_some_and(Blame::may_be_c2)
-        && explained.crash.is_some_and(|crash| crash.replay == ReplayFile::TurnedOff)
-    {
-        page.context("No replay file was written, because of -XX:-DumpReplayDataOnError.");
-    }
-}
-
-/// What became of the core, and what to do about it.
-pub fn core_text(core: &CoreDump, pid: Option<u32>) -> String {
-    let shown = |path: &SitePath, otherwise: &str| path.text.clone().unwrap_or(otherwise.to_owned());
-    match core {
-        CoreDump::Written { at, limited } => {
-            let limit = if *limited { " It may be cut short: next time run `ulimit -c unlimited` first." } else { "" };
-            format!("The core should be at {}{limit}", shown(at, "a place that a snapshot doesn't keep."))
-        }
-        CoreDump::Piped { to } => {
-            let program = shown(to, "a program");
-            let pid = pid.map_or("PID".to_owned(), |pid| pid.to_string());
-            let way = match &program {
-                name if name.contains("systemd-coredump") => format!("`coredumpctl dump {pid} -o core` fetches it"),
-                name if name.contains("apport") => "look in /var/lib/apport/coredump and /var/crash".to_owned(),
-                name if name.contains("abrt") => "`abrt-cli list` shows where it is".to_owned(),
-                _ => "`sysctl kernel.core_pattern=core` gets a plain file next time".to_owned(),
-            };
-            format!("The core was handed to {}; {way}.", program.split(' ').next().unwrap_or_default())
-        }
-        CoreDump::NoLimit => "No core was written: core dumps were disabled. Next time run `ulimit -c unlimited` \
-            before starting Java (Docker: `--ulimit core=-1`; systemd: `LimitCORE=infinity`)."
-            .to_owned(),
-        CoreDump::TurnedOff => {
-            "No core was written, because of -XX:-CreateCoredumpOnCrash. Next time leave that flag out.".to_owned()
-        }
-        CoreDump::NoMinidumps => "No core was written: Windows needs -XX:+CreateCoredumpOnCrash for one (JDK 8: \
-            -XX:+CreateMinidumpOnCrash)."
-            .to_owned(),
-        CoreDump::Failed { reason } => match reason.text.as_deref().filter(|reason| !reason.is_empty()) {
-            Some(reason) => format!("No core could be written: {reason}"),
-            None => "No core could be written.".to_owned(),
-        },
-    }
-}
-
-fn core(page: &mut Page, explained: &Explanation, crash: &Crash) {
-    let jvm = &explained.evidence.jvm;
-    crash.core.iter().for_each(|core| page.context(core_text(core, jvm.pid)));
-    if let (ReplayFile::At(SitePath { text: Some(path) }), Some(_)) = (&crash.replay, explained.thread) {
-        page.context(format_args!("The replay file should be at {path}"));
-    }
-    if explained.evidence.origin == Origin::Report && explained.blame == Some(Blame::C2) {
-        let on_windows = jvm.platform.as_deref().is_some_and(|platform| platform.starts_with("windows"));
-        let which = if on_windows { "A core from Linux or macOS" } else { "A core" };
-        page.context(format_args!(
-            "{which} would add the whole graph, the loop tree and the nodes that the frames held."
-        ));
-    }
 }

@@ -1,5 +1,6 @@
 //! The model as text, JSON and pictures.
 
+pub mod advice;
 pub mod bfs;
 pub mod blocks;
 pub mod context;

@@ -47,7 +47,12 @@ pub fn gdb_frame(reader: &mut Reader, line: &str) -> bool {
         found.get(2).is_some()
             || pattern!(r"^(?:<[a-z ]+>|[^ ]+(?:[ ,]+[^ ]*[>)][^ ]*)* \((?:\)|\w+=|$))").is_match(&found[3])
     };
-    let Some(found) = frame.captures(line).filter(looks_like_one) else { return false };
+    // Docker's builder numbers its lines in the same way.
+    let mut numbered = line
+        .match_indices('#')
+        .take(2)
+        .filter_map(|(at, _)| frame.captures_at(line, line.floor_char_boundary(at.saturating_sub(1))));
+    let Some(found) = numbered.find(looks_like_one) else { return false };
     push(reader, &found[1], found.get(2).is_some(), true, &found[3])
 }
 
@@ -117,7 +122,8 @@ pub fn close(reader: &mut Reader) {
     if printed.is_empty() {
         return;
     }
-    let is_current = !take(&mut state.has_heading) || (state.thread.is_some() && state.thread == state.current);
+    let has_heading = take(&mut state.has_heading);
+    let is_current = !has_heading || (state.thread.is_some() && state.thread == state.current);
     let thread = state.thread.take().or(state.current.filter(|_| is_current));
     let frames = to_frames(&printed);
     let depth = handler_depth(&frames);
@@ -142,7 +148,7 @@ pub fn close(reader: &mut Reader) {
         let new = CompilerThread { id: thread, compiler, crashed: false, task: Ok(Some(task)), frames, compilation };
         // `up` and `frame` print one frame of the same thread again.
         let threads = &mut reader.draft.threads;
-        match threads.iter().position(|known| known.id == new.id) {
+        match threads.iter().position(|known| known.id == new.id && (new.id.is_some() || !has_heading)) {
             Some(known) if threads[known].frames.len() <= new.frames.len() => threads[known] = new,
             None if threads.len() < MAX_THREADS => threads.push(new),
             _ => {}
@@ -225,7 +231,10 @@ fn failure(handler: &[Printed]) -> Option<Failure> {
         return Some(Failure::OutOfMemory { detail });
     }
     if is_in("JVM_handle_") || is_in("ignal handler") || is_in("ignalHandler") || is_in("_sigtramp") {
-        let number = argument(handler, &["sig"])?.parse().ok()?;
+        // `raise` has such an argument too, and it holds the abort's.
+        let own =
+            handler.iter().position(|frame| frame.text.contains("VMError::") || frame.text.contains("JVM_handle_"));
+        let number = argument(&handler[own?..], &["sig"])?.parse().ok()?;
         let os = if is_in("_bsd_") || is_in("_sigtramp") { Os::MacOs } else { Os::Linux };
         return Some(Failure::Signal { name: os.signal_name(number), fault_address: None });
     }

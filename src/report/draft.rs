@@ -49,6 +49,7 @@ pub struct Draft {
     pub first_line: usize,
     pub last_line: usize,
     pub has_banner: bool,
+    pub may_be_cut: bool,
     /// The line with the failure, the pid and the tid, by which a second copy of a crash is known.
     pub headline: Option<String>,
     pub failure: Option<Failure>,
@@ -63,6 +64,8 @@ pub struct Draft {
     pub is_merged: bool,
     pub thread: Option<ThreadId>,
     pub thread_kind: Option<ThreadKind>,
+    /// The kind that other lines imply, where the one about the thread is missing.
+    pub implied_kind: Option<ThreadKind>,
     pub compiler: Option<Compiler>,
     pub task: Option<Task>,
     pub phase: Option<(Phase, Option<u32>)>,
@@ -120,6 +123,7 @@ impl Draft {
         (self.first_line, self.last_line) = lines;
         self.is_merged = true;
         self.replay = self.replay.take().or(other.replay);
+        self.implied_kind = self.implied_kind.or(other.implied_kind);
         self.trace = self.trace.take().or(other.trace);
         self.loose.fill_from(other.loose);
     }
@@ -134,11 +138,11 @@ impl Draft {
         }
     }
 
-    pub fn finish(mut self, mut frames: Vec<Frame>) -> Evidence {
-        let mut caveats = Vec::new();
+    pub fn finish(mut self, mut frames: Vec<Frame>, mut caveats: Vec<String>) -> Evidence {
         frames.drain(..error_handler_depth(frames.iter().map(|frame| frame.function.as_deref().unwrap_or_default())));
         let crash = (self.has_crashed() || self.loose.failure.is_some()).then(|| self.crash(frames.clone()));
         let jvm = self.jvm(&mut caveats);
+        caveats.extend(self.may_be_cut.then(|| "the text has no final line break, so its last line may be cut".into()));
         let mut threads = std::mem::take(&mut self.threads);
         threads.retain(|other| other.id.is_none() || other.id != self.thread);
         let id = crash.as_ref().map_or(self.thread, |crash| crash.thread);
@@ -156,7 +160,7 @@ impl Draft {
         Crash {
             thread: self.thread.or(traced.and_then(|trace| trace.thread)),
             frames,
-            thread_kind: self.thread_kind,
+            thread_kind: self.thread_kind.or(self.implied_kind),
             code: top.and_then(|top| top.code),
             sent_by_kill: self.sent_by_kill,
             core: self.core.take(),
@@ -188,7 +192,7 @@ impl Draft {
         mut self,
         id: Option<ThreadId>,
         crashed: bool,
-        frames: Vec<Frame>,
+        mut frames: Vec<Frame>,
         caveats: &mut Vec<String>,
     ) -> Option<CompilerThread> {
         let mut loose = std::mem::take(&mut self.loose);
@@ -199,11 +203,15 @@ impl Draft {
         }
         let has_graph = !loose.dump.is_empty() || !loose.loops.is_empty();
         let shows_c2 = self.in_opto || loose.dump.is_bad_graph || (has_graph && !crashed);
-        let compiler = match self.thread_kind {
+        let compiler = match self.thread_kind.or(self.implied_kind.filter(|kind| *kind == ThreadKind::Java)) {
             Some(ThreadKind::Compiler(compiler)) => self.compiler.unwrap_or(compiler),
             Some(_) => return None,
             None => self.compiler.or(Compiler::of_frames(&frames)).or(shows_c2.then_some(Compiler::C2))?,
         };
+        // C2 was checking the graph, so frames without names must not pass for a transformation at work.
+        if loose.dump.is_bad_graph && frames.iter().all(|frame| frame.function.is_none()) {
+            frames.clear();
+        }
         let osr_bci = self.trace.as_ref().and_then(|trace| trace.osr_bci).ok_or(Absence::NotInReport);
         let task = self.task.unwrap_or_else(|| {
             let method = loose.dump.method().ok_or(Absence::NotInReport);

@@ -45,7 +45,7 @@ pub fn node(reader: &mut Reader, line: &str) -> bool {
         if let Some(below) = dump.follow(found[1].parse().unwrap_or(-2), key, 1) {
             dump.idoms.insert(below, key);
         }
-    } else if let Some(found) = pattern!(r"\b(?:(?:early|later)\((n->.+)\)|(n->.+)): *$").captures(before) {
+    } else if let Some(found) = pattern!(r"\b(?:(?:early|later)\((n|n->.+)\)|(n|n->.+)): *$").captures(before) {
         match (found.get(1), dump.labelled.take()) {
             (Some(of), Some((label, data))) if of.as_str() == label => drop(dump.ctrls.insert(data, key)),
             _ => dump.labelled = found.get(2).map(|label| (label.as_str().to_owned(), key)),

@@ -74,6 +74,10 @@ impl Flags {
 
 /// `intx LoopUnrollLimit = 30 {C2 pd product} {command line}`
 pub fn table_row(reader: &mut Reader, line: &str) -> bool {
+    // Only here does a path with a space in it show where it ends.
+    if let Some(path) = pattern!(r"\bReplayDataFile += +([^ {].*?) +\{").captures(line) {
+        reader.draft.flags.replay_file = Some(path[1].to_owned());
+    }
     let row = pattern!(r"\b(bool|double|u?intx?|uint64_t|size_t) +(\w+) += +([^ ]+) +\{([^}]*)\} +\{([^}]*)\}");
     let Some(found) = row.captures(line) else { return false };
     // After the console's short copy of a crash, such a table is the next run's -XX:+PrintFlagsFinal.
@@ -92,8 +96,9 @@ pub fn command_line(reader: &mut Reader, line: &str) -> bool {
         // The second of the two must not undo what the first line, or the table, has said.
         let mut flags = Flags::default();
         flags.read_command_line(line);
+        reader.reads_to_the_end();
         let own = &mut reader.draft.flags;
-        (own.has_command_line, own.replay_file) = (true, flags.replay_file.take());
+        (own.has_command_line, own.replay_file) = (true, own.replay_file.take().or(flags.replay_file.take()));
         own.fill_from(flags);
     } else if pattern!(r#"(?:^|[ /\\])java(?:\.exe)?"? +-"#).is_match(line) {
         let flags = &mut reader.loose().flags;

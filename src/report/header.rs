@@ -2,7 +2,7 @@
 
 use super::reader::{Awaited, Reader};
 use super::{hex, names, pattern};
-use crate::model::{Absence, Compiler, CoreDump, Failure, Flag, Jvm, Phase, ReplayFile, Task};
+use crate::model::{Absence, Compiler, CoreDump, Failure, Flag, Jvm, Phase, ReplayFile, Task, ThreadKind};
 
 const INTERNAL_ERROR: &str = "Internal Error";
 
@@ -13,10 +13,11 @@ fn after_hash(line: &str) -> Option<&str> {
 
 pub fn banner(reader: &mut Reader, line: &str) -> bool {
     // A ticket's title may quote the banner, so only a headline shows that a crash has begun.
-    reader.begin_part(|draft| draft.headline.is_some() || (draft.has_banner && draft.has_body()));
+    reader.begin_part(|draft| draft.headline.is_some() || (draft.has_banner && !draft.stack.is_empty()));
     reader.draft.has_banner = true;
     if line.contains("insufficient memory") {
         reader.draft.failure = Some(Failure::OutOfMemory { detail: None });
+        reader.awaited = Awaited::Message(String::new());
     }
     true
 }
@@ -26,7 +27,7 @@ pub fn allocation(reader: &mut Reader, line: &str) -> bool {
     let Some(found) = found.captures(line) else { return false };
     reader.begin_part(|draft| draft.headline.is_some());
     let detail = Some(found[1].to_owned()).filter(|detail| detail.len() > 1);
-    reader.draft.failure = Some(Failure::OutOfMemory { detail });
+    (reader.draft.failure, reader.awaited) = (Some(Failure::OutOfMemory { detail }), Awaited::Nothing);
     true
 }
 
@@ -40,11 +41,12 @@ pub fn headline(reader: &mut Reader, line: &str) -> bool {
     };
     let ids = pattern!(r"pid=(\d+),(?: +tid=(\d{1,9})\b)?").captures(line);
     // Without ids or a `#` it is a ticket's title. In brackets it is a second fault, in the error handler.
-    if (ids.is_none() && after_hash(line).is_none()) || line.contains("error occurred during error reporting") {
+    let is_title = ids.is_none() && after_hash(line).is_none() && found.get_match().start() > 0;
+    if is_title || line.contains("error occurred during error reporting") {
         return false;
     }
     let id = |group| ids.as_ref().and_then(|ids| ids.get(group)?.as_str().parse::<u32>().ok());
-    let (pid, thread) = (id(1), id(2).map(u64::from));
+    let (pid, thread) = (id(1), id(2).map(u64::from).filter(|_| !reader.place.is_unfinished));
     let headline = line[found.get_match().start()..].split_whitespace().collect::<Vec<_>>().join(" ");
     reader.begin_part(|draft| draft.headline.is_some() || draft.thread.zip(thread).is_some_and(|(a, b)| a != b));
     let draft = &mut reader.draft;
@@ -82,7 +84,7 @@ fn split_message(text: &str) -> Option<(String, Option<String>)> {
     text.strip_prefix("Error: ").map(|message| (message.trim().to_owned(), None))
 }
 
-/// The line after an `Internal Error`.
+/// The line after an `Internal Error`, or after the banner about memory.
 pub fn message(reader: &mut Reader, line: &str) {
     let Awaited::Message(begun) = &mut reader.awaited else { return };
     let unmarked = pattern!(r"(?:^| )((?:assert|guarantee)\(.*|fatal error: .*|Error: (?:Should|Unimpl).*)");
@@ -96,6 +98,12 @@ pub fn message(reader: &mut Reader, line: &str) {
     match (split_message(&text), &mut reader.draft.failure) {
         (Some(parts), Some(Failure::Check { message, detail, .. })) => {
             (*message, *detail) = parts;
+            reader.reads_to_the_end();
+            reader.awaited = Awaited::Nothing;
+        }
+        (_, Some(Failure::OutOfMemory { detail })) => {
+            *detail =
+                Some(text).filter(|text| !text.starts_with("Possible reasons") && !text.starts_with("An error report"));
             reader.awaited = Awaited::Nothing;
         }
         // A condition that a mail program has wrapped.
@@ -172,7 +180,7 @@ pub fn core_dump(reader: &mut Reader, line: &str) -> bool {
     let unwritten = pattern!(r"(?:No core dump will be written|Failed to write core dump)\. *(.*)");
     let core = if let Some(found) = written.captures(line) {
         match piped.captures(line) {
-            Some(program) => CoreDump::Piped { to: program[1].into() },
+            Some(program) => CoreDump::Piped { to: program[1].trim().into() },
             None => CoreDump::Written { at: found[1].into(), limited: found.get(2).is_some() },
         }
     } else if let Some(found) = unwritten.captures(line) {
@@ -187,12 +195,20 @@ pub fn core_dump(reader: &mut Reader, line: &str) -> bool {
     } else {
         return false;
     };
+    reader.reads_to_the_end();
     reader.draft.core = Some(core);
     true
 }
 
 pub fn announcement(reader: &mut Reader, line: &str) -> bool {
-    reader.awaited = if line.contains("replay") { Awaited::ReplayFile } else { Awaited::ProblematicFrame };
+    if line.contains("Problematic frame:") {
+        reader.awaited = Awaited::ProblematicFrame;
+    } else if line.contains("replay data") {
+        (reader.awaited, reader.draft.implied_kind) = (Awaited::ReplayFile, Some(ThreadKind::SomeCompiler));
+    } else {
+        // The VM says that a crash was in native code only of a thread that runs Java code.
+        reader.draft.implied_kind = Some(ThreadKind::Java);
+    }
     true
 }
 

@@ -11,8 +11,15 @@ use crate::error::{Error, Result};
 const MAX_LINE: usize = 1 << 20;
 const BUFFER: usize = 1 << 16;
 
-/// Hands over each line that isn't blank, with its number, and returns the number of the last.
-pub fn each(text: impl Read, mut take: impl FnMut(usize, &str) -> Result<()>) -> Result<usize> {
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub number: usize,
+    /// The text ends in this line, without a line break.
+    pub is_unfinished: bool,
+}
+
+/// Hands over each line that isn't blank, and returns the number of the last.
+pub fn each(text: impl Read, mut take: impl FnMut(Place, &str) -> Result<()>) -> Result<usize> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text);
     let mut input = BufReader::with_capacity(BUFFER, decoded);
     let (mut line, mut number, mut last) = (Vec::new(), 1, 0);
@@ -27,7 +34,7 @@ pub fn each(text: impl Read, mut take: impl FnMut(usize, &str) -> Result<()>) ->
         if (end.is_some() || bytes.is_empty()) && !line.is_empty() {
             let cleaned = clean(&line);
             if !cleaned.trim_end().is_empty() {
-                take(number, cleaned.trim_end())?;
+                take(Place { number, is_unfinished: bytes.is_empty() }, cleaned.trim_end())?;
             }
             last = number;
             line.clear();

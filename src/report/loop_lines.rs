@@ -26,8 +26,12 @@ struct Line {
 pub fn read(reader: &mut Reader, line: &str) -> bool {
     let Some(found) = pattern!(r"( *)Loop: N(\d+)/N(\d+)\b ?(.*)").captures(line) else { return false };
     let (Ok(head), Ok(tail)) = (found[2].parse(), found[3].parse()) else { return false };
-    // Under -XX:+TraceLoopOpts each transformation puts its name ahead of the loop that it changes.
     let before = &line[..found.get_match().start()];
+    // In a backtrace, c2scope's own summary of a pointer stands in angle brackets.
+    if before.ends_with('<') {
+        return false;
+    }
+    // Under -XX:+TraceLoopOpts each transformation puts its name ahead of the loop that it changes.
     if pattern!(r"[A-Z][a-z]\w*(?: [A-Za-z]+)?(?: +[-\d()x. ]*)?$").is_match(before) {
         reader.loose.loops.has_ended = true;
         return true;

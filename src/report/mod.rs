@@ -9,6 +9,7 @@ mod draft;
 mod dump;
 mod flags;
 mod header;
+mod library;
 mod lines;
 mod loop_lines;
 mod names;
@@ -34,9 +35,9 @@ pub struct Report {
 }
 
 /// Every report in a text; at least one. `search` is for naming frames that have no names.
-pub fn read(text: impl Read, _search: &Search) -> Result<Vec<Report>> {
+pub fn read(text: impl Read, search: &Search) -> Result<Vec<Report>> {
     let mut reader = reader::Reader::default();
-    let count = lines::each(text, |number, line| reader.read(number, line))?;
+    let count = lines::each(text, |place, line| reader.read(place, line))?;
     let drafts = reader.finish(count);
     if drafts.is_empty() {
         let what = if count == 0 {
@@ -50,8 +51,9 @@ pub fn read(text: impl Read, _search: &Search) -> Result<Vec<Report>> {
         ));
     }
     let finish = |draft: draft::Draft| {
-        let frames = draft.frames();
-        Ok(Report { lines: draft.lines(), evidence: Arc::new(draft.finish(frames)) })
+        let mut caveats = Vec::new();
+        let frames = library::frames(&draft, search, &mut caveats)?;
+        Ok(Report { lines: draft.lines(), evidence: Arc::new(draft.finish(frames, caveats)) })
     };
     drafts.into_iter().map(finish).collect()
 }

@@ -28,7 +28,7 @@ pub fn function(printed: &str) -> Option<String> {
                 break;
             }
             // What came before was the return type.
-            ' ' if depth == 0 => start = at + 1,
+            ' ' | '*' | '&' if depth == 0 && !in_operator => start = at + 1,
             _ => {}
         }
     }

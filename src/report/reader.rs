@@ -7,6 +7,7 @@ use regex::RegexSet;
 
 use super::backtrace::{self, Backtraces};
 use super::draft::{Draft, Loose};
+use super::lines::Place;
 use super::{dump, flags, header, in_ascii, loop_lines, native_frames, replay, thread};
 use crate::error::{Error, Result};
 
@@ -17,12 +18,12 @@ type Rule = fn(&mut Reader, &str) -> bool;
 
 /// A marker, and what reads the lines that have it. The first rule that takes a line ends the search.
 const RULES: &[(&str, Rule)] = &[
+    (r"frame #\d", backtrace::lldb_frame),
+    (r"#\d+ ", backtrace::gdb_frame),
     (r" === ", dump::node),
     (r"idom\[\d|\bn: +\d", dump::dominator),
     (r"Bad graph detected", dump::bad_graph),
     (r"Loop: N\d", loop_lines::read),
-    (r"#\d+ ", backtrace::gdb_frame),
-    (r"frame #\d", backtrace::lldb_frame),
     (r"[Tt]hread (?:#\d|\d+ \(|0x|is \d)| signal SIG", backtrace::thread_or_signal),
     (r"fatal error has been detected by|is insufficient memory for the Java", header::banner),
     (r" at pc=|Internal Error \(|Out of Memory Error \(", header::headline),
@@ -30,7 +31,10 @@ const RULES: &[(&str, Rule)] = &[
     (r"(?:assert|guarantee)\(", header::loose_check),
     (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build ", header::version),
     (r"[Cc]ore dump|no core file dumped", header::core_dump),
-    (r"Compiler replay data is saved|Problematic frame:", header::announcement),
+    (
+        r"Compiler replay data is saved|Problematic frame:|happened outside the Java Virtual Machine",
+        header::announcement,
+    ),
     (r"# JDK ", header::own_context),
     (r"Current thread ", thread::current),
     (r"Current CompileTask:|(?:C1|C2|JVMCI[\w-]*): *\d", thread::task),
@@ -70,12 +74,12 @@ pub struct Reader {
     pub backtraces: Backtraces,
     pub awaited: Awaited,
     done: Vec<Draft>,
-    number: usize,
+    pub place: Place,
 }
 
 impl Reader {
-    pub fn read(&mut self, number: usize, line: &str) -> Result<()> {
-        self.number = number;
+    pub fn read(&mut self, place: Place, line: &str) -> Result<()> {
+        self.place = place;
         let is_taken = MARKERS.is_match(line) && MARKERS.matches(line).iter().any(|rule| RULES[rule].1(self, line));
         if !is_taken {
             backtrace::continuation(self, line);
@@ -104,15 +108,20 @@ impl Reader {
 
     pub fn next_crash(&mut self) {
         // What was printed ahead of this crash is in its part of the text.
-        let first_line = self.loose.first_line.unwrap_or(self.number).max(self.draft.first_line + 1);
+        let first_line = self.loose.first_line.unwrap_or(self.place.number).max(self.draft.first_line + 1);
         self.close_draft(first_line - 1);
         self.draft.first_line = first_line;
         self.awaited = Awaited::Nothing;
     }
 
+    /// Notes that a fact runs to the end of this line, so that nothing shows whether it is whole.
+    pub fn reads_to_the_end(&mut self) {
+        self.draft.may_be_cut |= self.place.is_unfinished;
+    }
+
     /// Notes that this line goes into `loose`.
     pub fn loose(&mut self) -> &mut Loose {
-        self.loose.first_line.get_or_insert(self.number);
+        self.loose.first_line.get_or_insert(self.place.number);
         &mut self.loose
     }
 

@@ -26,21 +26,21 @@ fn id(line: &str) -> Option<u64> {
 }
 
 pub fn current(reader: &mut Reader, line: &str) -> bool {
+    let class = pattern!(r#"Current thread \(0x[[:xdigit:]]+\): +(\w+) +(?:(["“].*["”])|[\["“])"#).captures(line);
     // A Java thread whose name has been cut off may be a compiler's.
-    let class = pattern!(r#"Current thread \(0x[[:xdigit:]]+\): +(?:(JavaThread) +["“].*["”]|(\w+) +[\["])"#);
-    let class = class.captures(line).and_then(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    let class = class.filter(|found| &found[1] != "JavaThread" || found.get(2).is_some());
+    let class = class.and_then(|found| Some(found.get(1)?.as_str()));
     let kind = match (compiler_of_thread(line), class) {
         (Some(compiler), _) => ThreadKind::Compiler(compiler),
         (None, Some("Thread")) if line.contains("\"GC ") || line.contains("\"G1 ") => ThreadKind::Collector,
-        (None, Some("JavaThread")) if !pattern!(r#"["“].*["”]"#).is_match(line) => return false,
         (None, Some(class)) => ThreadKind::of_class(class),
         (None, None) if line.contains("is native thread") => ThreadKind::Native,
         (None, None) => return false,
     };
     let thread = id(line);
     let is_other = |known: Option<u64>| known.zip(thread).is_some_and(|(a, b)| a != b);
-    // macOS has two kinds of thread id, and old JDKs print one of each.
-    reader.begin_part(|draft| draft.thread_kind.is_some() && (draft.has_body() || is_other(draft.thread)));
+    // A ticket may quote this line ahead of the whole report.
+    reader.begin_part(|draft| draft.thread_kind.is_some() && (!draft.stack.is_empty() || is_other(draft.thread)));
     reader.draft.thread_kind = Some(kind);
     reader.draft.thread = thread.or(reader.draft.thread);
     true
@@ -48,7 +48,6 @@ pub fn current(reader: &mut Reader, line: &str) -> bool {
 
 pub fn task(reader: &mut Reader, line: &str) -> bool {
     if line.contains("Current CompileTask:") {
-        reader.begin_part(|draft| draft.task.is_some() && draft.inlining.is_none());
         reader.awaited = Awaited::Task(String::new());
     }
     let Some(start) = pattern!(r"\b(C1|C2|JVMCI[\w-]*): *\d").captures(line) else { return true };
@@ -58,6 +57,9 @@ pub fn task(reader: &mut Reader, line: &str) -> bool {
     if !matches!(reader.awaited, Awaited::Task(_)) && !stands_alone {
         return false;
     }
+    let compile_id = pattern!(r": *\d+ +(\d+) ").captures(&line[at..]).and_then(|id| id[1].parse().ok());
+    let is_other = |task: &Task| task.compile_id.as_ref().is_ok_and(|known| Some(*known) != compile_id);
+    reader.begin_part(|draft| draft.task.as_ref().is_some_and(is_other));
     reader.draft.compiler = Some(compiler_named(&start[1]));
     reader.draft.thread_kind.get_or_insert(ThreadKind::Compiler(compiler_named(&start[1])));
     complete(reader, line[at..].to_owned());

@@ -54,7 +54,6 @@ const SWITCHES: &[(&str, &str, &str)] = &[
     ("PhaseMacroExpand::eliminate_locking_node", "-EliminateLocks", "lock elimination"),
     ("Compile::inline_boxing_calls PhaseMacroExpand::eliminate_boxing_node", "-EliminateAutoBox", "box elimination"),
     ("PhaseStringOpts:: StringConcat::", "-OptimizeStringConcat", "the merging of string concatenations"),
-    ("PhaseRenumberLive::", "-RenumberLiveNodes", "renumbering"),
     ("PhaseBlockLayout::", "-BlockLayoutByFrequency", "block layout by frequency"),
     ("Scheduling::DoScheduling", "-OptoScheduling", "instruction scheduling"),
 ];

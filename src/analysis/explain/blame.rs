@@ -9,6 +9,8 @@ pub enum Blame {
     C2OutOfMemory,
     C1,
     OtherCompiler,
+    /// The text shows that it was a compiler, but not which.
+    SomeCompiler,
     /// On one of C2's threads, but in none of its code.
     BetweenCompilations,
     Collector,
@@ -34,6 +36,7 @@ impl Blame {
             Blame::C2OutOfMemory => "c2-out-of-memory",
             Blame::C1 => "c1",
             Blame::OtherCompiler => "other-compiler",
+            Blame::SomeCompiler => "some-compiler",
             Blame::BetweenCompilations => "between-compilations",
             Blame::Collector => "collector",
             Blame::NativeCode => "native-code",
@@ -89,11 +92,15 @@ pub fn blame(crash: &Crash, thread: Option<&CompilerThread>) -> Blame {
         (Some(Compiler::C2), ..) => Blame::BetweenCompilations,
         (Some(Compiler::C1), ..) => Blame::C1,
         (Some(Compiler::Other), ..) => Blame::OtherCompiler,
+        (_, Some(ThreadKind::SomeCompiler), _) => Blame::SomeCompiler,
+        // Compiled code calls this at a Halt node.
+        _ if is_in("MacroAssembler::debug") => Blame::GeneratedCode,
         (_, Some(ThreadKind::Collector), _) => Blame::Collector,
         _ if COLLECTING.iter().any(|start| is_in(start)) => Blame::Collector,
         (.., Some(CodeKind::CompiledJava)) => Blame::CompiledJava,
         (.., Some(CodeKind::Interpreter)) => Blame::Interpreter,
         (.., Some(CodeKind::Generated)) => Blame::GeneratedCode,
+        (_, Some(ThreadKind::Vm), Some(CodeKind::Native)) if in_c_library(crash) => Blame::Runtime,
         (_, Some(_), Some(CodeKind::Native)) | (_, Some(ThreadKind::Native), _) => Blame::NativeCode,
         (None, None, Some(CodeKind::Native)) if !in_c_library(crash) => Blame::NativeCode,
         (_, Some(_), _) => Blame::Runtime,

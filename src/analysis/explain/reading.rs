@@ -7,7 +7,8 @@ use crate::model::{Crash, Failure};
 const NULL_PAGES: u64 = 1 << 16;
 
 /// A part of a check's text, and what its failing means.
-const KNOWN: [(&str, &str); 5] = [
+const KNOWN: [(&str, &str); 6] = [
+    ("DEBUG MESSAGE: ", "Generated code took a path that was thought impossible; it may have been compiled wrongly."),
     ("bad dominance", "A node is used at a place that its definition doesn't dominate."),
     ("(found_sfpt)", "A node is pinned in the outer loop of a strip-mined nest, but doesn't feed its safepoint."),
     ("infinite loop in PhaseIterGVN", "IGVN kept changing the same nodes and reached no fixed point."),

@@ -7,7 +7,8 @@ use super::{CrashView, ErrorView, JvmView, PositionView, SubjectView, ThreadView
 use crate::analysis::explain::{Explanation, Group, Member};
 use crate::error::Error;
 use crate::model::{CoreDump, Provenance};
-use crate::render::explanation::{core_text, quoted, replay_command, summary};
+use crate::render::advice::{core_text, quoted, replay_command};
+use crate::render::explanation::summary;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -22,7 +23,7 @@ pub struct ExplanationView {
     pub jvm: JvmView,
     /// Null if the JVM hasn't crashed.
     pub crash: Option<CrashView>,
-    /// c2, c2-out-of-memory, c1, other-compiler, between-compilations, collector, native-code, compiled-java,
+    /// c2, c2-out-of-memory, c1, other-compiler, some-compiler, between-compilations, collector, native-code, compiled-java,
     /// interpreter, generated-code, runtime, out-of-memory, sent-by-kill or unknown
     pub blame: Option<&'static str>,
     pub summary: String,
