@@ -142,12 +142,15 @@ impl Libjvm {
         paths.extend(homes.iter().map(|home| home.with_file_name(link.as_ref().unwrap_or(&usual))));
         // The places from here on are too many to list when they are empty.
         let listed = paths.len();
+        // A vendor's archive unpacks into a folder of its own.
+        let unpacked = search.debug_dirs.iter().flat_map(|root| root.read_dir()).flatten().flatten();
+        let roots: Vec<PathBuf> = search.debug_roots().into_iter().chain(unpacked.map(|entry| entry.path())).collect();
         for name in link.iter().chain([&usual, &"libjvm.diz".into()]) {
             let in_target = self.path.with_file_name(name);
             paths.extend(
                 homes.iter().flat_map(|home| [home.with_file_name(name), home.with_file_name(".debug").join(name)]),
             );
-            paths.extend(search.debug_roots().iter().flat_map(|root| tails_below(root, &in_target)));
+            paths.extend(roots.iter().flat_map(|root| tails_below(root, &in_target)));
             paths.extend(search.debug_dirs.iter().map(|root| root.join(name)));
         }
         paths.extend(search.debug_dirs.iter().filter(|path| path.extension() == Some("dSYM".as_ref())).cloned());

@@ -6,6 +6,8 @@ mod compact_unwind;
 mod debuginfod;
 mod definition;
 mod dwarf;
+#[cfg(fuzzing)]
+mod fuzzing;
 mod identity;
 mod index;
 mod layout;
@@ -21,6 +23,8 @@ mod unwind;
 
 pub use build::Build;
 pub use definition::{ClassDefinition, FieldDefinition, FieldType};
+#[cfg(fuzzing)]
+pub use fuzzing::read_everything;
 pub use layout::{Field, Layout, Layouts};
 pub use libjvm::Libjvm;
 pub use omitted::OmittedPages;

@@ -117,7 +117,8 @@ impl Supplier for OmittedPages {
         let libraries = libraries.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
         let archives = archives.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
         let caveat = |path: &PathBuf| {
-            format!("the core lacks pages of {}, and no file here matches it; see --sysroot", path.display())
+            let name = path.file_name().unwrap_or_default().display();
+            format!("the core lacks pages of {name}, and no file here matches it; see --sysroot")
         };
         libraries.chain(archives).map(caveat).collect()
     }

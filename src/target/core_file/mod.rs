@@ -213,9 +213,12 @@ impl Target for Core {
     }
 
     fn modules(&self) -> Result<Vec<Module>> {
+        let is_cut_off =
+            |at| self.contents.segment_at(at).is_some_and(|it| it.stored != 0) && self.locate(at).is_none();
+        let libjvm = self.contents.modules.iter().find(|module| module.is_libjvm());
         match self.truncation() {
-            Some(truncation) if !self.contents.modules.iter().any(Module::is_libjvm) => {
-                Err(Error::target(truncation).hint("What is left of it holds no libjvm."))
+            Some(truncation) if libjvm.is_none_or(|module| is_cut_off(module.range.start)) => {
+                Err(Error::target(truncation).hint("What is left holds no libjvm. Try the crash's hs_err file."))
             }
             _ => Ok(self.contents.modules.clone()),
         }

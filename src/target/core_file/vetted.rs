@@ -69,11 +69,11 @@ impl Target for Vetted {
     }
 
     fn threads(&self) -> Vec<ThreadId> {
-        self.core.threads()
+        self.debugger.threads()
     }
 
     fn registers(&self, thread: ThreadId) -> Fact<Registers> {
-        self.core.registers(thread)
+        self.debugger.registers(thread).map(|registers| registers.unsigned(self.address_mask()))
     }
 
     fn selection(&self) -> Option<Selection> {

@@ -1,0 +1,95 @@
+"""Fill fuzz/corpus with small, valid inputs. Needs what `make test` needs: PYTHONPATH=tests python fuzz/seed.py"""
+
+import struct
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+import lab
+from lab.macos import build, macho
+
+CORPUS = Path(__file__).parent / "corpus"
+SOURCE = """
+enum Kind { One = 1, Two };
+struct Node { virtual int Opcode(); Node** _in; unsigned _idx : 7; union { int i; float f; } _value; Kind _kinds[2]; };
+template <class E> struct Array { E* _data; static const int Limit = 9; };
+struct Loop : Node { enum { Counted = 4 } _flags; Array<Node*> _body; int Opcode(); };
+static inline __attribute__((always_inline)) int idx(Node* n) { return n->_idx; }
+int Node::Opcode() { return idx(this); }
+int Loop::Opcode() { return 2; }
+"""
+BASE, STACK = 0x1_0000_0000, 0x2_0000_0000
+
+
+def keep(target: str, name: str, data: bytes) -> None:
+    (CORPUS / target).mkdir(parents=True, exist_ok=True)
+    (CORPUS / target / name).write_bytes(data)
+
+
+def output(*command: object, **options) -> bytes:
+    return subprocess.check_output([str(word) for word in command], **options)
+
+
+def elf_core(library: bytes, entry: int) -> bytes:
+    """One thread, and one library that is mapped as its file lies."""
+
+    def note(kind: int, data: bytes) -> bytes:
+        return struct.pack("<III8s", 5, len(data), kind, b"CORE") + data + bytes(-len(data) % 4)
+
+    image = library.ljust(len(library) + -len(library) % 4096, b"\0")
+    status = bytes(112) + struct.pack("<32xQ88xQ16xQ", STACK + 64, BASE + entry, STACK).ljust(224, b"\0")
+    files = struct.pack("<5Q", 1, 4096, BASE, BASE + len(image), 0) + b"/libjvm.so\0"
+    notes = note(1, status) + note(6, struct.pack("<QQ", 7, STACK)) + note(0x46494C45, files)
+    parts = [(4, 0, 0, notes), (1, 4, BASE, image), (1, 6, STACK, struct.pack("<QQ", STACK + 96, BASE + entry) * 256)]
+    header = struct.pack("<16sHHI3QI6H", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, len(parts), 0, 0, 0)
+    offset = 64 + 56 * len(parts)
+    for kind, flags, address, data in parts:
+        header += struct.pack("<II6Q", kind, flags, offset, address, 0, len(data), len(data), 4)
+        offset += len(data)
+    return header + b"".join(data for *_, data in parts)
+
+
+def linux(folder: Path) -> None:
+    options = ["-fno-rtti", "-shared", "-fPIC", "-nostdlib", "-Wl,--build-id,-soname,libjvm.so,-z,noseparate-code"]
+    for form in ("-gdwarf-2", "-gdwarf-4", "-gz", "-gdwarf-5"):
+        output("g++", "-g", form, *options, "a.cpp", "-o", "libjvm.so", cwd=folder)
+        keep("debug_file", form[1:], (folder / "libjvm.so").read_bytes())
+    with zipfile.ZipFile(CORPUS / "debug_file/diz", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / "libjvm.so", "libjvm.debuginfo")
+    entry = next(symbol.address for symbol in build.symbols(folder / "libjvm.so") if symbol.is_code)
+    core = elf_core((folder / "libjvm.so").read_bytes(), entry + 4)
+    keep("core", "elf", core)
+    for program in ("zstd", "lz4", "xz", "gzip"):
+        keep("core", program, output(program, "-1", "-c", input=core))
+
+
+def macos(folder: Path, arch: str) -> None:
+    output("clang++-19", "-target", f"{arch}-apple-macos11", "-g", "-fno-rtti", "-c", "a.cpp", cwd=folder)
+    build.link(arch, folder, "libjvm.dylib", "", folder / "a.o")
+    output("dsymutil-19", "--flat", "libjvm.dylib", "-o", CORPUS / "debug_file" / arch, cwd=folder)
+    segments = macho.load((folder / "libjvm.dylib").read_bytes(), BASE)[:1]
+    segments.append(macho.Segment(STACK, macho.WRITE, bytearray(4096)))
+    entry = next(symbol.address for symbol in build.symbols(folder / "libjvm.dylib") if symbol.is_code)
+    macho.write_core(CORPUS / "core" / arch, arch, segments, [{"pc": BASE + entry, "sp": STACK, "rsp": STACK}])
+
+
+with tempfile.TemporaryDirectory() as name:
+    scratch = Path(name)
+    (scratch / "a.cpp").write_text(SOURCE)
+    linux(scratch)
+    for arch in build.ARCHITECTURES:
+        macos(scratch, arch)
+    keep(
+        "debug_file",
+        "universal",
+        output("llvm-lipo-19", "-create", *build.ARCHITECTURES, "-output", "-", cwd=CORPUS / "debug_file"),
+    )
+    for crash in lab.KNOWN_CRASHES:
+        recording = lab.known_crash(crash)
+        keep("report", crash, recording.console.encode()[-20_000:])
+        keep("report", f"{crash}.hs_err", recording.hs_err.read_bytes()[:12_000])
+        for kind, source in (("core", recording), ("text", CORPUS / "report" / crash)):
+            lab.c2scope("save", source, "-o", scratch / f"{crash}-{kind}")
+            keep("snapshot", f"{crash}-{kind}", (scratch / f"{crash}-{kind}").read_bytes())
+            keep("snapshot", f"{crash}-{kind}.json", output("zstd", "-dc", scratch / f"{crash}-{kind}"))

@@ -1,0 +1,214 @@
+"""A core or process whose files are not where it says: moved, replaced, zipped, shared, or on a server."""
+
+import http.server
+import re
+import shutil
+import subprocess
+import threading
+import zipfile
+import zlib
+from pathlib import Path
+
+import pytest
+from test_debug_files import build_id, debug_file
+
+import lab
+from lab.arm64 import libjvm_address
+
+# The core then lacks libjvm's constants, and the names of the JDK's methods.
+LEAN = ("-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore", "-XX:ArchiveRelocationMode=0")
+
+
+def objcopy(*arguments: object) -> None:
+    subprocess.run([lab.tool("objcopy"), *arguments], check=True)
+
+
+@pytest.fixture
+def cold(tmp_path) -> dict[str, str]:
+    return {"XDG_CACHE_HOME": str(tmp_path / "cache"), "DEBUGINFOD_URLS": ""}
+
+
+def assert_true_tree(recording: lab.Recording, core: Path, *options: object, **more) -> str:
+    text = lab.c2scope("dump-loop", core, *options, **more).stdout
+    assert lab.loop_shape(text) == lab.loop_shape(recording.walk["loops"])
+    assert "inferred" not in text
+    return text
+
+
+def moved(recording: lab.Recording, to: Path, source: Path | None = None) -> tuple[Path, Path]:
+    """A copy of the core whose notes name a JDK that isn't there, and the path of that JDK."""
+    old = bytes(recording.jdk.root)
+    new = b"/" + b"x" * (len(old) - 1)
+    subprocess.run(["cp", "--sparse=always", source or recording.core, to], check=True)
+    with open(to, "r+b") as file:
+        for offset in (0, to.stat().st_size - (1 << 20)):
+            file.seek(offset)
+            notes = file.read(1 << 20)
+            file.seek(offset)
+            file.write(notes.replace(old, new))
+    return to, Path(new.decode(), recording.jdk.home.relative_to(recording.jdk.root))
+
+
+def link(path: Path, to: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(to)
+
+
+@pytest.fixture(scope="module")
+def lean() -> lab.Recording:
+    """C2 is compiling a method of the JDK, whose name lies in the CDS archive."""
+    workload = lab.java("Idle", "-Xcomp", "-Xshare:on", *LEAN, *lab.compile_only("java.lang.String*::*"))
+    return lab.record(lab.product(17), workload, at="Compile::Optimize", crash=True)
+
+
+def method(crash: lab.Recording) -> str:
+    return re.search(r"(?m)^C2:.* java\.lang\.(\S+::\S+)", crash.hs_err.read_text())[1]
+
+
+@pytest.mark.parametrize("kind", ["core", "gcore"])
+def test_read_only_pages_come_from_a_sysroot(lean, kind, tmp_path):
+    core, home = moved(lean, tmp_path / "core", getattr(lean, kind))
+    bare = lab.c2scope("threads", core, *lean.jdk.options).stdout
+    assert method(lean) not in bare and "lacks pages of classes.jsa" in bare
+    link(tmp_path / "root" / home.relative_to("/"), lean.jdk.home)
+    for root in (tmp_path / "root", lean.jdk.home):
+        text = lab.c2scope("threads", core, "--sysroot", root, *lean.jdk.options).stdout
+        assert method(lean) in text and "JDK 17" in text and "lacks pages of classes" not in text
+
+
+def test_a_replaced_jdk_lends_no_pages(lean, tmp_path):
+    core, home = moved(lean, tmp_path / "core")
+    server = tmp_path / "root" / home.relative_to("/") / "lib/server"
+    link(server / "libjvm.so", lab.product(21).libjvm)
+    link(server / "classes.jsa", lean.jdk.libjvm.with_name("classes_nocoops.jsa"))
+    text = lab.c2scope("threads", core, "--sysroot", tmp_path / "root", *lean.jdk.options).stdout
+    assert "lacks pages of classes.jsa" in text and "lacks pages of libjvm.so" in text and method(lean) not in text
+
+
+def test_a_debug_file_is_no_library(nest17):
+    assert "not a library" in lab.c2scope("threads", nest17, "--libjvm", debug_file(nest17.jdk), status=2).stderr
+
+
+def test_a_deleted_jdk_needs_only_its_debug_file(nest17, tmp_path):
+    assert_true_tree(nest17, moved(nest17, tmp_path / "core")[0], *nest17.jdk.options)
+
+
+@pytest.fixture(scope="module")
+def nest11() -> lab.Recording:
+    return lab.record(lab.product(11), lab.NEST, skip=5, crash=True)
+
+
+@pytest.mark.parametrize("name", ["libjvm.diz", pytest.param("libjvm.debuginfo", marks=pytest.mark.long)])
+def test_the_jdks_own_debug_files(nest11, name, tmp_path, cold):
+    libjvm = shutil.copy(nest11.jdk.libjvm, tmp_path)
+    if name.endswith(".diz"):
+        with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
+            archive.write(debug_file(nest11.jdk), "libjvm.debuginfo")
+    else:
+        link(tmp_path / name, debug_file(nest11.jdk))
+    assert_true_tree(nest11, nest11.core, "--libjvm", libjvm, env=cold)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("form", [[], ["--dwarf-5"]], ids=["gnu", "dwarf5"])
+def test_dwz(nest11, form, tmp_path, cold):
+    def make(folder: Path) -> None:
+        objcopy("--decompress-debug-sections", debug_file(nest11.jdk), folder / "libjvm.debug")
+        shutil.copy(folder / "libjvm.debug", folder / "twin")
+        (folder / ".dwz").mkdir()
+        options = ["-l", "none", "-L", "none", "-m", ".dwz/jdk", "-M", "/usr/lib/debug/.dwz/jdk", *form]
+        subprocess.run([lab.tool("dwz"), *options, "libjvm.debug", "twin"], cwd=folder, check=True)
+        (folder / "twin").unlink()
+
+    folder = lab.cached("dwz/product11", (nest11.jdk.identity, form), make)
+    alone = shutil.copy(folder / "libjvm.debug", tmp_path)
+    assert "dwz's shared file" in lab.c2scope("graph", nest11.core, "--debug-file", alone, status=2, env=cold).stderr
+    options = ["--debug-file", alone, "--debug-dir", folder]
+    assert_true_tree(nest11, nest11.core, *options, env=cold)
+    assert lab.c2scope("graph", nest11.core, *options, env=cold).stdout == lab.c2scope("graph", nest11).stdout
+
+
+@pytest.fixture
+def server():
+    """A debuginfod server on loopback: `files` by path, and the paths that were `asked` for."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            served.asked.append(self.path)
+            if self.path not in served.files:
+                return self.send_error(404)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(served.files[self.path].read_bytes())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.files, served.asked = {}, []
+        served.env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{served.server_port}/", "no_proxy": "127.0.0.1"}
+        threading.Thread(target=served.serve_forever, daemon=True).start()
+        yield served
+        served.shutdown()
+
+
+def test_debuginfod(nest11, server, tmp_path, cold):
+    core, _ = moved(nest11, tmp_path / "core")
+    path = f"/buildid/{build_id(nest11.jdk)}/debuginfo"
+    kept = tmp_path / "cache/debuginfod_client" / build_id(nest11.jdk) / "debuginfo"
+
+    def refusal(env: dict[str, str]) -> str:
+        return lab.c2scope("threads", core, status=2, env=env).stderr
+
+    assert "debuginfod" not in refusal(cold) and not server.asked
+    server.files[path] = nest11.jdk.java
+    assert "another build" in refusal(cold | server.env) and not kept.exists()
+    server.files.clear()
+    assert "not there" in refusal(cold | server.env)
+    assert str(kept) in refusal(cold | server.env) and server.asked == [path, path]
+    kept.unlink()
+    server.files[path] = debug_file(nest11.jdk)
+    assert_true_tree(nest11, core, env=cold | server.env)
+    assert kept.stat().st_size == server.files[path].stat().st_size and len(server.asked) == 3
+
+
+def test_without_a_build_id_the_bytes_decide(nest11, tmp_path, cold):
+    """The note's type is cleared in the core and in a copy of the library."""
+    core, library = nest11.copy_core(tmp_path / "core"), bytearray(nest11.jdk.libjvm.read_bytes())
+    note_type = library.index(b"GNU\0" + bytes.fromhex(build_id(nest11.jdk))) - 4
+    library[note_type] = 0
+    # Debian's debug link has a checksum from before the debug file took its final form.
+    checksum = library.rindex(debug_file(nest11.jdk).name.encode()) + 48
+    library[checksum : checksum + 4] = zlib.crc32(debug_file(nest11.jdk).read_bytes()).to_bytes(4, "little")
+    core.write(libjvm_address(nest11) + note_type, 0, size=1)
+    (tmp_path / "libjvm.so").write_bytes(library)
+    options = [core.path, "--libjvm", tmp_path / "libjvm.so", "--debug-file"]
+    assert "another build" in lab.c2scope("threads", *options, debug_file(lab.product(17)), status=2).stderr
+    assert_true_tree(nest11, *options, debug_file(nest11.jdk), env=cold)
+    library[len(library) // 3] ^= 1
+    (tmp_path / "libjvm.so").write_bytes(library)
+    assert "another build" in lab.c2scope("threads", *options, debug_file(nest11.jdk), status=2, env=cold).stderr
+
+
+def test_a_jvm_in_another_mount_and_pid_namespace(tmp_path):
+    """Its JDK is mounted on a folder that is empty for us."""
+    jdk, inside = lab.product(17), tmp_path / "jdk"
+    inside.mkdir()
+    workload = lab.wide(150)
+    start = ["sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', jdk.home, inside, inside / "bin/java"]
+    unshare = [lab.tool("unshare"), "--map-root-user", "--mount", "--pid", "--kill-child"]
+    command = [*unshare, *start, *workload.command(jdk)[1:]]
+    with subprocess.Popen(command, env={"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": f"{inside}/lib"}) as outer:
+        try:
+            children = Path(f"/proc/{outer.pid}/task/{outer.pid}/children")
+            lab.wait_until(children.read_text, "the namespace's first process")
+            target = ["--pid", int(children.read_text()), *jdk.options]
+
+            def is_in_a_phase() -> bool:
+                assert outer.poll() is None
+                return "Wide::kernel, " in lab.c2scope("node", *target, 0, status=None).stdout
+
+            lab.wait_until(is_in_a_phase, "the compilation")
+            assert str(inside) in Path(f"/proc/{target[1]}/maps").read_text() and not list(inside.iterdir())
+        finally:
+            outer.kill()
