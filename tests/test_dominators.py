@@ -106,3 +106,17 @@ def test_a_damaged_tree_can_be_recomputed(nest17, tmp_path):
     text = lab.c2scope("dump-loop", core.path, *nest17.jdk.options, "--recompute").stdout
     core.path.unlink()
     assert {head for _, head, _ in lab.loop_shape(text)} == {str(loop["head"]) for loop in nest17.walk["loops"]}
+
+
+@pytest.mark.long
+def test_of_nested_phases_the_inner_one_answers():
+    recording = lab.record(
+        lab.debug(21),
+        lab.NEST.with_flags("-XX:+VerifyLoopOptimizations"),
+        "PhaseIdealLoop::eliminate_useless_predicates",
+        skip=1,
+    )
+    assert (recording.folder / "backtrace.txt").read_text().count("build_and_optimize") == 2
+    text = lab.c2scope("dump-loop", recording, "--nodes").stdout
+    assert "(verifying only)" in text
+    assert [line for line in text.splitlines() if not line.startswith("# ")] == recording.truth("phase").splitlines()

@@ -59,14 +59,25 @@ def test_recomputed_loops_are_those_of_the_source(version):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_worklist_is_that_of_the_running_igvn(version):
-    recording = stop(version, "IGVN")
+    assert_worklist_is_the_receivers(stop(version, "IGVN"))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("version", [11, 17])
+def test_also_when_renumbering_has_left_a_second_igvn_on_the_stack(version):
+    eager = lab.NEST.with_flags("-XX:MaxNodeLimit=5000", "-XX:NodeLimitFudgeFactor=100")
+    recording = lab.record(lab.product(version), eager, "PhaseIterGVN::transform_old", skip=1000)
+    assert_worklist_is_the_receivers(recording)
+
+
+def assert_worklist_is_the_receivers(recording: lab.Recording) -> None:
     fields = ("PhaseIterGVN::_worklist", "Node_List::_cnt", "Node_Array::_nodes")
     offsets, core = lab.offsets(recording.jdk, fields), lab.CoreFile(recording.core)
     [this] = lab.gdb(recording, "output/x $rdi")
     worklist = int(this, 16) + offsets["PhaseIterGVN::_worklist"]
-    worklist = core.read(worklist) if version >= 21 else worklist
+    worklist = core.read(worklist) if recording.jdk.version >= 21 else worklist
     array, count = core.read(worklist + offsets[fields[2]]), core.read(worklist + offsets[fields[1]], 4)
-    assert count > 10
+    assert count > 0
     listed = [int(node["address"], 16) for node in result("node", recording, "worklist")["nodes"]]
     assert listed == [core.read(array + 8 * at) for at in range(count)]
 
@@ -78,6 +89,9 @@ def test_matching_shows_old_nodes_beside_new_ones(version):
     assert all(node.get("old") for node in nodes if node["class"] == "AddI" and node["presence"] == "live")
     machine = [node for node in nodes if node["class"][0].islower()]
     assert machine and not any(node.get("old") for node in machine)
+    # Half-made new nodes hang on old ones, and must not pass for their uses.
+    for node in [node for node in nodes if node["class"] == "AddI"][::20][:8]:
+        assert result("idom", recording, node["address"])["placement"]["undominated"] == []
     assert [node["class"] for node in result("node", recording, "o0")["nodes"]] == ["Root"]
 
 

@@ -41,7 +41,8 @@ impl<'g> ControlFlow<'g> {
             gaps: Vec::new(),
         };
         flow.edges.add_node(None);
-        for id in flow.root.into_iter().chain(graph.all().filter(|node| node.is_cfg).map(|node| node.id)) {
+        let controls = graph.all().filter(|node| node.is_cfg && node.is_of_roots_generation());
+        for id in flow.root.into_iter().chain(controls.map(|node| node.id)) {
             flow.add(id);
         }
         let mut next = 1;

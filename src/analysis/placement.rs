@@ -90,7 +90,8 @@ impl<'a> Placements<'a> {
         let stored = &user.placement;
         // C2 takes a node without an entry for dead. A report just doesn't print every entry.
         let lacks_entry = *stored == Placement::default() && user.address.is_some();
-        if user.presence == Presence::Dead || (lacks_entry && self.uses_at == UsesAt::StoredCtrl) {
+        let is_gone = user.presence == Presence::Dead || !user.is_of_roots_generation();
+        if is_gone || (lacks_entry && self.uses_at == UsesAt::StoredCtrl) {
             return Spot::Nowhere;
         }
         if self.is_phi(user) {
@@ -137,7 +138,7 @@ impl<'a> Placements<'a> {
             Some(self.graph().root().map_or(Spot::Unknown, |root| Spot::At(root.id)))
         } else if self.flow.contains(node.id) {
             Some(self.control(Some(&Edge::To(node.id))))
-        } else if node.presence == Presence::Mentioned || node.damage.is_some() {
+        } else if node.presence == Presence::Mentioned || node.damage.is_some() || !node.is_of_roots_generation() {
             Some(Spot::Unknown)
         } else {
             self.pinned_at(node)
@@ -191,7 +192,9 @@ impl<'a> Placements<'a> {
             Edge::To(user) => graph.node(user).presence == Presence::Mentioned || graph.node(user).damage.is_some(),
             other => other != Edge::Null,
         };
-        let has_hidden_use = |node: NodeRef| is_hidden(&Edge::To(node.id)) || node.outputs.iter().any(is_hidden);
+        let has_hidden_use = |node: NodeRef| {
+            !node.is_of_roots_generation() || is_hidden(&Edge::To(node.id)) || node.outputs.iter().any(is_hidden)
+        };
         self.lca = graph.all().map(|node| if has_hidden_use(node) { Spot::Unknown } else { Spot::Nowhere }).collect();
         for user in order.iter().rev().map(|&id| graph.node(id)) {
             for (input, edge) in user.inputs.iter().enumerate() {

@@ -119,6 +119,11 @@ impl<'g> NodeRef<'g> {
         self.graph.top == Some(self.id)
     }
 
+    /// False for a new node while the matcher is still wiring it up, and for an old node afterwards.
+    pub fn is_of_roots_generation(self) -> bool {
+        self.graph.root().is_none_or(|root| root.old == self.old)
+    }
+
     /// `Node::is_block_start`
     pub fn starts_block(self) -> bool {
         self.is("Start") || (self.is("Region") && self.input(0) == Some(self))
