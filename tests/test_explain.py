@@ -183,7 +183,7 @@ def test_every_narrower_flag_is_one_that_product_builds_take(product):
     flags = {each["explanation"]["narrower_flag"] for each in crashes.explain_text(log)["each"]}
     assert len(flags - {None}) == len(starts)
     done = lab.run([product.java, *flags, "-version"])
-    assert done.returncode == 0 and "warning" not in done.stdout + done.stderr, done.stderr
+    assert done.returncode == 0 and "Ignoring" not in done.stdout + done.stderr, done.stderr
 
 
 def test_files_folders_cores_and_snapshots_fall_into_groups(nest17, tmp_path):

@@ -7,7 +7,9 @@ import lab
 
 
 def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
-    select = f"python next(t for t in gdb.selected_inferior().threads() if t.ptid[1] == {nest17.stop['thread']}).switch()"
+    select = (
+        f"python next(t for t in gdb.selected_inferior().threads() if t.ptid[1] == {nest17.stop['thread']}).switch()"
+    )
     target = [nest17.jdk.java, nest17.gcore]
     *_, backtrace = lab.gdb(target, select, "bt -frame-arguments none", jdk=nest17.jdk, dwarf=True)
     # gdb shows no address for a frame that continues the one before it, into which that one was inlined.

@@ -130,8 +130,9 @@ fn debug_level(word: Option<regex::Match>) -> Option<String> {
 
 pub fn version(reader: &mut Reader, line: &str) -> bool {
     let jre = pattern!(r"JRE version:.*\(((?:fast|slow)?debug )?build ([^ )]+)\)");
-    let vm =
-        pattern!(r"Java VM:.* \(((?:fast|slow)?debug )?([^ ,()]+),? [^()]*mode[^()]*?\b([a-z]+-[a-z0-9_]+)\b[^()]*\)");
+    let vm = pattern!(
+        r"Java VM:.* \(((?:fast|slow)?debug )?([^ ,()]+),? [^()]*mode[^()]*?\b((?:linux|bsd|windows|aix|solaris)-\w+)\b[^()]*\)"
+    );
     let info = pattern!(r"vm_info: +(.* \(((?:fast|slow)?debug )?[^ ()]+\) for ([\w-]+) JRE \(([^ )]+)\).*)");
     let launcher = pattern!(r"VM.* \(((?:fast|slow)?debug )?build ([^ ,]+), [^()]*mode");
     if matches!(reader.awaited, Awaited::Message(_)) && line.contains("JRE version:") {
