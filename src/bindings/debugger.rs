@@ -61,12 +61,12 @@ pub fn debugger_commands() -> Vec<(&'static str, String)> {
     commands::debugger_commands()
 }
 
-/// What kind of argument is being typed; for `words`, also its start and the candidates.
+/// What kind of argument is being typed; its start, and for `words` the candidates.
 #[pyfunction]
 pub fn complete(name: &str, line: &str) -> (&'static str, String, Vec<String>) {
     match commands::complete(name, line) {
         Completion::Words { typed, candidates } => ("words", typed, candidates),
-        Completion::File => ("file", String::new(), Vec::new()),
+        Completion::File { typed } => ("file", typed, Vec::new()),
         Completion::Expression => ("expression", String::new(), Vec::new()),
     }
 }

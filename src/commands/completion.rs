@@ -10,7 +10,9 @@ pub enum Completion {
         typed: String,
         candidates: Vec<String>,
     },
-    File,
+    File {
+        typed: String,
+    },
     Expression,
 }
 
@@ -28,7 +30,9 @@ pub fn complete(name: &str, line: &str) -> Completion {
     }
     match next_argument(&grammar, before) {
         Some(argument) if takes_expression(argument) => Completion::Expression,
-        Some(argument) if argument.get_value_hint() != ValueHint::Unknown => Completion::File,
+        Some(argument) if argument.get_value_hint() != ValueHint::Unknown => {
+            Completion::File { typed: typed.to_owned() }
+        }
         Some(argument) => words(argument.get_possible_values().iter().map(|value| value.get_name().into()).collect()),
         None => words(Vec::new()),
     }

@@ -24,7 +24,7 @@ pub enum Status {
 pub fn run_in_shell(arguments: &[OsString], console: &mut dyn Console) -> Status {
     let options = || arguments.iter().filter_map(|argument| argument.to_str()).take_while(|&argument| argument != "--");
     let has_pid = options().any(|argument| argument == "--pid" || argument.starts_with("--pid="));
-    let wants_json = options().any(|argument| argument == "--json");
+    let wants_json = asks_for_json(options());
     let misplaced = options().nth(1).and_then(Definition::named).filter(|definition| definition.needs_debugger());
     let outcome = match shell_grammar(has_pid).try_get_matches_from(arguments) {
         Err(help) if !help.use_stderr() => usage(&help, wants_json, console),
@@ -39,7 +39,7 @@ pub fn run_in_shell(arguments: &[OsString], console: &mut dyn Console) -> Status
 }
 
 pub fn run_in_debugger(name: &str, line: &str, debugger: &dyn Debugger, console: &mut dyn Console) -> Status {
-    let wants_json = line.split_whitespace().any(|word| word == "--json");
+    let wants_json = asks_for_json(line.split_whitespace());
     let definition = Definition::named(name).ok_or_else(|| Error::usage("there is no such command"));
     let outcome = definition.map(Definition::in_debugger).and_then(|grammar| {
         let arguments = words::split(line, grammar.get_arguments().any(takes_expression))?;
@@ -49,6 +49,14 @@ pub fn run_in_debugger(name: &str, line: &str, debugger: &dyn Debugger, console:
         }
     });
     report(outcome, wants_json, &format!("c2-{name}"), console)
+}
+
+/// Known before the arguments are parsed, so that a mistake in them is JSON too.
+fn asks_for_json<'a>(mut words: impl Iterator<Item = &'a str>) -> bool {
+    let mut previous = "";
+    words.any(|word| {
+        matches!((std::mem::replace(&mut previous, word), word), (_, "--json" | "--format=json") | ("--format", "json"))
+    })
 }
 
 fn execute<'a>(

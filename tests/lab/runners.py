@@ -48,17 +48,18 @@ def init_line(debugger: str) -> str:
 
 
 def gdb(
-    target: Recording | list | None, *commands: str, jdk: Jdk | None = None, dwarf: bool = False, **options
+    target: Recording | list | None, *commands: str, jdk: Jdk | None = None, dwarf: bool = False, under=(), **options
 ) -> list[str]:
     """One gdb with the extension loaded. Returns what each command printed, errors included.
 
     `target` is a recording, or gdb's own arguments for one: `["-p", pid]`, `["--args", …]`. gdb reads
-    no DWARF itself unless `dwarf` is set, which C++ expressions such as `this` need.
+    no DWARF itself unless `dwarf` is set, which C++ expressions such as `this` need. `under` is a
+    command, such as strace, to run gdb with.
     """
     if isinstance(target, Recording):
         jdk, target = jdk or target.jdk, [target.jdk.java, target.core]
     script = [word for command in commands for word in ("-ex", f"echo {MARK}\\n", "-ex", command)]
-    start = [*gdb_command(jdk, dwarf), "-ex", init_line("gdb")]
+    start = [*under, *gdb_command(jdk, dwarf), "-ex", init_line("gdb")]
     done = run([*start, *script, "-ex", f"echo {MARK}\\n", *(target or [])], stderr=subprocess.STDOUT, **options)
     return _answers(done.stdout, commands)
 

@@ -29,8 +29,12 @@ class Command(gdb.Command):  # type: ignore[misc]
 
     def complete(self, text: str, word: str | None) -> list[str] | int:
         kind, typed, candidates = _core.complete(self.name, text)
-        if kind != "words":
-            return int(gdb.COMPLETE_FILENAME if kind == "file" else gdb.COMPLETE_EXPRESSION)
+        if kind == "expression":
+            return int(gdb.COMPLETE_EXPRESSION)
+        if kind == "file":  # gdb's own completer would take the whole line for the name
+            import glob
+
+            candidates = glob.glob(glob.escape(typed) + "*")
         # gdb's own idea of a word ends at a hyphen.
         kept = len(typed.removesuffix(word or ""))
         return [candidate[kept:] for candidate in candidates]

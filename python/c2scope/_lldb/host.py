@@ -99,6 +99,8 @@ class LldbHost:
             options.SetAutoApplyFixIts(False)
             options.SetSuppressPersistentResult(True)
             value = self.frame.EvaluateExpression(expression, options)
+        if value.GetType().IsPointerType() and value.GetType().GetPointeeType().IsReferenceType():  # `&reference`
+            value = value.Dereference()
         if value.GetType().IsReferenceType():
             value = value.Dereference()
         if value.GetError().Fail():
