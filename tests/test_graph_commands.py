@@ -1,5 +1,6 @@
 """`node`, `find`, `bfs`, `inline` and `dump-loop --nodes`, held against a debug VM's printers and gdb's walk."""
 
+import itertools
 import json
 import re
 
@@ -52,6 +53,14 @@ def test_an_inferred_position_is_labelled_and_a_noted_one_is_not(nest17, truth17
         )
 
 
+def test_igvn_knows_more_about_a_shift_than_its_class_does(nest17):
+    """The index of an array is a non-negative int, and an element has four bytes."""
+    shifts = listed("find", nest17, "^LShiftL$")
+    narrowed = next(node for node in shifts if node["gvn_type"]["text"] != node["type"]["text"])
+    assert 0 <= int(narrowed["gvn_type"]["lo"]) < int(narrowed["gvn_type"]["hi"]) < 4 * 2**31
+    assert f"#   IGVN type: {narrowed['gvn_type']['text']}\n" in lab.c2scope("node", nest17, narrowed["idx"]).stdout
+
+
 @pytest.fixture(scope="module")
 def far_load(nest17) -> tuple[int, dict[int, int]]:
     """A load, and the distance to each node that its inputs lead to, from gdb's walk."""
@@ -78,11 +87,11 @@ def test_bfs_finds_a_shortest_path_or_says_that_there_is_none(nest17, far_load):
     target = max(distances, key=distances.get)
     path = listed("bfs", nest17, start, "--to", target)
     assert [node["distance"] for node in path] == list(range(distances[target], -1, -1))
-    assert all(definition["idx"] in use["inputs"] for definition, use in zip(path, path[1:], strict=False))
+    assert all(definition["idx"] in use["inputs"] for definition, use in itertools.pairwise(path))
     assert vm_lines("bfs", nest17, start, 1, f"N{target}") == ["Could not find target in BFS.", "No nodes to print."]
 
 
-def test_bfs_options(nest17, far_load):
+def test_bfs_options(nest17):
     assert all(node["is_cfg"] for node in listed("bfs", nest17, 5, 3, 0, "-c"))
     assert "`z` is not an option" in lab.c2scope("bfs", nest17, 5, "--options", "+z", status=2).stderr
     assert "all paths" in lab.c2scope("bfs", nest17, 5, "--options", "h").stdout

@@ -2,7 +2,7 @@
 
 use super::blocks::read_schedule;
 use super::graph::GraphReader;
-use super::gvn::Gvn;
+use super::gvn::{Gvn, drop_if_outdated};
 use super::inline::read_inlining;
 use super::presence::node_arenas;
 use super::{LoopPhase, Scope, matcher};
@@ -70,6 +70,7 @@ pub fn deepen(
         compilation.schedule = if has_matched { read_back_end(compile, &mut reader) } else { Err(Absence::NotInPhase) };
         reader.read_mentioned();
         reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
+        drop_if_outdated(&mut reader.graph);
     }
     compilation.graph = reader.graph;
 }

@@ -3,7 +3,7 @@
 use super::locals::{phases_in, retain_in_use};
 use super::{LoopPhase, node::list_entries};
 use crate::hotspot::{Object, Stack};
-use crate::model::{Absence, Fact, Phase};
+use crate::model::{Absence, Fact, Graph, NodeRef, Phase, TypeKind};
 
 pub struct Gvn<'v> {
     /// The object whose `_types` is current.
@@ -13,7 +13,7 @@ pub struct Gvn<'v> {
 
 impl<'v> Gvn<'v> {
     pub fn find(compile: Object<'v>, phase: Phase, stack: &Stack, loops: Option<LoopPhase<'v>>) -> Fact<Self> {
-        if matches!(phase, Phase::Setup | Phase::FinalReshape) || phase.is_after_matching_began() {
+        if matches!(phase, Phase::Setup | Phase::Renumber | Phase::FinalReshape) || phase.is_after_matching_began() {
             return Err(Absence::NotInPhase);
         }
         // Newer JDKs keep one of each. In older ones every PhaseIterGVN works on copies of its own.
@@ -21,7 +21,7 @@ impl<'v> Gvn<'v> {
             return Ok(Gvn { holder: compile, worklist: compile.get("_igvn_worklist") });
         }
         let runs = |function| stack.frames.iter().any(|frame| frame.function().starts_with(function));
-        let parses = matches!(phase, Phase::IncrementalInline | Phase::Renumber | Phase::VectorBoxes);
+        let parses = matches!(phase, Phase::IncrementalInline | Phase::VectorBoxes);
         let igvn = match loops {
             Some(loops) => loops.0.get("_igvn")?,
             None if !runs("Compile::Optimize") || (parses && !runs("PhaseIterGVN::optimize")) => {
@@ -51,5 +51,17 @@ fn find_igvn<'v>(compile: Object<'v>, class: &str, stack: &Stack) -> Fact<Object
     match candidates[..] {
         [only] => Ok(only),
         _ => held.ok_or(Absence::not_in_build("pointer that tells which PhaseIterGVN is the live one")),
+    }
+}
+
+/// Just after renumbering, the IGVN of an older JDK still has its types under the old indices. That shows in control
+/// nodes with the types of values; a single one may only have inherited a reused index.
+pub fn drop_if_outdated(graph: &mut Graph) {
+    let is_control =
+        |kind: &TypeKind| matches!(kind, TypeKind::Control | TypeKind::Tuple(_) | TypeKind::Top | TypeKind::Bottom);
+    let is_misfit = |node: &NodeRef| node.is_cfg && node.gvn_type.is_some_and(|id| !is_control(&graph.ty(id).kind));
+    if graph.all().filter(is_misfit).nth(1).is_some() {
+        graph.nodes.iter_mut().for_each(|node| node.gvn_type = None);
+        graph.worklist = Err(Absence::NotInPhase);
     }
 }
