@@ -31,7 +31,7 @@ def cold(tmp_path) -> dict[str, str]:
 def assert_true_tree(recording: lab.Recording, core: Path, *options: object, **more) -> str:
     text = lab.c2scope("dump-loop", core, *options, **more).stdout
     assert lab.loop_shape(text) == lab.loop_shape(recording.walk["loops"])
-    assert "inferred" not in text
+    assert "inferred" not in text and "recomputed" not in text
     return text
 
 
@@ -177,8 +177,8 @@ def test_without_a_build_id_the_bytes_decide(nest11, tmp_path, cold):
     core, library = nest11.copy_core(tmp_path / "core"), bytearray(nest11.jdk.libjvm.read_bytes())
     note_type = library.index(b"GNU\0" + bytes.fromhex(build_id(nest11.jdk))) - 4
     library[note_type] = 0
-    # Debian's debug link has a checksum from before the debug file took its final form.
-    checksum = library.rindex(debug_file(nest11.jdk).name.encode()) + 48
+    # Debian's debug link is to the file as it was before packaging.
+    checksum = library.rindex(b"libjvm.debuginfo") + 20
     library[checksum : checksum + 4] = zlib.crc32(debug_file(nest11.jdk).read_bytes()).to_bytes(4, "little")
     core.write(libjvm_address(nest11) + note_type, 0, size=1)
     (tmp_path / "libjvm.so").write_bytes(library)

@@ -24,7 +24,7 @@ def assert_graph(text: str, walk: dict) -> None:
 
 def assert_tree(text: str, walk: dict) -> None:
     assert lab.loop_shape(text) == lab.loop_shape(walk["loops"]) and len(walk["loops"]) > 3
-    assert "Nest::kernel" in text and "inferred" not in text
+    assert "Nest::kernel" in text and "predicated" in text and "***" not in text
 
 
 def test_aarch64_tree_and_graph():

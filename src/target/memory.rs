@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Target, words};
-use crate::model::{Absence, Fact};
+use crate::model::{Absence, Fact, Origin};
 
 const PAGE: u64 = 4096;
 /// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
@@ -93,12 +93,18 @@ impl<'t> Memory<'t> {
             let part = &mut buffer[done..][..count];
             if let Some((block, offset)) = place {
                 part.copy_from_slice(&pages.blocks[block as usize][offset as usize + within..][..count]);
-            } else if !self.supplier.as_ref().is_some_and(|supplier| supplier.supply(self.target, at, part)) {
+            } else if !self.read_from_broken_page(at, part) {
                 return Err(Absence::Unreadable(at));
             }
             done += count;
         }
         Ok(())
+    }
+
+    /// A core may hold a part of a page: lldb's begin each stack at its stack pointer.
+    fn read_from_broken_page(&self, address: u64, buffer: &mut [u8]) -> bool {
+        let is_in_core = self.target.origin() == Origin::Core && self.target.read(address, buffer).is_ok();
+        is_in_core || self.supplier.as_ref().is_some_and(|supplier| supplier.supply(self.target, address, buffer))
     }
 
     fn load(&self, pages: &mut Pages, page: u64) -> Option<(u32, u32)> {

@@ -130,7 +130,7 @@ class MacCore:
 
     @property
     def crashed(self) -> Path:
-        """As the kernel writes it after a SIGSEGV: no notes, and the fault only in `VMError`."""
+        """As the kernel writes it after a SIGSEGV: no list of images, and the fault only in `VMError`."""
         return self.folder / "crashed"
 
     @property

@@ -55,7 +55,6 @@ def walk_and_save(compilation: int, phase: int, copy: str, out: str) -> None:
     walk = {
         "nodes": sorted(found.values(), key=lambda node: node["idx"]),
         "loops": list(loops(member(at("PhaseIdealLoop", phase), "_ltree_root"), 0)),
-        "stacks": [[frame.name for frame in thread] for thread in target.process],
     }
     lldb.debugger.HandleCommand(f"process save-core --plugin-name=mach-o --style=full {copy}")
     Path(out).write_text(json.dumps(walk))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 PAGE = 16384
 CPU = {"x86_64": (0x01000007, 3), "arm64": (0x0100000C, 0)}
 MH_CORE, MH_DYLINKER = 4, 7
-LC_THREAD, LC_ID_DYLIB, LC_ID_DYLINKER, LC_SEGMENT_64 = 4, 0xD, 0xF, 0x19
+LC_THREAD, LC_ID_DYLIB, LC_ID_DYLINKER, LC_SEGMENT_64, LC_NOTE = 4, 0xD, 0xF, 0x19, 0x31
 READ, WRITE = 1, 2
 X86_STATE = "rax rbx rcx rdx rdi rsi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 pc rflags cs fs gs"
 ARM_STATE = " ".join(f"x{number}" for number in range(31)) + " sp pc cpsr"
@@ -62,10 +62,13 @@ def thread_command(arch: str, registers: dict[str, int]) -> bytes:
 
 def write_core(path: Path, arch: str, segments: list[Segment], threads: list[dict[str, int]]) -> None:
     states = b"".join(thread_command(arch, registers) for registers in threads)
-    size = 72 * len(segments) + len(states)
-    table = struct.pack("<8I", 0xFEEDFACF, *CPU[arch], MH_CORE, len(segments) + len(threads), size, 0, 0)
+    notes = 1 if arch == "arm64" else 0
+    size = 72 * len(segments) + len(states) + 40 * notes
+    # How many bits of a signed pointer are its address. The note's content follows its command, which is the last.
+    states += notes * struct.pack("<II16sQQII8x", LC_NOTE, 40, b"addrable bits", 32 + size, 16, 3, 47)
+    table = struct.pack("<8I", 0xFEEDFACF, *CPU[arch], MH_CORE, len(segments) + len(threads) + notes, size, 0, 0)
     with open(path, "wb") as file:
-        file.seek(32 + size + -(32 + size) % PAGE)
+        file.seek(48 + size + -(48 + size) % PAGE)
         for address, protection, data in sorted(segments):
             place = (address, len(data), file.tell(), len(data))
             table += struct.pack("<II16x4QII8x", LC_SEGMENT_64, 72, *place, protection, protection)
