@@ -2,7 +2,7 @@
 
 import json
 import signal
-import time
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,15 +36,25 @@ def sweep(
     return json.loads(out.read_text())
 
 
+def run_a_little(jvm: subprocess.Popen) -> None:
+    """Let it have a tenth of a second of processor time, however busy the machine is, and stop it again."""
+
+    def ticks() -> int:
+        return sum(map(int, Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
+
+    until = ticks() + 10
+    jvm.send_signal(signal.SIGCONT)
+    lab.wait_until(lambda: jvm.poll() is not None or ticks() >= until, "the JVM to run")
+    jvm.send_signal(signal.SIGSTOP)
+
+
 def at_random_instants(jdk: lab.Jdk, workload: lab.Workload, stops: int, folder: Path) -> list[dict]:
     """Like `sweep`, but with `--pid` and no debugger: any instruction can be hit."""
     answers: list[dict] = []
     with lab.running(jdk, workload) as jvm:
         target = ["--pid", jvm.pid, *jdk.options]
         while len(answers) < stops and jvm.poll() is None:
-            jvm.send_signal(signal.SIGCONT)
-            time.sleep(0.05)
-            jvm.send_signal(signal.SIGSTOP)
+            run_a_little(jvm)
             done = lab.c2scope("verify", *target, "--json", status=None)
             if done.returncode == 1:
                 lab.c2scope("save", *target, "-o", folder / f"{len(answers)}.c2s")

@@ -12,6 +12,8 @@ use crate::model::{
 
 /// No system maps anything this low, or hands user space an address this high.
 const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
+/// The words of the caveats that tell of missing memory. Others, such as replaced names, excuse no bad pointer.
+const LACKS: &[&str] = &["is truncated", "lacks pages"];
 
 pub struct Inspection<'e> {
     pub compilation: &'e Compilation,
@@ -58,7 +60,7 @@ impl<'e> Inspection<'e> {
             moment: Moment::of(evidence, thread, compilation),
             gap: None,
             is_text: evidence.origin == Origin::Report,
-            may_lack_memory: !evidence.caveats.is_empty(),
+            may_lack_memory: evidence.caveats.iter().any(|caveat| LACKS.iter().any(|words| caveat.contains(words))),
             live: vec![Vec::new(); graph.classes.len()],
             on_worklist: vec![false; graph.nodes.len()],
         };

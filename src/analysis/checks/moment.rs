@@ -36,7 +36,7 @@ const LOOP_DRIVERS: &[&str] = &[
     "IdealLoopTree::iteration_split_impl",
 ];
 
-/// How the names of the loop optimiser's functions begin that leave the graph whole, as does all that they call.
+/// How the names of functions begin that leave the graph whole, as does all that they call.
 const READERS: &[&str] = &[
     "PhaseIdealLoop::build_loop_late",
     "PhaseIdealLoop::compute_lca_of_uses",
@@ -49,18 +49,23 @@ const READERS: &[&str] = &[
     "IdealLoopTree::est",
     "IdealLoopTree::policy_",
     "LoopNode::verify_strip_mined",
+    "Node::as_",
+    "Node::dump",
+    "Node::is_",
 ];
 
 /// The classes whose functions are whole transformations. A helper of another class may be called by a transformation
 /// that the C++ compiler has inlined into its driver.
 const TRANSFORMERS: &[&str] =
     &["Phase", "IdealLoopTree::", "Compile::", "ConnectionGraph::", "Matcher::", "SuperWord::"];
+const NODE: &str = "Node::";
 const ARRAY_MOVERS: &[&str] = &["Node::grow", "Node::out_grow"];
 /// A function whose program counter is this near to its start has only stored its arguments.
 const PROLOGUE_BYTES: u64 = 64;
 
 pub struct Moment<'t> {
     stack: Stack<'t>,
+    has_crashed: bool,
     /// The first kind of moment that this one is not, and why not.
     shortfall: Option<(Holds, String)>,
 }
@@ -75,7 +80,7 @@ impl<'t> Moment<'t> {
             .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
             .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
             .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));
-        Moment { stack, shortfall }
+        Moment { stack, has_crashed: thread.crashed, shortfall }
     }
 
     /// Why an invariant need not hold just now.
@@ -83,9 +88,9 @@ impl<'t> Moment<'t> {
         self.shortfall.as_ref().filter(|(first, _)| *first <= holds).map(|(_, why)| why.clone())
     }
 
-    /// Whether the thread is in something that `function` has called.
+    /// Whether the thread has crashed in `function`, or is in something that it has called.
     pub fn is_below(&self, function: &str) -> bool {
-        self.stack.functions.iter().skip(1).any(|&caller| caller == function)
+        self.stack.functions.iter().skip(usize::from(!self.has_crashed)).any(|&caller| caller == function)
     }
 }
 
@@ -125,12 +130,16 @@ impl<'t> Stack<'t> {
 
     /// Whether the innermost driver, or else whatever the stack begins with, has called a reader.
     fn is_reading(&self) -> bool {
-        let is_reader = |function: &&str| READERS.iter().any(|reader| function.starts_with(reader));
         match self.driver() {
-            Some(driver) => self.functions[..driver].last().is_some_and(is_reader),
-            None => self.functions.last().is_some_and(is_reader),
+            Some(driver) => self.functions[..driver].last().is_some_and(|callee| is_reader(callee)),
+            // A report may name only the innermost function, and any transformation may call one of Node's.
+            None => self.functions.last().is_some_and(|outermost| is_reader(outermost) && !outermost.starts_with(NODE)),
         }
     }
+}
+
+fn is_reader(function: &str) -> bool {
+    READERS.iter().any(|reader| function.starts_with(reader))
 }
 
 fn at_work(function: &str) -> String {
@@ -139,13 +148,13 @@ fn at_work(function: &str) -> String {
 
 fn editing(stack: &Stack, thread: &CompilerThread) -> Option<String> {
     // A crash may have been caused by a bad edge, but can't have caught C2 between the two ends of a good one.
-    if stack.is_reading() || (thread.crashed && stack.find(|function| function == "Node::add_out").is_none()) {
+    if thread.crashed && stack.find(|function| function == "Node::add_out").is_none() {
         return None;
     }
     let Some(&innermost) = stack.functions.first() else { return Some(NO_STACK.to_owned()) };
-    let may_have_inlined_an_edit = !stack.has_just_called && !stack.is_calling_out;
+    let may_have_inlined_an_edit = !stack.has_just_called && !stack.is_calling_out && !stack.is_reading();
     let editor =
-        stack.find(|function| function.starts_with("Node::")).or(may_have_inlined_an_edit.then_some(innermost));
+        stack.find(|function| function.starts_with(NODE) && !is_reader(function)).or(may_have_inlined_an_edit.then_some(innermost));
     editor.map(at_work)
 }
 
@@ -173,7 +182,7 @@ fn transforming(stack: &Stack, compilation: &Compilation, is_text: bool) -> Opti
 
 fn cleaning(stack: &Stack, compilation: &Compilation, is_text: bool) -> Option<String> {
     let driver = stack.driver().map(|driver| stack.functions[driver]);
-    if stack.is_reading() || driver.is_some_and(|driver| LOOP_DRIVERS.contains(&driver)) {
+    if driver.map_or(stack.is_reading(), |driver| LOOP_DRIVERS.contains(&driver)) {
         return None;
     }
     let is_past_igvn = |phase: &Phase| *phase == Phase::FinalReshape || phase.is_after_matching_began();
