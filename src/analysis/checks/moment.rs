@@ -153,8 +153,9 @@ fn editing(stack: &Stack, thread: &CompilerThread) -> Option<String> {
     }
     let Some(&innermost) = stack.functions.first() else { return Some(NO_STACK.to_owned()) };
     let may_have_inlined_an_edit = !stack.has_just_called && !stack.is_calling_out && !stack.is_reading();
-    let editor =
-        stack.find(|function| function.starts_with(NODE) && !is_reader(function)).or(may_have_inlined_an_edit.then_some(innermost));
+    let editor = stack
+        .find(|function| function.starts_with(NODE) && !is_reader(function))
+        .or(may_have_inlined_an_edit.then_some(innermost));
     editor.map(at_work)
 }
 
