@@ -31,18 +31,18 @@ def nest11() -> lab.Recording:
 
 def assert_true_tree(recording: lab.Recording, *options: object, env: dict[str, str]) -> None:
     text = lab.c2scope("dump-loop", recording.core, *options, env=env).stdout
+    assert "no DWARF" not in text
     assert lab.loop_shape(text) == lab.loop_shape(recording.walk["loops"])
 
 
 def test_missing_debug_information_is_explained(nest11, tmp_path, cold):
-    done = lab.c2scope("dump-loop", nest11.core, "--debug-dir", tmp_path, status=None, env=cold)
-    if done.returncode == 0:  # What is read without DWARF must be true, and must say how it was had.
-        assert lab.loop_shape(done.stdout) == lab.loop_shape(nest11.walk["loops"])
-        assert "inferred" in done.stdout
-    else:
-        assert done.returncode == 2
-        for fact in (build_id(nest11.jdk), f"{tmp_path}/.build-id", "/usr/lib/debug", "-dbg", "--debug-file"):
-            assert fact in done.stderr
+    target = [nest11.core, "--debug-dir", tmp_path]
+    text = lab.c2scope("dump-loop", *target, env=cold).stdout
+    assert f"# no DWARF (build id {build_id(nest11.jdk)})" in text and "recomputed" in text
+    assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))
+    refusal = lab.c2scope("node", *target, 0, "--fields", status=2, env=cold).stderr
+    for fact in (build_id(nest11.jdk), f"{tmp_path}/.build-id", "/usr/lib/debug", "-dbg", "--debug-file"):
+        assert fact in refusal
 
 
 def test_another_builds_files_are_refused_though_the_cache_is_warm(nest11):
