@@ -15,14 +15,16 @@ use rustc_hash::FxHashMap;
 
 use self::jvm_states::JvmStates;
 use self::node_types::NodeTypes;
-use self::origins::{Origins, is_disconnected};
+use self::origins::Origins;
 use self::slices::Slices;
 use super::NodeObject;
 use super::specs::{self, Subject, Writer};
 use super::traps::TrapTexts;
 use super::types::{Pointee, Ty, TypeReader, TypeTable};
 use crate::hotspot::{Object, Slot, Vm, feature_release};
-use crate::model::{ArgumentKind, Arguments, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind};
+use crate::model::{
+    ArgumentKind, Arguments, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind,
+};
 
 /// The text of the `Type` at `address`.
 pub fn type_text(vm: &Vm, address: u64) -> Fact<Text> {
@@ -119,7 +121,7 @@ impl<'v> Details<'v> {
         }
     }
 
-    /// Needs only the node's `idx` and `old` to be set.
+    /// The node's own edges must have been read; its neighbours' need not.
     pub fn fill(&mut self, graph: &mut Graph, id: NodeId, object: NodeObject<'v>) {
         let Ok(plan) = self.plan(object) else { return };
         let Graph { nodes, types, jvm_states, style, .. } = graph;
@@ -128,7 +130,7 @@ impl<'v> Details<'v> {
 
         let ty = self.context.types.bottom(object);
         // HotSpot says no more about a removed node, whose fields may lead anywhere.
-        let is_removed = is_disconnected(object) == Ok(true);
+        let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
         node.spec = if is_removed { removed_text(object) } else { self.spec(object, node.idx, plan, &ty) };
         node.ty = ty.map(|ty| self.type_table.enter(types, &ty));
         node.gvn_type = self.gvn_type(node.idx).map(|ty| self.type_table.enter(types, &ty));

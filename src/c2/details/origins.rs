@@ -79,7 +79,7 @@ impl<'v> Origins<'v> {
 }
 
 /// Whether all its required inputs are null, as they are once C2 has removed a node.
-pub fn is_disconnected(node: NodeObject) -> Fact<bool> {
+fn is_disconnected(node: NodeObject) -> Fact<bool> {
     let inputs = node.own("_in")?;
     for position in 0..node.req()? {
         if node.vm.memory.word(inputs.wrapping_add(8 * position))? != 0 {

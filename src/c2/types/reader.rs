@@ -21,13 +21,16 @@ const MAX_FIELDS: u64 = 1 << 16;
 /// Only damaged memory nests tuples so that a text grows past this.
 const MAX_TEXT: usize = 1 << 20;
 
+/// From a pointer type and an offset to that type and their sum. Holding the first keeps its address its own.
+type MovedTypes = FxHashMap<(*const DecodedType, Offset), (Ty, Ty)>;
+
 pub struct TypeReader<'v> {
     vm: &'v Vm<'v>,
     compile: Option<Object<'v>>,
     style: PointerStyle,
     classes: JavaClasses,
     stored: RefCell<FxHashMap<u64, Fact<Ty>>>,
-    moved: RefCell<FxHashMap<(*const DecodedType, Offset), (Ty, Ty)>>,
+    moved: RefCell<MovedTypes>,
     compressed: OnceCell<CompressedPlaces>,
     depth: Cell<u32>,
 }
@@ -279,7 +282,6 @@ impl<'v> TypeReader<'v> {
         let compression =
             if pointer.is_object() { self.compressed.get_or_init(read_places).compression(&pointer) } else { "" };
         let moved = self.finish(pointer, compression);
-        // The entry keeps `ty` alive, so that its address stays its own.
         self.moved.borrow_mut().insert((Rc::as_ptr(ty), by), (ty.clone(), moved.clone()));
         moved
     }
