@@ -17,7 +17,8 @@ REFUSED = "refused"  # the command failed
 VERDICTS = (EQUAL, SPACING, LACKS, FALSE, MISSING, REFUSED)
 
 NODE = re.compile(r"^(?P<margin>.*?)(?P<idx>o?\d+)\s+(?P<name>[\w.]+)\s+===.*?\]\]")
-WORD = re.compile(r"-?\w+|\S")
+# The VM prints a machine node's type straight after an operand's last hexadecimal digit.
+WORD = re.compile(r"0x(?:[0-9a-f]{8}){1,2}|-?\w+|\S")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 NO_CLAIM = {"?", "unknown"}
 
