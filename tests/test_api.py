@@ -141,7 +141,7 @@ def test_nodes_and_loops_print_as_the_vm_prints_them(truth17):
     assert [str(compilation[line.split()[0]]) for line in lines] == lines
     assert compilation.find(r"^\d+ +CountedLoop ") == compilation.of_class("CountedLoopNode")
     assert set(compilation.of_class("CountedLoop")) < set(compilation.of_class("Loop"))
-    assert sorted(reversed(compilation.nodes)) == list(compilation) and len(set(compilation)) == len(compilation)
+    assert sorted(set(compilation)) == list(compilation) and len(set(compilation)) == len(compilation)
     inner = compilation.loops[-1]
     assert str(inner) in truth17.truth("loops") and compilation.loop(inner.head) == inner.head.loop == inner
     assert inner in inner.parent.children and all(node in inner.parent for node in inner.nodes)
@@ -195,7 +195,7 @@ def test_attach():
 def test_current(debugger, python, nest17):
     script = "import c2scope; print(*c2scope.current().compilation().loops, sep=chr(10))"
     [answer] = debugger(nest17, f"{python} {script}")
-    assert [shape[1:] for shape in lab.loop_shape(answer)] == [each[1:] for each in lab.loop_shape(nest17.walk["loops"])]
+    assert [(0, *shape[1:]) for shape in lab.loop_shape(nest17.walk["loops"])] == lab.loop_shape(answer)
 
 
 def test_open_lets_other_threads_run(tmp_path):

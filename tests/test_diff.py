@@ -1,6 +1,7 @@
 """`diff` across real steps of C2."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -10,18 +11,20 @@ import sharing
 from sharing import result
 
 STEPS = {"renumber": "PhaseRenumberLive::PhaseRenumberLive", "unroll": "PhaseIdealLoop::do_unroll"}
-KERNEL = lab.NEST.with_flags("-XX:CompileCommand=exclude,Nest::weigh", "-XX:CompileCommand=exclude,Nest::main")
+# C2 renumbers only when more nodes are dead than the fudge factor.
+KERNEL = lab.NEST.with_flags("-XX:MaxNodeLimit=5000", "-XX:NodeLimitFudgeFactor=100")
 
 
 def run(jdk: lab.Jdk, folder: Path) -> Path:
     """One JVM in gdb, with a snapshot on entry to each step and on return from it."""
-    commands = ["handle SIGSEGV nostop noprint pass", "set breakpoint pending on"]
+    commands, options = ["handle SIGSEGV nostop noprint pass", "set breakpoint pending on"], shlex.join(jdk.options)
     for at, (name, function) in enumerate(STEPS.items()):
-        commands += [f"break {function}", "continue" if at else "run", "delete", f"c2-save -o {folder}/{name}-before"]
-        commands += ["finish", f"c2-save -o {folder}/{name}-after"]
-    answers = lab.gdb(
-        ["--args", *KERNEL.command(jdk)], *commands, f"c2-diff {folder}/unroll-before", jdk=jdk, cwd=folder
-    )
+        commands += [f"break {function}", "continue" if at else "run", "delete", f"c2-save {options} -o {name}-before"]
+        commands += ["finish", f"c2-save {options} -o {name}-after"]
+    commands += [f"c2-diff {options} unroll-before"]
+    # `finish` needs a product build's unwind tables. gdb reads them with `dwarf`, and isn't told where the DWARF is.
+    answers = lab.gdb(["--args", *KERNEL.command(jdk)], *commands, dwarf=not jdk.is_debug, cwd=folder)
+    assert (folder / "unroll-after").exists(), answers
     (folder / "in-gdb.txt").write_text(answers[-1])
     return folder
 
@@ -128,6 +131,6 @@ def test_a_changed_type_is_shown(tmp_path):
 def test_graphs_that_cannot_be_matched_are_refused(tmp_path):
     loops, crash = sharing.KEPT / "v1/loops.c2s", sharing.KEPT / "v1/assert.c2s"
     nameless = sharing.save(crash, tmp_path / "nameless.c2s", "--anonymize")
-    for other, why in [(crash, "one is of Nest::kernel"), (nameless, "has a counterpart")]:
+    for other, why in [(crash, "one is of Nest::kernel"), (nameless, "is found unchanged")]:
         refusal = lab.c2scope("diff", loops, other, status=2).stderr
         assert "can't be matched" in refusal and why in refusal

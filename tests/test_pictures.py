@@ -73,6 +73,7 @@ def test_append_makes_a_sequence_and_starts_a_group_for_another_method(truth17, 
     assert 0 < len(part.nodes) < len(whole.nodes) and all(
         whole.nodes[id].idx == node.idx for id, node in part.nodes.items()
     )
+    assert part.blocks > 1 and all(node.block.startswith("N") for node in part.nodes.values())
     assert other.group.startswith(shown(HOSTILE_CLASS)) and shown(HOSTILE_MEMBER) in other.group
     assert any("</script><img" in node.spec for node in other.nodes.values())
     assert sum(node.name != "?" for node in pasted.nodes.values()) == len(dump.read_text().splitlines())

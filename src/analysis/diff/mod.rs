@@ -15,6 +15,9 @@ use crate::model::{Compilation, CompilerThread, Evidence, Graph, Origin, Presenc
 use crate::snapshot;
 use wording::Wording;
 
+/// Below this, matching by structure finds no more than any two methods have in common.
+const LEAST_SHARE_INTACT: f64 = 1.0 / 3.0;
+
 /// One compilation at one moment.
 #[derive(Clone, Copy)]
 pub struct Side<'e> {
@@ -65,12 +68,12 @@ pub fn compare(before: Side, after: Side) -> Result<Diff> {
     // Indices tell a clone from its original, which shapes can't. But a slight renumbering may pass for a change.
     let by_index = identity::by_index(old, new).map(diff);
     let by_structure = structure::pair(old, new, wording);
-    let share = by_structure.share_paired(old, new);
+    let share = by_structure.share_intact(old, new);
     let by_structure = diff(by_structure);
     match by_index {
         Some(diff) if diff.keeps_shape() || !by_structure.keeps_shape() => Ok(diff),
-        _ if share >= 0.5 => Ok(by_structure),
-        _ => Err(unmatched(format!("only {:.0}% of the smaller one has a counterpart in the other", share * 100.0))
+        _ if share >= LEAST_SHARE_INTACT => Ok(by_structure),
+        _ => Err(unmatched(format!("only {:.0}% of the smaller one is found unchanged in the other", share * 100.0))
             .hint("Two stops of one process can always be matched; two runs only if C2 did much the same in both.")),
     }
 }

@@ -1,6 +1,6 @@
 //! Which node of one graph is which node of the other.
 
-use crate::model::{Graph, NodeId, Presence, Provenance};
+use crate::model::{Graph, NodeId, NodeRef, Presence, Provenance};
 
 /// What the nodes were recognised by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
@@ -60,10 +60,14 @@ impl Pairing {
         both_free
     }
 
-    /// Which part of the smaller graph's live nodes has a counterpart.
-    pub(super) fn share_paired(&self, before: &Graph, after: &Graph) -> f64 {
-        let live = |graph: &Graph| graph.nodes.iter().filter(|node| node.presence == Presence::Live).count();
-        let paired = self.pairs().filter(|&(id, _)| before.node(id).presence == Presence::Live).count();
-        paired as f64 / live(before).min(live(after)).max(1) as f64
+    /// Which part of the smaller graph has a counterpart with the same inputs. Constants say nothing: all graphs have them.
+    pub(super) fn share_intact(&self, before: &Graph, after: &Graph) -> f64 {
+        let counts = |node: &NodeRef| node.presence == Presence::Live && !node.is("Con") && !node.is("Parm");
+        let is_intact = |old: &NodeRef| {
+            let Some(new) = self.later(old.id).map(|id| after.node(id)) else { return false };
+            old.defs().map(|def| self.later(def.id)).eq(new.defs().map(|def| Some(def.id)))
+        };
+        let smaller = before.all().filter(counts).count().min(after.all().filter(counts).count());
+        before.all().filter(counts).filter(is_intact).count() as f64 / smaller.max(1) as f64
     }
 }

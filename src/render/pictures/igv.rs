@@ -7,10 +7,10 @@ use quick_xml::escape::escape;
 use quick_xml::events::Event;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::igv_blocks::{self, IgvBlock};
 use super::{Category, Picture, plain, wires};
 use crate::analysis::checks::Finding;
-use crate::analysis::places::block_positions;
-use crate::model::{Block, BlockName, NodeId, NodeRef, Presence, Type, TypeKind};
+use crate::model::{NodeId, NodeRef, Presence, Type, TypeKind};
 use crate::render::json::presence_name;
 
 const DOCUMENT: &str = "graphDocument";
@@ -83,12 +83,14 @@ fn graph(picture: &Picture, name: Option<&str>) -> String {
     let mut xml = format!("<graph name=\"{}\">\n<properties>", escape(name));
     property(&mut xml, "context", picture.context().join("; "));
     xml.push_str("</properties>\n<nodes>\n");
-    let blocks = picture.compilation.schedule.as_ref().map_or(&[][..], |schedule| &schedule.blocks);
-    let block_of = block_positions(blocks);
+    let blocks = igv_blocks::blocks(picture, &nodes);
+    let block_of: FxHashMap<NodeId, &str> =
+        blocks.iter().flat_map(|block| block.members.iter().map(|&id| (id, block.name.as_str()))).collect();
     let faults = picture.faults();
     for &node in &nodes {
         let _ = write!(xml, "<node id=\"{}\"><properties>", ids[&node.id]);
-        hotspot_properties(&mut xml, node, block_of.get(&node.id).map(|&position| &blocks[position]));
+        hotspot_properties(&mut xml, node);
+        block_of.get(&node.id).iter().for_each(|block| property(&mut xml, "block", block));
         own_properties(&mut xml, picture, node, &faults[node.id.position()]);
         xml.push_str("</properties></node>\n");
     }
@@ -99,10 +101,7 @@ fn graph(picture: &Picture, name: Option<&str>) -> String {
     }
     xml.push_str("</edges>\n");
     if !blocks.is_empty() {
-        control_flow(&mut xml, blocks, |position| {
-            let own = blocks[position].members().filter(|id| block_of[id] == position);
-            own.filter_map(|id| ids.get(&id).copied()).collect()
-        });
+        control_flow(&mut xml, &blocks, &ids);
     }
     xml + "</graph>\n"
 }
@@ -119,7 +118,7 @@ fn identifiers(nodes: &[NodeRef]) -> FxHashMap<NodeId, i32> {
 }
 
 /// Those that the VM's own printer gives a node.
-fn hotspot_properties(xml: &mut String, node: NodeRef, block: Option<&Block>) {
+fn hotspot_properties(xml: &mut String, node: NodeRef) {
     property(xml, "name", node.name());
     property(xml, "idx", node.idx);
     property(xml, "category", Category::of(node).name());
@@ -139,10 +138,6 @@ fn hotspot_properties(xml: &mut String, node: NodeRef, block: Option<&Block>) {
         state.positions.last().and_then(|outermost| outermost.line).iter().for_each(|line| property(xml, "line", line));
     }
     node.jvms.iter().for_each(|&id| property(xml, "jvms", &node.graph.jvm_state(id).text));
-    if let Some(block) = block {
-        property(xml, "block", block_name(block.name));
-        property(xml, "frequency", block.frequency);
-    }
 }
 
 /// What C2's tables hold has its name behind `stored_`; what c2scope has worked out, behind `recomputed_`.
@@ -192,20 +187,13 @@ fn short_name(node: NodeRef) -> Option<String> {
     }
 }
 
-fn block_name(name: BlockName) -> String {
-    name.to_string().trim_start_matches('B').to_owned()
-}
-
-fn control_flow(xml: &mut String, blocks: &[Block], members: impl Fn(usize) -> Vec<i32>) {
-    let names: FxHashSet<_> = blocks.iter().map(|block| block.name).collect();
+fn control_flow(xml: &mut String, blocks: &[IgvBlock], ids: &FxHashMap<NodeId, i32>) {
     xml.push_str("<controlFlow>\n");
-    for (position, block) in blocks.iter().enumerate() {
-        let _ = write!(xml, "<block name=\"{}\"><successors>", block_name(block.name));
-        for &next in block.successors.iter().filter(|next| names.contains(next)) {
-            let _ = write!(xml, "<successor name=\"{}\"/>", block_name(next));
-        }
+    for block in blocks {
+        let _ = write!(xml, "<block name=\"{}\"><successors>", block.name);
+        xml.extend(block.successors.iter().map(|next| format!("<successor name=\"{next}\"/>")));
         xml.push_str("</successors><nodes>");
-        xml.extend(members(position).iter().map(|id| format!("<node id=\"{id}\"/>")));
+        xml.extend(block.members.iter().map(|id| format!("<node id=\"{}\"/>", ids[id])));
         xml.push_str("</nodes></block>\n");
     }
     xml.push_str("</controlFlow>\n");

@@ -4,6 +4,7 @@ mod category;
 mod dot;
 mod html;
 mod igv;
+mod igv_blocks;
 mod order;
 
 pub use dot::dot;
