@@ -78,7 +78,8 @@ def test_unrolling_adds_the_clones(step):
     diff = result("diff", before, after)
     assert diff["matched_by"] in bases
     # C2 hands out indices in order, so what it has made since is what lies above the earlier count.
-    made = [node for node in result("graph", after)["nodes"] if node["idx"] >= unique(before)]
+    first = unique(before)
+    made = [node for node in result("graph", after)["nodes"] if node["idx"] >= first]
     assert indices(diff["added"]) == indices(node for node in made if node["presence"] != "dead")
     assert {"CountedLoop", "CountedLoopEnd", "Phi", "AddI"} <= {node["class"] for node in diff["added"]}
     new_inputs = {change.get("after") for node in diff["changed"] for change in node["changes"] if "position" in change}
@@ -104,6 +105,7 @@ def test_one_loop_keeps_its_own_changes(debug_run):
     text = lab.c2scope("diff", before, after).stdout
     clone = next(line for line in text.splitlines() if re.match(r"\+ \d+ +CountedLoop ", line))
     head = re.search(r"!orig=\[?(\d+)", clone)[1]
+    assert f"    was Loop: N{head}/" in text
     assert clone in lab.c2scope("diff", before, after, "--loop", head).stdout
     last = lab.loop_shape(lab.c2scope("dump-loop", before).stdout)[-1][1]
     assert last != head and "# no change" in lab.c2scope("diff", before, after, "--loop", last).stdout

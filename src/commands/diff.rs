@@ -6,7 +6,7 @@ use crate::analysis::places::Places;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::{Error, Result};
 use crate::live;
-use crate::model::{CompilerThread, NodeId, Origin};
+use crate::model::{CompilerThread, Origin};
 use crate::render;
 use crate::render::json::DiffView;
 use crate::session::{Focus, Reference, Session};
@@ -32,7 +32,7 @@ impl Command for Diff {
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let session = context.session()?;
         let own = session.focus(context.invocation.common.thread, Scope::Everything)?;
-        let head = self.in_loop.map(|text| head_of(context.reference(&text)?, &own)).transpose()?;
+        let ends = self.in_loop.map(|text| ends_of(context.reference(&text)?, &own)).transpose()?;
         // No file can be newer than a process.
         let is_running = matches!(session, Session::Memory { .. }) && own.evidence.origin == Origin::Process;
         let other = match &self.other {
@@ -49,22 +49,22 @@ impl Command for Diff {
         };
         let (before, after) = if is_running { (other.side(), own.side()) } else { (own.side(), other.side()) };
         let mut diff = diff::compare(before, after)?;
-        if let Some(head) = head {
-            let heads = match is_running {
-                true => [diff.pairing.earlier(head), Some(head)],
-                false => [Some(head), diff.pairing.later(head)],
+        if let Some(ends) = ends {
+            let both = match is_running {
+                true => [ends.map(|end| diff.pairing.earlier(end?)), ends],
+                false => [ends, ends.map(|end| diff.pairing.later(end?))],
             };
-            diff.keep_loop([before, after], heads);
+            diff.keep_loop([before, after], both);
         }
         context
             .answer(|page| render::diff::diff(page, before, after, &diff), || Some(DiffView::new(before, after, &diff)))
     }
 }
 
-fn head_of(named: Reference, focus: &Focus) -> Result<NodeId> {
+fn ends_of(named: Reference, focus: &Focus) -> Result<diff::Ends> {
     let tree = Places::of(focus.compilation()).tree.map_err(|why| why.blocks("the loop tree"))?;
-    let head = tree.get(named.in_tree(focus.graph(), &tree)?).head.node();
-    head.ok_or_else(|| Error::unavailable(format!("the head of loop {named} is not a node")))
+    let found = tree.get(named.in_tree(focus.graph(), &tree)?);
+    Ok([found.head.node(), found.tail.node()])
 }
 
 /// The compilation in `other` that is of the same method as `own`, or else the one that `other` suggests.

@@ -47,7 +47,7 @@ pub enum Change {
     Attached,
 }
 
-/// A loop that is new, gone, or has another tail, parent or description.
+/// A loop that is new, gone, or has another head, tail, parent or description.
 pub struct LoopChange {
     pub before: Option<LoopId>,
     pub after: Option<LoopId>,
@@ -154,7 +154,8 @@ impl Comparison<'_> {
             None if self.wording.differs(&old.spec, &new.spec) && !new.is("MergeMem") => changes.push(Change::Spec),
             None => {}
         }
-        let held = retyped(old.gvn_type, new.gvn_type).filter(|&held| Some(held) != own);
+        // GVN's table goes by index, and lags behind a renumbering for a moment.
+        let held = retyped(old.gvn_type, new.gvn_type).filter(|&held| Some(held) != own && old.idx == new.idx);
         changes.extend(held.map(|(was, is)| Change::GvnType(was, is)));
         if old.presence != new.presence {
             changes.push(if new.presence == Presence::Live { Change::Attached } else { Change::Detached });
@@ -162,15 +163,21 @@ impl Comparison<'_> {
         changes
     }
 
-    /// Loops are paired by their heads.
+    /// Loops are paired by their heads, and the rest by their tails: unrolling makes a clone the head.
     fn loops(&self, old: &LoopTree, new: &LoopTree) -> Vec<LoopChange> {
-        let mut unclaimed: FxHashMap<NodeId, LoopId> =
-            old.iter().filter_map(|(id, each)| Some((self.pairing.later(each.head.node()?)?, id))).collect();
-        let earlier: Vec<Option<LoopId>> = new.loops.iter().map(|each| unclaimed.remove(&each.head.node()?)).collect();
-        let mut survives = vec![false; old.loops.len()];
-        earlier.iter().flatten().for_each(|id| survives[id.position()] = true);
+        let (mut earlier, mut survives) = (vec![None; new.loops.len()], vec![false; old.loops.len()]);
+        for end in [|each: &Loop| each.head, |each: &Loop| each.tail] {
+            let free = old.iter().filter(|(id, _)| !survives[id.position()]);
+            let mut by_end: FxHashMap<NodeId, LoopId> =
+                free.filter_map(|(id, each)| Some((self.pairing.later(end(each).node()?)?, id))).collect();
+            for (each, before) in new.loops.iter().zip(&mut earlier).filter(|(_, before)| before.is_none()) {
+                *before = end(each).node().and_then(|end| by_end.remove(&end));
+                before.iter().for_each(|id| survives[id.position()] = true);
+            }
+        }
         let is_same = |was: &Loop, is: &Loop| {
-            self.is_same_edge(was.tail, is.tail)
+            self.is_same_edge(was.head, is.head)
+                && self.is_same_edge(was.tail, is.tail)
                 && was.description == is.description
                 && was.parent.map(Some) == is.parent.map(|parent| earlier[parent.position()])
         };

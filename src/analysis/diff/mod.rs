@@ -8,6 +8,7 @@ mod structure;
 mod wording;
 
 pub use changes::{Change, Diff, LoopChange, NodeChange};
+pub use one_loop::Ends;
 pub use pairing::{Basis, Pairing};
 
 use crate::error::{Error, Result};

@@ -6,6 +6,9 @@ use super::{Diff, Side};
 use crate::analysis::places::Places;
 use crate::model::{Compilation, LoopId, NodeId};
 
+/// A loop's head and tail. A transformation may replace one of them.
+pub type Ends = [Option<NodeId>; 2];
+
 /// What a loop consists of on one side.
 #[derive(Default)]
 struct Extent {
@@ -15,10 +18,11 @@ struct Extent {
 }
 
 impl Extent {
-    fn of(compilation: &Compilation, head: Option<NodeId>) -> Option<Self> {
+    fn of(compilation: &Compilation, [head, tail]: Ends) -> Option<Self> {
         let places = Places::of(compilation);
         let tree = places.tree.as_ref().ok()?;
-        let (top, _) = tree.iter().find(|(_, each)| head.is_some() && each.head.node() == head)?;
+        let by_head = tree.iter().find(|(_, each)| head.is_some() && each.head.node() == head);
+        let (top, _) = by_head.or_else(|| tree.iter().find(|(_, each)| tail.is_some() && each.tail.node() == tail))?;
         let loops = tree.subtree(top).map(|(id, _)| id).collect();
         let mut nodes = FxHashSet::from_iter(places.nodes_in(top));
         // A node that a transformation has just made may have no place yet. It belongs where its inputs are.
@@ -32,9 +36,9 @@ impl Extent {
 }
 
 impl Diff {
-    /// Keeps what lies in the loop with these heads, before or after.
-    pub fn keep_loop(&mut self, sides: [Side; 2], heads: [Option<NodeId>; 2]) {
-        let [before, after] = [0, 1].map(|at| Extent::of(sides[at].compilation, heads[at]).unwrap_or_default());
+    /// Keeps what lies in the loop with these ends, before or after.
+    pub fn keep_loop(&mut self, sides: [Side; 2], ends: [Ends; 2]) {
+        let [before, after] = [0, 1].map(|at| Extent::of(sides[at].compilation, ends[at]).unwrap_or_default());
         self.added.retain(|id| after.nodes.contains(id));
         self.removed.retain(|id| before.nodes.contains(id));
         self.swept.retain(|id| before.nodes.contains(id));

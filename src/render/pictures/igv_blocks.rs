@@ -63,8 +63,10 @@ fn by_control(picture: &Picture, nodes: &[NodeRef]) -> Vec<IgvBlock> {
         }
     }
     let name = |first: &NodeRef| format!("N{}", super::index(*first));
-    let mut blocks: Vec<_> =
-        firsts.iter().map(|first| IgvBlock { name: name(first), successors: Vec::new(), members: Vec::new() }).collect();
+    let mut blocks: Vec<_> = firsts
+        .iter()
+        .map(|first| IgvBlock { name: name(first), successors: Vec::new(), members: Vec::new() })
+        .collect();
     for first in &firsts {
         let before = first.defs().filter(|def| def != first).filter_map(|def| positions.get(&def.id));
         before.for_each(|&position| blocks[position].successors.push(name(first)));
