@@ -13,6 +13,7 @@ from lab.second_opinion import driver_command, in_gdb, run_for
 EXITS = lab.java(
     "Exits", "-Xcomp", "-XX:MaxNodeLimit=2000", "-XX:NodeLimitFudgeFactor=40", *lab.compile_only("Exits::pick")
 )
+TRACER = Path(lab.__file__).parent / "ingdb/trace.py"
 FIELDS = ("Node::_in", "Node::_max", "Node::_idx", "Compile::_root", "Compile::_unique")
 TABLES = ("Node_Array::_nodes", "PhaseTransform::_nodes", "PhaseIdealLoop::_loop_or_ctrl")
 TABLES += ("PhaseIdealLoop::_idom", "PhaseIdealLoop::_dom_depth")
@@ -27,7 +28,7 @@ def plain_trace(jdk: lab.Jdk, kind: str = "inputs") -> dict:
         gdb = [*driver_command(jdk), *call, "--args", *EXITS.command(jdk)]
         run_for(folder / "trace.json", gdb, folder / "gdb.out", cwd=folder, env=EXITS.environment)
 
-    folder = lab.cached(f"traces/{jdk}-{kind}", (jdk.identity, EXITS.command(jdk)), make)
+    folder = lab.cached(f"traces/{jdk}-{kind}", (jdk.identity, EXITS.command(jdk), TRACER.read_text()), make)
     return json.loads((folder / "trace.json").read_text())
 
 

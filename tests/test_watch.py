@@ -5,7 +5,7 @@ import re
 import pytest
 
 import lab
-from debugging import EXITS, changes, debug, frames, plain_trace, until
+from debugging import EXITS, FIELDS, TABLES, changes, debug, frames, plain_trace, until
 
 AT_FIRST_RETURN = ("set breakpoint pending on", 'tbreak Parse::return_current if $c2_method_is("Exits::pick")', "run")
 VERSIONS = [17, *(pytest.param(version, marks=pytest.mark.long) for version in (11, 21, 25))]
@@ -113,3 +113,15 @@ def test_a_watch_ends_with_its_node_and_goes_with_its_breakpoint():
     assert "no node 9999" in absent and "in(N), in, ctrl, idom or type" in unknown
     assert "has died" in death and not changes([end]) and "exited normally" in end
     assert "No watches" in none
+
+
+def test_the_watchpoint_moves_with_the_table_of_controls():
+    jdk = lab.product(17)
+    offsets = lab.offsets(jdk, FIELDS + TABLES)
+    slot = f"output/x *(long *) ($phase + {offsets['PhaseTransform::_nodes'] + offsets['Node_Array::_nodes']}) + 8"
+    start = ["c2-break-phase loop-opts --round 2", "run", "set $phase = $rdi", "delete"]
+    start += ["tbreak PhaseIdealLoop::insert_pre_post_loops", "continue", "c2-watch 1 ctrl"]
+    later = ["tbreak PhaseIdealLoop::do_unroll", "continue"]
+    answers = debug(lab.gdb, jdk, EXITS, *start, slot, "c2-watch", *later, slot, "c2-watch", "kill")
+    before, listed_before, _, _, after, listed_after, _ = answers[len(start) :]
+    assert before != after and f"on {before}," in listed_before and f"on {after}," in listed_after

@@ -93,7 +93,7 @@ def exit_region() -> int:
 
 
 def tables(offsets: dict[str, int], out: str) -> None:
-    """For `ctrl` and `idom`, the values in the second round of each node whose entry changes after its table has moved."""
+    """Each node's values in the second round: every ctrl, and the idoms that change after their table has moved."""
     vm.prepare()
     trace, compilations = Trace(offsets), vm.Compilations()
     rounds = gdb.Breakpoint("PhaseIdealLoop::build_and_optimize")
@@ -102,7 +102,7 @@ def tables(offsets: dict[str, int], out: str) -> None:
     samples = Tables(trace, vm.register("rdi"), trace.field(compilations.current(), "Compile::_unique"))
     gdb.execute("continue")
     gdb.execute("kill")
-    moved = samples.changed_after_move
+    moved = samples.changed_after_move | {"ctrl": list(samples.values["ctrl"])}
     Path(out).write_text(json.dumps({kind: {idx: samples.values[kind][idx] for idx in moved[kind]} for kind in moved}))
 
 
