@@ -9,11 +9,11 @@ from typing import Any, Protocol
 
 
 class Host(Protocol):
-    def describe(self) -> tuple[str, str | None, int, int] | None:
+    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
         """None without a target.
 
-        Else the architecture's name, the core's path if it is a core, the process id or 0, and a number that changes
-        when the loaded libraries do.
+        Else the architecture's name, the core's path if it is a core, the process id or 0, a number that changes
+        when the loaded libraries do, and whether reading is so slow that small blocks are better.
         """
 
     def read(self, address: int, length: int) -> bytes | None:

@@ -3,7 +3,7 @@
 use super::compilation::{deepen, read_summary};
 use super::frames::add_source_frames;
 use crate::error::Result;
-use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe};
+use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe, identify};
 use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
 
 /// How much of a compilation to read. Through a remote debugger every page counts.
@@ -11,6 +11,7 @@ use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, Threa
 pub enum Scope {
     Summary,
     Inlining,
+    /// Only what the text of the loop tree shows, and so not the JVM's flags.
     Loops,
     LoopBodies,
     Everything,
@@ -44,7 +45,7 @@ pub fn read_evidence(vm: &Vm, request: Request) -> Result<Evidence> {
 /// Also reads the nodes at these addresses, to which no edge need lead.
 pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Evidence> {
     let target = vm.memory.target();
-    let jvm = describe(vm);
+    let jvm = if request.scope == Scope::Loops { identify(vm) } else { describe(vm) };
     let pause = Pause::compiler_threads(vm)?;
     let record = ErrorRecord::read(vm).ok().flatten();
     let crash = record.as_ref().map(ErrorRecord::to_model);

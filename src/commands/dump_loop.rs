@@ -33,7 +33,7 @@ impl Command for DumpLoop {
         let top = self.top.as_ref().map(|text| context.reference(text)).transpose()?;
         let focus = context.focus(match self {
             _ if self.nodes || self.recompute => Scope::Everything,
-            _ if self.body => Scope::LoopBodies,
+            _ if self.body || context.invocation.common.json => Scope::LoopBodies,
             _ => Scope::Loops,
         })?;
         let (compilation, graph) = (focus.compilation(), focus.graph());

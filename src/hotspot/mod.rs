@@ -29,6 +29,6 @@ pub use object::Object;
 pub use pause::Pause;
 pub use stack::{Stack, StackFrame};
 pub use threads::{VmThread, compiler_threads};
-pub use version::describe;
+pub use version::{describe, identify};
 pub use virtuals::Slot;
 pub use vm::Vm;

@@ -6,6 +6,12 @@ use crate::model::Jvm;
 const MAX_TEXT: usize = 512;
 
 pub fn describe(vm: &Vm) -> Jvm {
+    let flags = super::flags::compiler_flags(vm).unwrap_or_default();
+    Jvm { flags, can_replay: super::flags::can_replay(vm), ..identify(vm) }
+}
+
+/// Without the flags, whose table is larger than a loop tree.
+pub fn identify(vm: &Vm) -> Jvm {
     let text = |name| vm.global(name).and_then(|address| vm.memory.string(address, MAX_TEXT)).ok();
     // "OpenJDK 64-Bit Server VM (fastdebug 17.0.1+12) for linux-amd64 JRE (17.0.1+12), built on …"
     let banner = text("Abstract_VM_Version::_s_internal_vm_info_string");
@@ -17,7 +23,6 @@ pub fn describe(vm: &Vm) -> Jvm {
         debug_level: banner.as_deref().map(|banner| level(banner).unwrap_or("product").to_owned()),
         platform: banner.and_then(|banner| Some(banner.split_once(") for ")?.1.split(' ').next()?.to_owned())),
         pid: vm.memory.target().pid(),
-        flags: super::flags::compiler_flags(vm).unwrap_or_default(),
-        can_replay: super::flags::can_replay(vm),
+        ..Jvm::default()
     }
 }

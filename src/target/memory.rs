@@ -10,8 +10,10 @@ use crate::model::{Absence, Fact, Origin};
 
 const PAGE: u64 = 4096;
 /// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
-const MISSES_BEFORE_READ_AHEAD: u32 = 48;
+const MISSES_BEFORE_READ_AHEAD: u64 = 48;
 const BLOCK: u64 = 16 * PAGE;
+/// A remote debugger's protocol charges for this many bytes about what it charges for asking.
+const REMOTE_PAGE: u64 = 1024;
 /// No structure of C2 is longer; a larger length comes from damaged memory.
 const MAX_READ: usize = 256 << 20;
 
@@ -28,6 +30,8 @@ pub trait Supplier {
 
 pub struct Memory<'t> {
     target: &'t dyn Target,
+    /// The least that is read at a time.
+    page: u64,
     pages: RefCell<Pages>,
     misses: Cell<u32>,
     /// Read-only parts of verified files, by their address in the target.
@@ -44,7 +48,8 @@ struct Pages {
 
 impl<'t> Memory<'t> {
     pub fn new(target: &'t dyn Target) -> Self {
-        Memory { target, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new(), supplier: None }
+        let page = if target.is_remote() { REMOTE_PAGE } else { PAGE };
+        Memory { target, page, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new(), supplier: None }
     }
 
     pub fn target(&self) -> &'t dyn Target {
@@ -83,8 +88,8 @@ impl<'t> Memory<'t> {
         let mut done = 0;
         while done < buffer.len() {
             let at = address.checked_add(done as u64).ok_or(Absence::Unreadable(address))?;
-            let within = (at % PAGE) as usize;
-            let count = (buffer.len() - done).min(PAGE as usize - within);
+            let within = (at & (self.page - 1)) as usize;
+            let count = (buffer.len() - done).min(self.page as usize - within);
             let page = at - within as u64;
             let place = match pages.index.get(&page) {
                 Some(&place) => place,
@@ -109,9 +114,9 @@ impl<'t> Memory<'t> {
 
     fn load(&self, pages: &mut Pages, page: u64) -> Option<(u32, u32)> {
         self.misses.set(self.misses.get().saturating_add(1));
-        let read_ahead = self.misses.get() > MISSES_BEFORE_READ_AHEAD;
+        let read_ahead = u64::from(self.misses.get()) * self.page > MISSES_BEFORE_READ_AHEAD * PAGE;
         let loaded = read_ahead && self.load_block(pages, page - page % BLOCK, BLOCK);
-        if !loaded && !self.load_block(pages, page, PAGE) {
+        if !loaded && !self.load_block(pages, page, self.page) {
             pages.index.insert(page, None);
         }
         pages.index[&page]
@@ -122,7 +127,7 @@ impl<'t> Memory<'t> {
         if self.target.read(start, &mut block).is_err() {
             return false;
         }
-        for offset in (0..length).step_by(PAGE as usize) {
+        for offset in (0..length).step_by(self.page as usize) {
             pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
         }
         pages.blocks.push(block);

@@ -52,6 +52,11 @@ pub trait Target: Send + Sync {
 
     fn modules(&self) -> Result<Vec<Module>>;
 
+    /// Whether every byte that is read crosses a slow connection.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     /// A number that stays the same for as long as the loaded libraries do, if the target can tell.
     fn epoch(&self) -> Option<u64> {
         None

@@ -111,7 +111,7 @@ class GdbHost:
     def __init__(self) -> None:
         self.inferior = gdb.selected_inferior()
 
-    def describe(self) -> tuple[str, str | None, int, int] | None:
+    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
         if gdb.selected_thread() is None:
             return None
         try:
@@ -120,7 +120,7 @@ class GdbHost:
             raise gdb.GdbError("the target is running; stop it with `interrupt -a`") from None
         core = _core_path() if self.inferior.connection.type == "core" else None
         epoch = hash((_libraries.changes, self.inferior.connection_num, self.inferior.pid))
-        return architecture.name(), core, self.inferior.pid, epoch
+        return architecture.name(), core, self.inferior.pid, epoch, "remote" in self.inferior.connection.type
 
     def read(self, address: int, length: int) -> bytes | None:
         try:

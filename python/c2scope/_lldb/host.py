@@ -36,14 +36,14 @@ class LldbHost:
         context = lldb.SBExecutionContext(frame)
         return cls(context, context.GetTarget().GetDebugger(), at_event=True)
 
-    def describe(self) -> tuple[str, str | None, int, int] | None:
+    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
         if not self.process.IsValid() or not self.process.is_alive:
             return None
         if not self.frame.IsValid() and self.process.is_running:
             raise RuntimeError("the target is running; stop it with `process interrupt`")
         core = self.process.GetCoreFile().fullpath or "" if "core" in self.process.GetPluginName() else None
         epoch = hash((self.process.GetUniqueID(), self.target.GetNumModules()))
-        return self.target.GetTriple(), core, self.process.GetProcessID(), epoch
+        return self.target.GetTriple(), core, self.process.GetProcessID(), epoch, False
 
     def read(self, address: int, length: int) -> bytes | None:
         error = lldb.SBError()
