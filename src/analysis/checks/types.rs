@@ -2,7 +2,7 @@
 
 use super::shapes::needed_inputs;
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::{NodeRef, Type, TypeKind};
+use crate::model::{NodeRef, Phase, Type, TypeKind};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -30,6 +30,12 @@ fn value(node: NodeRef<'_>) -> Option<&Type> {
     node.gvn_type.map(|id| node.graph.ty(id)).or(node.bottom_type())
 }
 
+/// Constant propagation works out all types, with top for what it finds dead, before it changes any edge.
+fn unapplied_types(inspection: &Inspection) -> Option<String> {
+    let may_be_ccp = matches!(inspection.compilation.phase, Ok(Phase::Ccp | Phase::Optimize) | Err(_));
+    may_be_ccp.then(|| "constant propagation may have yet to apply its types".to_owned())
+}
+
 fn range(ty: &Type) -> Option<(i64, i64)> {
     match ty.kind {
         TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => Some((lo, hi)),
@@ -53,7 +59,7 @@ fn empty_range(inspection: &Inspection) -> Outcome {
         let may_be_new = inspection.moment.excuse(Holds::BeforeMajorProgress).map(|_| cast);
         let excuse =
             inspection.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
-        Some(Violation::at(cast, message).involving([input]).unless(excuse))
+        Some(Violation::at(cast, message).involving([input]).unless(excuse).unless(unapplied_types(inspection)))
     };
     let casts = inspection.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| inspection.is_needed(cast));
     Ok(casts.filter_map(violation).collect())
@@ -69,7 +75,8 @@ fn dead_data(inspection: &Inspection) -> Outcome {
         let control = inspection.graph.node(inspection.placements.use_spot(user, position).node()?);
         let message = format!("in({position}) of {user} is {dead}, but {control}, where it is needed, is alive");
         let violation = Violation::at(user, message).involving([input, control]);
-        Some(violation.unless(inspection.awaiting_igvn([user, input])))
+        let unapplied = unapplied_types(inspection).filter(|_| !input.is_top());
+        Some(violation.unless(inspection.awaiting_igvn([user, input])).unless(unapplied))
     };
     Ok(needed_inputs(inspection).filter_map(violation).collect())
 }
