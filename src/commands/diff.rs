@@ -40,7 +40,7 @@ impl Command for Diff {
             None if is_running && context.invocation.debugger.is_some() => live::swap_baseline(&own),
             None => {
                 return Err(Error::usage("name the snapshot, core or report to compare with")
-                    .hint("Only in a debugger, on a running JVM, can OTHER be left out."));
+                    .hint("Without OTHER it needs a running target, inside gdb or lldb."));
             }
         };
         let Some(other) = other else {

@@ -61,6 +61,7 @@ def gdb(
     script = [word for command in commands for word in ("-ex", f"echo {MARK}\\n", "-ex", command)]
     start = [*under, *gdb_command(jdk, dwarf), "-ex", init_line("gdb")]
     done = run([*start, *script, "-ex", f"echo {MARK}\\n", *(target or [])], stderr=subprocess.STDOUT, **options)
+    assert done.returncode >= 0, f"gdb died of signal {-done.returncode}:\n{done.stdout}"
     return _answers(done.stdout, commands)
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from typing import Callable, ClassVar
 
 import gdb
 
 TYPES = {4: "int", 8: "long long"}
+# More than one hit ever retires.
+MAX_RETIRED = 256
 
 live: dict[int, Trap] = {}
 _retired: list[Trap] = []
@@ -14,7 +16,7 @@ _pending: list[Callable[[], object]] = []
 
 
 class Trap(gdb.Breakpoint):  # type: ignore[misc]
-    on_hit: Callable[[Trap], bool]
+    on_hit: ClassVar[Callable[[Trap], bool]]
     token = 0
 
     def stop(self) -> bool:
@@ -48,12 +50,13 @@ def retire(token: int) -> None:
     if trap is not None and trap.is_valid():
         trap.enabled = False
         _retired.append(trap)
-        gdb.post_event(sweep)
+    # Not through `gdb.post_event`: gdb 13 crashes on exit if one is still pending.
+    sweep(keep=MAX_RETIRED)
 
 
-def sweep(_event: object = None) -> None:
-    while _retired:
-        trap = _retired.pop()
+def sweep(_event: object = None, keep: int = 0) -> None:
+    while len(_retired) > keep:
+        trap = _retired.pop(0)
         if trap.is_valid():
             trap.delete()
 

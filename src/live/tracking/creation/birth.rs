@@ -47,7 +47,8 @@ impl Birth {
         let all = constructors(look, frames.iter().map(|frame| frame.function.as_deref().unwrap_or_default()));
         let class = all.last().or(called.last()).map_or("Node", |class| class).to_owned();
         // Without lines it is not known what has been inlined.
-        let is_inlined = called.last() != all.last() || frames.iter().all(|frame| frame.line.is_none());
+        let is_inlined =
+            called.last() != all.last() || frames.iter().take(all.len() + 1).any(|frame| frame.line.is_none());
         let until = Some(Return::of(stack, called.len().saturating_sub(1))?);
         Ok(Birth { until, frames, way: Way::Constructor { node: hit.argument(0)?, class, is_inlined } })
     }
