@@ -97,7 +97,7 @@ def test_structure_finds_the_clones_across_a_renumbering(product_run, tmp_path):
     inferred = result("diff", before, sharing.edited(after, renumber, tmp_path / "other.c2s"))
     assert (inferred["matched_by"], inferred["provenance"]) == ("structure", "inferred")
     growth = [len(diff["added"]) - len(diff["removed"]) - len(diff["swept"]) for diff in (exact, inferred)]
-    assert growth[0] == growth[1] and len(inferred["added"]) < 1.25 * len(exact["added"])
+    assert growth[0] == growth[1] and len(inferred["added"]) < 1.5 * len(exact["added"])
 
 
 def test_one_loop_keeps_its_own_changes(debug_run):

@@ -7,6 +7,7 @@ const { nodes, loops, findings } = data;
 const PAGE = 80;
 const MOST_SHOWN = 300;
 const MOST_NEIGHBOURS = 24;
+const FEW_EXHIBITS = 6;
 
 const byKey = new Map(nodes.map((node) => [node.key, node]));
 nodes.forEach((node) => Object.assign(node, { defs: [], uses: [], findings: [] }));
@@ -51,6 +52,15 @@ function nodesOfLoop(first) {
   return nodes.filter((node) => node.loop >= first && node.loop < end);
 }
 
+// The nodes concerned, the neighbours of the one at fault, and its dominators as far as they join the others.
+function nodesOfFinding(finding) {
+  const concerned = finding.nodes.map((at) => nodes[at]);
+  const chain = concerned.slice(0, 1).flatMap(dominatorsOf).slice(0, MOST_NEIGHBOURS);
+  const joining = chain.slice(0, chain.findLastIndex((node) => concerned.includes(node)) + 1);
+  const exhibits = finding.exhibits.slice(0, FEW_EXHIBITS).map((at) => nodes[at]);
+  return distinct([...concerned, ...neighbourhood(concerned.slice(0, 1), 1), ...joining, ...exhibits]);
+}
+
 // `name` is `all`, `chosen`, `loop:363`, `node:591` or `finding:0`. Returns null for any other.
 function partNamed(name) {
   const [kind, key] = name.split(":");
@@ -62,8 +72,7 @@ function partNamed(name) {
     return { title: `Around ${nameOf(byKey.get(key))}`, nodes: neighbourhood([byKey.get(key)], 2) };
   }
   if (kind === "finding" && /^\d+$/.test(key) && findings[key]) {
-    const [concerned, exhibits] = [findings[key].nodes, findings[key].exhibits].map((list) => list.map((at) => nodes[at]));
-    return { title: findings[key].check, nodes: distinct([...concerned, ...exhibits, ...neighbourhood(concerned, 1)]) };
+    return { title: findings[key].check, nodes: nodesOfFinding(findings[key]) };
   }
   return null;
 }
