@@ -377,7 +377,8 @@ class Type:
         """`int:0..max`"""
     @property
     def kind(self) -> str:
-        """top, bottom, control, abio, memory, int, long, float, double, pointer, narrow_pointer, vector, tuple, other"""
+        """top, bottom, control, abio, memory, int, long, float, double, pointer, narrow_pointer, vector, tuple or
+        other."""
     @property
     def lo(self) -> int | None:
         """The lower bound of an int or a long."""
