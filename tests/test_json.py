@@ -66,7 +66,7 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
     jdk = nest17.jdk
     with lab.frozen(jdk, lab.NEST, skip=5) as jvm:
         answered |= ask(schema, "monitor", "--pid", jvm.pid, *jdk.options, "--duration", 1, "--patience", 0.2)
-        live = ["watch 0 inputs", "break-new 9999", "break-phase matching", "diff", "diff"]
+        live = ["watch 0 in(1)", "break-new 9999", "break-phase matching", "diff", "diff"]
         for answer in lab.gdb(["-p", jvm.pid], *(f"c2-{line} --json" for line in live), jdk=jdk):
             answered |= valid(schema, "\n".join(re.findall(r"^\{.*", answer, re.MULTILINE)))
     assert answered == {each.get("title") for each in schema["oneOf"]}

@@ -46,15 +46,16 @@ pub fn deepen(
     if matches!(scope, Scope::Inlining | Scope::Everything) {
         compilation.inlining = read_inlining(compile);
     }
-    if scope == Scope::Inlining {
-        return;
-    }
     let has_matcher = || compile.uint("_matcher").is_ok_and(|matcher| matcher != 0);
     let has_matched =
         compilation.phase.as_ref().map_or_else(|_| has_matcher(), |phase| phase.is_after_matching_began());
     let mut reader = GraphReader::new(compile, has_matched);
     let stack = stack.as_ref().map_err(Clone::clone);
     let loops = stack.clone().and_then(|stack| LoopPhase::find(thread, compile, stack));
+    // Every answer's first line says that a phase only verifies, and takes that from the tree.
+    if scope == Scope::Inlining && !loops.clone().is_ok_and(LoopPhase::is_verify_only) {
+        return;
+    }
     compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut reader, scope >= Scope::LoopBodies));
     if scope == Scope::Everything || compilation.loops.is_err() {
         let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops.clone().ok()));

@@ -48,10 +48,16 @@ fn no_variant_has_come_or_gone() {
         (variants::<Presence>(), "Live Detached Dead Foreign Mentioned"),
         (variants::<LineStyle>(), "Tabbed Spaced Aligned"),
         (variants::<ArgumentKind>(), "Call Returns Exception"),
-        (variants::<Phase>(), "Setup Parse RemoveUseless Igvn IncrementalInline Renumber EscapeAnalysis VectorBoxes LoopOpts \
+        (
+            variants::<Phase>(),
+            "Setup Parse RemoveUseless Igvn IncrementalInline Renumber EscapeAnalysis VectorBoxes LoopOpts \
              LoopVerify Ccp MacroElimination MacroExpansion BarrierExpansion FinalReshape Optimize Matching \
-             Scheduling RegisterAllocation BlockLayout Peephole Output CodeGen Install"),
-        (variants::<TypeKind>(), "Top Bottom Control Abio Memory Int Long Float Double Pointer NarrowPointer Vector Tuple Other"),
+             Scheduling RegisterAllocation BlockLayout Peephole Output CodeGen Install",
+        ),
+        (
+            variants::<TypeKind>(),
+            "Top Bottom Control Abio Memory Int Long Float Double Pointer NarrowPointer Vector Tuple Other",
+        ),
     ] {
         assert_eq!(found, pinned);
     }
