@@ -170,15 +170,26 @@ def test_it_is_known_which_builds_can_replay(nest, tmp_path):
 
 
 def test_every_narrower_flag_is_one_that_product_builds_take(product):
-    starts = (
-        "SuperWord::output PhaseIdealLoop::loop_predication_impl PhaseIdealLoop::do_unswitching "
-        "PhaseIdealLoop::partial_peel PhaseIdealLoop::conditional_move PhaseIdealLoop::do_split_if "
-        "PhaseIdealLoop::do_range_check PhaseIdealLoop::do_unroll IdealLoopTree::reassociate_invariants "
-        "PhaseIdealLoop::intrinsify_fill LoopNode::verify_strip_mined ConnectionGraph::compute_escape "
-        "PhaseMacroExpand::eliminate_allocate_node PhaseMacroExpand::eliminate_locking_node "
-        "Compile::inline_boxing_calls PhaseStringOpts::replace_string_concat "
-        "PhaseBlockLayout::find_edges Scheduling::DoScheduling"
-    ).split()
+    starts = [
+        "SuperWord::output",
+        "PhaseIdealLoop::loop_predication_impl",
+        "PhaseIdealLoop::do_unswitching",
+        "PhaseIdealLoop::partial_peel",
+        "PhaseIdealLoop::conditional_move",
+        "PhaseIdealLoop::do_split_if",
+        "PhaseIdealLoop::do_range_check",
+        "PhaseIdealLoop::do_unroll",
+        "IdealLoopTree::reassociate_invariants",
+        "PhaseIdealLoop::intrinsify_fill",
+        "LoopNode::verify_strip_mined",
+        "ConnectionGraph::compute_escape",
+        "PhaseMacroExpand::eliminate_allocate_node",
+        "PhaseMacroExpand::eliminate_locking_node",
+        "Compile::inline_boxing_calls",
+        "PhaseStringOpts::replace_string_concat",
+        "PhaseBlockLayout::find_edges",
+        "Scheduling::DoScheduling",
+    ]
     log = "".join(crashes.report(frames=[f"V  [libjvm.so+0x1000]  {start}()+0x10"]) for start in starts)
     flags = {each["explanation"]["narrower_flag"] for each in crashes.explain_text(log)["each"]}
     assert len(flags - {None}) == len(starts)

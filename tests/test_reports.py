@@ -66,7 +66,8 @@ def test_jdk_8_on_windows():
         "#  EXCEPTION_ACCESS_VIOLATION (0xc0000005) at pc=0x000000006d1a2b3c, pid=88, tid=0x0000000000002f3c\n"
         "# Java VM: Java HotSpot(TM) 64-Bit Server VM (25.202-b08 mixed mode windows-amd64 )\n"
         "# Failed to write core dump. Minidumps are not enabled by default on client versions of Windows\n"
-        'Current thread (0x0000000011fb5800):  JavaThread "C2 CompilerThread1" daemon [_thread_in_native, id=12092, stack()]\n'
+        'Current thread (0x0000000011fb5800):  JavaThread "C2 CompilerThread1" daemon '
+        "[_thread_in_native, id=12092, stack()]\n"
         "siginfo: ExceptionCode=0xc0000005, reading address 0x0000000000000010\n"
         "Registers:\nRAX=0x0000000000000000\n"
         "Native frames: (J=compiled Java code)\n"
@@ -96,12 +97,14 @@ def test_jdk_8_on_windows():
         ),
         ("CreateCoredumpOnCrash turned off, no core file dumped", False, "leave that flag out"),
         (
-            'Core dump will be written. Default location: Core dumps may be processed with " /lib/systemd-coredump %P" (or dumping to /x)',
+            'Core dump will be written. Default location: Core dumps may be processed with " '
+            '/lib/systemd-coredump %P" (or dumping to /x)',
             None,
             "/lib/systemd-coredump; `coredumpctl dump 4100",
         ),
         (
-            'Core dump will be written. Default location: Determined by the following: "/share/apport -p%p" (alternatively, falling back to /x)',
+            "Core dump will be written. Default location: Determined by the following: "
+            '"/share/apport -p%p" (alternatively, falling back to /x)',
             None,
             "/var/crash",
         ),
@@ -192,7 +195,8 @@ def test_a_debuggers_own_backtrace_agrees_with_the_hs_err_file(debugger):
 def test_lldbs_backtrace_of_a_thread_that_hangs():
     explained = explain_text(
         "* thread #14, name = 'Java: C2 CompilerThread0', stop reason = signal SIGSTOP\n"
-        "  * frame #0: 0x0000000105a1 libjvm.dylib`PhaseIterGVN::transform_old(Node*) [inlined] Node::outcnt(this=0x01) const at node.hpp:4:9 [opt]\n"
+        "  * frame #0: 0x0000000105a1 libjvm.dylib`PhaseIterGVN::transform_old(Node*) [inlined] "
+        "Node::outcnt(this=0x01) const at node.hpp:4:9 [opt]\n"
         "    frame #1: 0x0000000105a1 libjvm.dylib`PhaseIterGVN::optimize() + 120\n"
     )
     assert explained["crash"] is None and explained["thread"]["compilation"]["phase"] == "igvn"

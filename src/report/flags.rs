@@ -78,15 +78,24 @@ pub fn table_row(reader: &mut Reader, line: &str) -> bool {
     if let Some(path) = pattern!(r"\bReplayDataFile += +([^ {].*?) +\{").captures(line) {
         reader.draft.flags.replay_file = Some(path[1].to_owned());
     }
-    let row = pattern!(r"\b(bool|double|u?intx?|uint64_t|size_t) +(\w+) += +([^ ]+) +\{([^}]*)\} +\{([^}]*)\}");
-    let Some(found) = row.captures(line) else { return false };
+    // An hs_err file has dozens of these lines, and splitting one is much faster than capturing from it.
+    let mut parts = line.strip_suffix('}').unwrap_or_default().rsplit(['{', '}']).step_by(2);
+    let (Some(origin), Some(kinds), Some((head, _))) = (parts.next(), parts.next(), line.split_once('{')) else {
+        return false;
+    };
+    let words: Vec<&str> = head.split_whitespace().collect();
+    let [.., ty @ ("bool" | "double" | "int" | "uint" | "intx" | "uintx" | "uint64_t" | "size_t"), name, "=", value] =
+        words[..]
+    else {
+        return false;
+    };
     // After the console's short copy of a crash, such a table is the next run's -XX:+PrintFlagsFinal.
     let is_this_runs = reader.draft.has_body() || reader.draft.headline.is_none();
-    if is_this_runs && &found[5] != "default" {
-        let rounded = found[3].parse::<f64>().ok().filter(|_| &found[1] == "double");
-        let flag = Flag::new(&found[2], rounded.map_or(found[3].to_owned(), |value| value.to_string()));
-        let of_compiler = found[4].split(' ').any(|kind| kind == "C2" || kind == "ARCH");
-        reader.draft.flags.set(flag, FlagSource { ergonomic: found[5].contains("ergonomic"), of_compiler });
+    if is_this_runs && origin != "default" {
+        let rounded = value.parse::<f64>().ok().filter(|_| ty == "double");
+        let flag = Flag::new(name, rounded.map_or(value.to_owned(), |value| value.to_string()));
+        let of_compiler = kinds.split(' ').any(|kind| kind == "C2" || kind == "ARCH");
+        reader.draft.flags.set(flag, FlagSource { ergonomic: origin.contains("ergonomic"), of_compiler });
     }
     true
 }
