@@ -36,16 +36,15 @@ def test_break_new_follows_an_index_through_a_renumbering(version):
 
 
 def test_break_new_finds_a_clone():
+    """The first node that clone_loop makes is a clone, and a plain breakpoint shows of which."""
     jdk = lab.product(17)
-    change = plain_trace(jdk)["changes"][-1]
-    # Cloning a loop clones each of its exits, and joins the two in the Region that the trace saw arrive.
-    start = ["c2-break-phase loop-opts --round 2", "run", "delete", f"c2-break-new {change['new']}"]
-    *_, region, line, _ = debug(lab.gdb, jdk, EXITS, *start, "continue", f"c2-node {change['new']}", "kill")
-    assert "with class RegionNode" in region and change["by"] in frames(region) and " Region " in line
-    first = plain_trace(jdk)["rounds"][1]["unique"]
-    breaks = [f"c2-break-new {idx}" for idx in range(change["new"] - 8, change["new"]) if idx >= first]
-    stops = debug(lab.gdb, jdk, EXITS, *start[:-1], *breaks, *["continue"] * len(breaks), "kill")
-    assert re.search(rf"node \d+ is created as a clone of {change['old']} ", "".join(stops))
+    offsets = lab.offsets(jdk)
+    start = ["c2-break-phase setup", "run", "set $compile = $rdi", "delete", "tbreak PhaseIdealLoop::clone_loop"]
+    start += ["continue", f"output $next = *(int *) ($compile + {offsets['Compile::_unique']})"]
+    plain = ["tbreak *'Node::clone() const'", "continue", f"output *(int *) ($rdi + {offsets['Node::_idx']})"]
+    answers = debug(lab.gdb, jdk, EXITS, *start, 'eval "c2-break-new %d", $next', *plain, "continue", "kill")
+    idx, _, _, _, original, stop, _ = answers[len(start) - 1 :]
+    assert f"node {idx} is created as a clone of {original} " in stop and "PhaseIdealLoop::clone_loop" in frames(stop)
 
 
 def test_break_new_far_ahead():

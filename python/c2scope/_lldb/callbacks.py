@@ -37,14 +37,21 @@ def _class_of(declared: lldb.SBType) -> lldb.SBType:
     return (declared.GetPointeeType() if declared.IsPointerType() else declared).GetUnqualifiedType()
 
 
+def _shape(declared: lldb.SBType) -> tuple[int, list[str]]:
+    """An expression's type is a copy that belongs to no library, so only its members tell whose it is."""
+    return declared.GetByteSize(), [field.GetName() for field in declared.fields]
+
+
 def has_summary(declared: lldb.SBType, _session: object) -> bool:
     return _core.has_summary(_class_of(declared).GetName() or "", declared.IsPointerType())
 
 
 def summary(value: lldb.SBValue, _session: object) -> str:
     """Empty for another library's class of the same name, which lldb then shows as it would have."""
+    value = value.GetStaticValue()
     target, pointee = value.GetTarget(), _class_of(value.GetType())
-    if not any(is_libjvm(each) and each.FindFirstType(pointee.GetName()) == pointee for each in target.module_iter()):
+    jvms = (each.FindFirstType(f"::{pointee.GetName()}") for each in target.module_iter() if is_libjvm(each))
+    if _shape(pointee) not in map(_shape, filter(None, jvms)):
         return ""
     is_indirect = value.GetType().IsPointerType() or value.GetType().IsReferenceType()
     address = value.GetValueAsUnsigned() if is_indirect else value.GetLoadAddress()

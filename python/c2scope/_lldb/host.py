@@ -114,7 +114,7 @@ class LldbHost:
         return value.GetValueAsUnsigned(), pointee
 
     def pointer(self, address: int, class_name: str) -> lldb.SBValue:
-        found = (each.FindFirstType(class_name) for each in self.target.module_iter() if is_libjvm(each))
+        found = (each.FindFirstType(f"::{class_name}") for each in self.target.module_iter() if is_libjvm(each))
         pointee = next(filter(None, found), self.target.GetBasicType(lldb.eBasicTypeVoid))
         data = lldb.SBData.CreateDataFromUInt64Array(self.target.GetByteOrder(), 8, [address])
         return self.target.CreateValueFromData(class_name, data, pointee.GetPointerType())
