@@ -5,11 +5,11 @@ use super::inspection::is_known;
 use crate::model::{Edge, NodeRef};
 
 /// `Err(None)`: the shape can't be followed further, because a node is not known, is dying or is another check's concern.
-pub type Match<T> = Result<T, Option<Violation>>;
+pub type Match<T> = Result<T, Option<Box<Violation>>>;
 
 /// The violation, if the match has found one.
 pub fn mismatch<T>(outcome: Match<T>) -> Option<Violation> {
-    outcome.err().flatten()
+    outcome.err().flatten().map(|violation| *violation)
 }
 
 /// The shape around one node, which its violations are about.
@@ -38,6 +38,8 @@ impl<'g> Pattern<'g> {
     }
 
     pub fn fail<T>(self, message: String, others: impl IntoIterator<Item = NodeRef<'g>>) -> Match<T> {
-        Err(Some(Violation::at(self.0, message).involving(others).shown_by(format!("node {} --depth=4", self.0.idx))))
+        Err(Some(Box::new(
+            Violation::at(self.0, message).involving(others).shown_by(format!("node {} --depth=4", self.0.idx)),
+        )))
     }
 }

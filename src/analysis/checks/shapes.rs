@@ -206,7 +206,7 @@ fn cycle(path: &[(NodeRef, usize)]) -> Violation {
     let through: Vec<String> = others.clone().map(|node| node.to_string()).collect();
     let message = match path.len() - 1 {
         0 => format!("{first} is its own input"),
-        ..=LISTED => format!("{first} depends on itself through {}, with no Phi between", through.join(", ")),
+        1..=LISTED => format!("{first} depends on itself through {}, with no Phi between", through.join(", ")),
         all => {
             format!("{first} depends on itself through {} and {} more, none a Phi", through.join(", "), all - LISTED)
         }
