@@ -1,16 +1,16 @@
 //! A target's memory together with the build of libjvm that gives it meaning.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
 use super::Object;
-use super::inference::infer_layouts;
+use super::inference::{Classes, exported_constants, infer_layouts};
 use super::libraries::Libraries;
 use crate::debuginfo::{Build, Layout, OmittedPages, Search, Symbol, mangle};
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin};
-use crate::target::{Memory, Module, Target};
+use crate::target::{Memory, Module, Os, Target};
 
 /// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
 const VTABLE_HEADER: u64 = 16;
@@ -25,6 +25,7 @@ pub struct Vm<'t> {
     pub caveats: Vec<String>,
     vtables: RefCell<FxHashMap<u64, Option<&'static str>>>,
     classes: RefCell<FxHashMap<u64, Option<&'static Layout>>>,
+    exported: OnceCell<Classes>,
 }
 
 impl<'t> Vm<'t> {
@@ -37,8 +38,8 @@ impl<'t> Vm<'t> {
         if target.origin() == Origin::Core {
             memory.set_supplier(OmittedPages::new(build, base, &modules));
         }
-        let (vtables, classes) = Default::default();
-        let mut vm = Vm { memory, build, modules, base, caveats: Vec::new(), vtables, classes };
+        let (vtables, classes, exported) = Default::default();
+        let mut vm = Vm { memory, build, modules, base, caveats: Vec::new(), vtables, classes, exported };
         if let Some(missing) = &build.missing_dwarf {
             infer_layouts(&mut vm, missing)?;
         }
@@ -61,7 +62,13 @@ impl<'t> Vm<'t> {
 
     /// A value of an enum, or a constant of a class: `constant("LoopNode", "StripMined")`.
     pub fn constant(&self, scope: &str, name: &'static str) -> Fact<i64> {
-        self.layout(scope)?.constant(name)
+        // dsymutil drops many an enum that no variable has as its type.
+        let exported = || {
+            let classes = self.exported.get_or_init(|| exported_constants(self));
+            classes.get(scope)?.constants.iter().find(|(each, _)| each == name).map(|&(_, value)| value)
+        };
+        let described = self.layout(scope).and_then(|layout| layout.constant(name));
+        described.or_else(|absence| (self.memory.target().os() == Os::MacOs).then(exported).flatten().ok_or(absence))
     }
 
     pub fn object(&self, class: &str, address: u64) -> Fact<Object<'_>> {

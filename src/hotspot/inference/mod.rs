@@ -16,7 +16,9 @@ use crate::debuginfo::{Build, ClassDefinition, FieldDefinition, FieldType, Layou
 use crate::error::{Error, Result};
 use crate::model::{Compiler, Fact};
 
-type Classes = HashMap<String, ClassDefinition>;
+pub use vm_structs::exported_constants;
+
+pub type Classes = HashMap<String, ClassDefinition>;
 
 /// By the address of the build that has no DWARF.
 static KNOWN: Lazy<Mutex<HashMap<usize, Knowledge>>> = Lazy::new(Mutex::default);

@@ -20,6 +20,12 @@ pub fn read(vm: &Vm) -> Fact<Classes> {
     Ok(classes)
 }
 
+/// The constants alone; none if their table can't be read.
+pub fn exported_constants(vm: &Vm) -> Classes {
+    let mut classes = Classes::new();
+    read_constants(vm, &mut classes).map(|()| classes).unwrap_or_default()
+}
+
 /// One row of a table. Each column's offset is in a variable of its own.
 #[derive(Clone, Copy)]
 struct Row<'v>(&'v Vm<'v>, u64);
