@@ -80,11 +80,7 @@ with tempfile.TemporaryDirectory() as name:
     linux(scratch)
     for arch in build.ARCHITECTURES:
         macos(scratch, arch)
-    keep(
-        "debug_file",
-        "universal",
-        output("llvm-lipo-19", "-create", *build.ARCHITECTURES, "-output", "-", cwd=CORPUS / "debug_file"),
-    )
+    output("llvm-lipo-19", "-create", *build.ARCHITECTURES, "-output", "universal", cwd=CORPUS / "debug_file")
     for crash in lab.KNOWN_CRASHES:
         recording = lab.known_crash(crash)
         keep("report", crash, recording.console.encode()[-20_000:])

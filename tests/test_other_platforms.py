@@ -84,6 +84,14 @@ def test_macos_tree_and_graph(mac, kind):
     assert_graph(lab.c2scope("graph", core).stdout, mac.walk)
 
 
+def test_a_dsym_says_what_it_lacks_unless_it_was_made_whole(mac, tmp_path):
+    assert "--no-odr" in lab.c2scope("dump-loop", mac.crashed).stdout
+    assert lab.run([lab.tool("dsymutil-19"), "--no-odr", mac.library, "-o", tmp_path / "whole.dSYM"]).returncode == 0
+    options, cold = ["--debug-file", tmp_path / "whole.dSYM"], {"XDG_CACHE_HOME": str(tmp_path)}
+    text = lab.c2scope("dump-loop", mac.crashed, *options, env=cold).stdout
+    assert text == lab.c2scope("dump-loop", mac.original).stdout
+
+
 def test_macos_signal(mac):
     """The fault's address is 0, and the fields where Linux has it are not."""
     text = lab.c2scope("explain", mac.crashed).stdout

@@ -14,6 +14,9 @@ use crate::target::{Memory, Module, Os, Target};
 
 /// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
 const VTABLE_HEADER: u64 = 16;
+/// dsymutil keeps a class's first definition only, and clang describes a nested enum only in the units that use it.
+const THINNED_DSYM: &str = "the dSYM lacks some of C2's constants: loop flags (pre, main, post, strip_mined), \
+    predicates and parts of nodes' text may be left out; `dsymutil --no-odr` keeps them";
 
 pub struct Vm<'t> {
     pub memory: Memory<'t>,
@@ -42,6 +45,8 @@ impl<'t> Vm<'t> {
         let mut vm = Vm { memory, build, modules, base, caveats: Vec::new(), vtables, classes, exported };
         if let Some(missing) = &build.missing_dwarf {
             infer_layouts(&mut vm, missing)?;
+        } else if target.os() == Os::MacOs && vm.constant("LoopNode", "InnerLoop").is_err() {
+            vm.caveats.push(THINNED_DSYM.to_owned());
         }
         Ok(vm)
     }

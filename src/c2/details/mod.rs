@@ -25,6 +25,7 @@ use crate::hotspot::{Object, Slot, Vm, feature_release};
 use crate::model::{
     ArgumentKind, Arguments, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind,
 };
+use crate::target::Os;
 
 /// The text of the `Type` at `address`.
 pub fn type_text(vm: &Vm, address: u64) -> Fact<Text> {
@@ -187,7 +188,9 @@ impl<'v> Details<'v> {
         }
         // What a writer has said before it fails is true, and stays.
         let own = plan.writer.map_or(Ok(()), |write| write(Subject { node, context: &self.context }, &mut text));
-        if own.is_err_and(|why| why.is_damage()) {
+        // dsymutil drops constants that the build does have.
+        let has_dsym = || node.vm.memory.target().os() == Os::MacOs && node.vm.build.missing_dwarf.is_none();
+        if own.is_err_and(|why| why.is_damage() || has_dsym()) {
             text.push(" <unreadable>");
         }
         if let Ok(ty) = ty {

@@ -320,9 +320,11 @@ fn bounded(ty: Object, field: &'static str, top: &'static str, bottom: &'static 
     if !ty.has(field) {
         return Ok(None);
     }
+    // A dSYM may lack both constants. The widest type then shows the bottom, and no top is positive.
+    let of_widest = |_| ty.vm.object("TypeInstPtr", ty.vm.global("TypeInstPtr::BOTTOM")?)?.int(field);
     Ok(match ty.int(field)? {
-        value if value == ty.layout.constant(bottom)? => None,
-        value if value == ty.layout.constant(top)? => Some(Bounded::Top),
+        value if value == ty.layout.constant(bottom).or_else(of_widest)? => None,
+        value if value < 0 && value == ty.layout.constant(top)? => Some(Bounded::Top),
         value => Some(Bounded::Value(value)),
     })
 }
