@@ -5,7 +5,7 @@ use std::io;
 use std::thread;
 
 use gimli::{DebugAranges, DwarfSections, LittleEndian, SectionId};
-use object::{BinaryFormat, Object};
+use object::BinaryFormat;
 
 use super::unit::Slice;
 use super::{next_unit, variables};

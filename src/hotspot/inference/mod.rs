@@ -147,7 +147,7 @@ fn caveat(bare: &Build, findings: &[Finding], outcome: &Fact<()>) -> String {
     });
     let inferred = by_class.collect::<Vec<_>>().join(", ");
     format!(
-        "no DWARF ({}): layouts are from symbols and gHotSpotVMStructs{}{}; with DWARF (--debug-dir) come \
+        "no DWARF ({}): layouts are from symbols and gHotSpotVMStructs{}{}; the JDK's debug package or --debug-dir would add \
          types, node text, the stored loop tree and dominators, and source lines",
         bare.libjvm.build_id.as_ref().map_or("no build id".to_owned(), |id| format!("build id {id}")),
         if inferred.is_empty() { String::new() } else { format!(", with {inferred} inferred") },
