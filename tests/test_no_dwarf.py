@@ -102,3 +102,9 @@ def test_conda_forges_jdk_gives_a_consistent_graph(hidden):
         for used in {int(word) for word in inputs.split() if word.isdigit()} - {1}:
             assert str(idx) in nodes[used].partition("[[")[2].split(), (line, nodes[used])
     assert "***" not in hidden("verify", recording.core)
+
+
+def test_a_debug_dir_without_the_dwarf_gets_a_warning_that_says_where_it_was_looked_for(nest17, tmp_path):
+    done = lab.c2scope("threads", nest17.core, "--debug-dir", tmp_path, env={"XDG_CACHE_HOME": str(tmp_path)})
+    assert f"not at {tmp_path}/.build-id/" in done.stderr and "openjdk-NN-dbg" in done.stderr
+    assert "Nest::kernel" in done.stdout

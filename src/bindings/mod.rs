@@ -8,6 +8,10 @@ mod shell;
 
 use pyo3::prelude::*;
 
+/// A large graph is many small allocations. This allocator puts them on huge pages, which makes walks much quicker.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _core {
     #[pymodule_export]

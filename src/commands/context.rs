@@ -1,5 +1,6 @@
 //! What a running command has at hand: its target, the common options, and somewhere to put the answer.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
@@ -43,6 +44,8 @@ pub struct Invocation<'a> {
     /// The output is a pipe that has been closed, so a command that streams should end.
     pub reader_has_left: bool,
     pub is_capped: bool,
+    /// Printed aside, after the answer.
+    pub warning: Cell<Option<&'static Error>>,
 }
 
 pub struct Context<'i, 'a, C> {
@@ -53,12 +56,17 @@ pub struct Context<'i, 'a, C> {
 impl<C: Command> Context<'_, '_, C> {
     pub fn session(&self) -> Result<Session> {
         let Invocation { common, file, pid, debugger, .. } = &*self.invocation;
-        match (debugger, pid, file) {
+        let session = match (debugger, pid, file) {
             (Some(debugger), ..) => Session::in_debugger(*debugger, common.search()),
             (_, Some(pid), _) => Session::attach(*pid, common.search()),
             (.., Some(file)) => Session::open(file, common.search()),
             _ => Err(Error::usage("name a file, or a process with --pid N")),
+        }?;
+        // Whoever names a folder expects DWARF from it, and needs to know why there is none.
+        if !common.search().debug_dirs.is_empty() {
+            self.invocation.warning.set(session.missing_dwarf());
         }
+        Ok(session)
     }
 
     pub fn focus(&self, scope: Scope) -> Result<Focus> {

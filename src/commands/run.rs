@@ -1,5 +1,6 @@
 //! From a command line to an exit status.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -75,8 +76,12 @@ fn execute<'a>(
         console,
         status: Status::Done,
         reader_has_left: false,
+        warning: Cell::default(),
     };
     without_panic(|| (definition.run)(matches, &mut invocation))?;
+    if let Some(warning) = invocation.warning.take() {
+        print_aside(invocation.console, "warning", warning);
+    }
     Ok(invocation.status)
 }
 
@@ -111,11 +116,15 @@ fn report(outcome: Result<Status>, wants_json: bool, program: &str, console: &mu
         if wants_json {
             let _ = console.print(&json::to_line(&json::Failure { version: json::VERSION, error: (&error).into() }));
         } else {
-            let mut page = Page::default();
-            page.line(format_args!("{program}: {}", error.message));
-            error.hints.iter().for_each(|hint| page.line(format_args!("  {hint}")));
-            console.print_aside(&page.take());
+            print_aside(console, program, &error);
         }
         Status::NoAnswer
     })
+}
+
+fn print_aside(console: &mut dyn Console, label: &str, error: &Error) {
+    let mut page = Page::default();
+    page.line(format_args!("{label}: {}", error.message));
+    error.hints.iter().for_each(|hint| page.line(format_args!("  {hint}")));
+    console.print_aside(&page.take());
 }

@@ -23,6 +23,7 @@ pub use ci::{ACC_INTERFACE, ACC_VOLATILE, feature_release, read_ci_flags, read_c
 pub use error_record::ErrorRecord;
 pub use getter::Getter;
 pub use heap_layout::HeapLayout;
+pub use libraries::Libraries;
 pub use line_numbers::LineNumbers;
 pub use methods::{read_method, read_symbol};
 pub use object::Object;

@@ -14,10 +14,10 @@ use crate::analysis::diff::Side;
 use crate::c2::{Request, Scope, Threads, read_evidence};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::hotspot::Vm;
+use crate::hotspot::{Libraries, Vm};
 use crate::model::{Compilation, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
 use crate::report::Report;
-use crate::target::Target;
+use crate::target::{Memory, Target};
 
 pub enum Session {
     /// Read afresh for every question, because a live target may have run.
@@ -69,6 +69,12 @@ impl Session {
 
     pub fn thread_choice(&self, given: Option<ThreadId>) -> ThreadChoice {
         ThreadChoice { given, selected: self.selected_thread() }
+    }
+
+    /// Where DWARF was looked for, if the answers have to do without it.
+    pub fn missing_dwarf(&self) -> Option<&'static Error> {
+        let Session::Memory { target, search } = self else { return None };
+        Libraries::find(&Memory::new(target.as_ref()), search).ok()?.build.missing_dwarf.as_ref()
     }
 
     /// The JVM's memory, for the few questions that the model can't answer.

@@ -150,6 +150,9 @@ impl<'t> Memory<'t> {
 
     /// A little-endian integer of up to eight bytes.
     pub fn uint(&self, address: u64, size: usize) -> Fact<u64> {
+        if let Some(word) = self.in_loaded_page(address, 8, |bytes| words(bytes).next()).flatten() {
+            return Ok(word & u64::MAX.unbounded_shr(64 - 8 * size.min(8) as u32));
+        }
         let mut word = [0; 8];
         self.read(address, &mut word[..size.min(8)])?;
         Ok(u64::from_le_bytes(word))
@@ -160,7 +163,19 @@ impl<'t> Memory<'t> {
     }
 
     pub fn words(&self, address: u64, count: usize) -> Fact<Vec<u64>> {
-        Ok(words(&self.bytes(address, count.saturating_mul(8))?).collect())
+        let length = count.saturating_mul(8);
+        match self.in_loaded_page(address, length, |bytes| words(bytes).collect()) {
+            Some(words) => Ok(words),
+            None => Ok(words(&self.bytes(address, length)?).collect()),
+        }
+    }
+
+    /// The short way, without a copy, that nearly all reads of a walk take.
+    fn in_loaded_page<T>(&self, address: u64, length: usize, decode: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let (pages, within) = (self.pages.borrow(), address & (self.page - 1));
+        let (block, offset) = (*pages.index.get(&(address - within))?)?;
+        let page = &pages.blocks[block as usize][offset as usize..][..self.page as usize];
+        Some(decode(page[within as usize..].get(..length)?))
     }
 
     /// The aligned words of `range`, each with its address.
