@@ -172,10 +172,10 @@ fn surroundings_before_bfs(start: NodeRef, steps: u32, upward: bool, only_contro
     for at in 0.. {
         let Some(&(id, distance)) = nodes.get(at).filter(|&&(_, distance)| distance < steps) else { break };
         let node = start.graph.node(id).data();
-        let next =
-            if upward { &node.inputs } else { &node.outputs }.iter().filter_map(|&edge| start.graph.follow(edge));
+        let edges = if upward { &node.inputs } else { &node.outputs };
+        let next = edges.iter().filter_map(|&edge| start.graph.follow(edge)).filter(|next| seen.insert(next.id));
         let listed = next.filter(|next| (next.is_cfg || !only_control) && !next.is_top() && !next.is("Root"));
-        nodes.extend(listed.filter(|next| seen.insert(next.id)).map(|next| (next.id, distance + 1)));
+        nodes.extend(listed.map(|next| (next.id, distance + 1)));
     }
     if upward {
         nodes.reverse();

@@ -2,16 +2,21 @@
 
 use std::fmt::Display;
 
+use super::node::Labels;
 use super::{Page, node};
 use crate::analysis::search;
 use crate::model::{Edge, Graph, JvmStateId, NodeId, NodeRef, Presence};
 
 /// A node's line after `prefix`, and what is wrong with the node.
 pub fn line(page: &mut Page, prefix: impl Display, node: NodeRef) {
+    line_with(page, prefix, node, &Labels::default());
+}
+
+fn line_with(page: &mut Page, prefix: impl Display, node: NodeRef, labels: &Labels) {
     if node.presence == Presence::Mentioned {
         return page.context(format_args!("{prefix}{node}: named, but its line is not known"));
     }
-    page.line(format_args!("{prefix}{}", node::line(node)));
+    page.line(format_args!("{prefix}{}", node::line_with(node, labels)));
     remarks(page, node);
 }
 
@@ -51,12 +56,13 @@ pub fn graph(page: &mut Page, graph: &Graph) {
     if let Some(why) = graph.root.as_ref().err().filter(|why| why.is_damage()) {
         page.fault(format_args!("Root is not known: {why}"));
     }
+    let labels = Labels::of(graph);
     let presence = |id: &NodeId| graph.node(*id).presence;
     for nodes in search::everything(graph).chunk_by(|a, b| presence(a) == presence(b)) {
         if presence(&nodes[0]) == Presence::Detached {
             page.context(format_args!("Root doesn't lead to these {}: under construction, or unused", nodes.len()));
         }
-        list(page, graph, nodes);
+        nodes.iter().for_each(|&id| line_with(page, "", graph.node(id), &labels));
     }
     if let Some(worklist) = graph.worklist.as_ref().ok().filter(|worklist| !worklist.is_empty()) {
         let indices: String = worklist.iter().map(|&id| format!(" {}", graph.node(id).idx)).collect();
