@@ -7,7 +7,7 @@ use super::inline::read_inlining;
 use super::presence::node_arenas;
 use super::{LoopPhase, Scope, matcher};
 use crate::hotspot::{Object, Stack, VmThread};
-use crate::model::{Absence, Compilation, Fact, Phase, Schedule};
+use crate::model::{Absence, Compilation, Fact, Graph, Node, Phase, Presence, Schedule};
 
 /// What the `Compile` object and the stack say by themselves.
 pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> Compilation {
@@ -72,6 +72,9 @@ pub fn deepen(
         reader.read_mentioned();
         reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
         drop_if_outdated(&mut reader.graph);
+        if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {
+            keep_only_live(&mut reader.graph);
+        }
     }
     compilation.graph = reader.graph;
 }
@@ -90,6 +93,13 @@ fn read_stress_seed(compile: Object) -> Fact<u32> {
     match compile.uint("_stress_seed")? {
         0 => Err(Absence::NotInPhase),
         _ => Ok(compile.vm.global("StressSeed")? as u32),
+    }
+}
+
+/// Only the arenas tell the matcher's old nodes from its new ones. Without them, the other kind would pass for uses.
+fn keep_only_live(graph: &mut Graph) {
+    for node in graph.nodes.iter_mut().filter(|node| node.presence == Presence::Detached) {
+        *node = Node { address: node.address, class: node.class, ..Node::mentioned(node.idx, Absence::NotRead) };
     }
 }
 
