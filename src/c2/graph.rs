@@ -128,10 +128,14 @@ impl<'v> GraphReader<'v> {
     /// Reads the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
     pub fn read_mentioned(&mut self) {
         let fields = EdgeFields::new(self.compile.vm);
-        while self.read < self.objects.len() {
-            self.read_node(self.read, &fields);
-            self.read += 1;
+        // Depth first, because a node's neighbours mostly lie beside it, in the target and so in the model too.
+        let mut pending: Vec<usize> = (self.read..self.objects.len()).collect();
+        while let Some(position) = pending.pop() {
+            let known = self.objects.len();
+            self.read_node(position, &fields);
+            pending.extend(known..self.objects.len());
         }
+        self.read = self.objects.len();
     }
 
     fn read_node(&mut self, position: usize, fields: &Fact<EdgeFields>) {

@@ -1,9 +1,10 @@
 """What the benchmark times. Each function yields rows of the table."""
 
 import json
-import shlex
+import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import lab
@@ -107,13 +108,23 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
     yield Row(
         "loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05
     )
-    java = [*lab.NEST.command(jdk)]
-    server = shlex.join([lab.tool("gdbserver"), "--no-startup-with-shell", "-", *java])
-    for name, remote in (("live", None), ("through gdbserver", server)):
-        gdb = [*plain_gdb(jdk), "-ex", init_line]
-        times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, remote, target=["--args", *java])
+    java, gdb = lab.NEST.command(jdk), [*plain_gdb(jdk), "-ex", init_line]
+    for name, connect in (("live", nullcontext()), ("through gdbserver", gdbserver(java))):
+        with connect as port:
+            times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, port, target=["--args", *java])
         measured, peer = duration(times["c2scope"]), f"gdb: {duration(times['gdb'])}"
         yield faster(f"a repeated `c2-dump-loop`, {name}", measured, peer, times["gdb"] / times["c2scope"], 1, 10)
+
+
+@contextmanager
+def gdbserver(program: list[str]) -> Iterator[int]:
+    """A server on loopback that has started the program. Yields its port."""
+    command = [lab.tool("gdbserver"), "--once", "--no-startup-with-shell", "127.0.0.1:0", *program]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(int(line.split()[-1]) for line in server.stderr if line.startswith("Listening on port"))
+        finally:
+            server.kill()
 
 
 def texts(jdk: lab.Jdk) -> Iterator[Row]:
