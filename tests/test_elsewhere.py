@@ -10,10 +10,10 @@ import zlib
 from pathlib import Path
 
 import pytest
-from test_debug_files import build_id, debug_file
 
 import lab
 from lab.arm64 import libjvm_address
+from test_debug_files import build_id, debug_file
 
 # The core then lacks libjvm's constants, and the names of the JDK's methods.
 LEAN = ("-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore", "-XX:ArchiveRelocationMode=0")

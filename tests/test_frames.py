@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import lab
 
@@ -16,7 +17,7 @@ def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
     frames = re.findall(r"^#\d+ +(0x\w+ in )?(\S+) \(.*/([\w.]+:\d+)$", backtrace, re.MULTILINE)
     expected = [
         f"  {function} ({place})" + ("" if address else ", inlined")
-        for (_, function, place), (address, *_) in zip(frames, frames[1:], strict=False)
+        for (_, function, place), (address, *_) in pairwise(frames)
     ]
     shown = lab.c2scope("explain", nest17.gcore, *nest17.jdk.options).stdout.splitlines()
     shown = [line for line in shown if re.match(r"  \w+::", line)]

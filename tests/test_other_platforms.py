@@ -6,10 +6,10 @@ import shutil
 import zipfile
 
 import pytest
-from test_graph_walk import NODE
 
 import lab
 from lab import arm64, macos
+from test_graph_walk import NODE
 
 
 def assert_graph(text: str, walk: dict) -> None:
