@@ -5,3 +5,5 @@ memory of a real crash on Linux is then moved over to that library and written o
 """
 
 from .build import ARCHITECTURES, MacCore, constructed, library
+
+__all__ = ["ARCHITECTURES", "MacCore", "constructed", "library"]
