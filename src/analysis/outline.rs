@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::structure::Structure;
-use crate::model::{Edge, LoopId, LoopTree, NodeId, NodeRef};
+use crate::model::{Edge, LoopId, LoopTree, NodeId, NodeRef, Presence};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Row {
@@ -17,7 +17,8 @@ pub enum Row {
 pub struct Item {
     pub row: Row,
     pub in_loop: LoopId,
-    /// HotSpot's printer would miss it: a data node behind a dead control, or a loop that it can't get to by its head.
+    /// HotSpot's printer would miss it: a data node behind a dead control or that Root doesn't lead to, or a loop that
+    /// it can't get to by its head.
     pub is_extra: bool,
 }
 
@@ -49,8 +50,9 @@ pub fn outline(structure: &Structure, tree: &LoopTree, top: LoopId) -> Vec<Item>
                 _ => Item { row, ..item },
             })),
             Row::Control(id) => items.extend(data.remove(&id).into_iter().flatten().map(|id| {
-                let is_forwarded = structure.is_stored() && graph.node(id).placement.ctrl_is_forwarded;
-                Item { row: Row::Data(id), is_extra: item.is_extra || is_forwarded, ..item }
+                let node = graph.node(id);
+                let is_missed = node.placement.ctrl_is_forwarded || node.presence != Presence::Live;
+                Item { row: Row::Data(id), is_extra: item.is_extra || (structure.is_stored() && is_missed), ..item }
             })),
             Row::Data(_) => {}
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Page, listing, node};
 use crate::analysis::search::{Categories, Outcome, Search};
-use crate::model::{Block, Compilation, NodeId, NodeRef, Presence};
+use crate::model::{Block, Compilation, NodeId, NodeRef, Phase, Presence};
 
 /// The options of `dump_bfs` that decide how the nodes are shown.
 #[derive(Clone, Copy, Default)]
@@ -30,7 +30,8 @@ pub fn table(page: &mut Page, compilation: &Compilation, search: &Search, column
     let graph = &compilation.graph;
     let blocks: Option<FxHashMap<NodeId, &Block>> =
         compilation.schedule.as_ref().ok().filter(|_| columns.blocks).map(|schedule| schedule.homes().collect());
-    let has_origins = columns.old && graph.nodes.iter().any(|node| node.matched_from.is_some());
+    let has_matched_nothing = || compilation.phase == Ok(Phase::Matching) && !graph.all().any(|node| node.is("Mach"));
+    let has_origins = columns.old && (graph.all().any(|node| node.matched_from.is_some()) || has_matched_nothing());
     let column = |is_shown: bool, heading| if is_shown { heading } else { "" };
     if outcome.nodes.is_empty() {
         page.line("Could not find target in BFS.");
