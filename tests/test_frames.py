@@ -20,7 +20,8 @@ def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
         for (_, function, place), (address, *_) in pairwise(frames)
     ]
     shown = lab.c2scope("explain", nest17.gcore, *nest17.jdk.options).stdout.splitlines()
-    shown = [line for line in shown if re.match(r"  \w+::", line)]
+    folded = [found.groups() for line in shown if (found := re.fullmatch(r"(  \w+::.*?)(?:, (\d+) times)?", line))]
+    shown = [line for line, times in folded for _ in range(int(times or 1))]
     assert len(shown) >= 4 and any(line.endswith("inlined") for line in shown)
     assert shown == expected[: len(shown)]
 

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .cache import LabError
@@ -65,4 +65,8 @@ def thread_states(pid: int) -> set[str]:
 
 
 def thread_names(pid: int) -> dict[int, str]:
-    return {int(task.name): (task / "comm").read_text().strip() for task in Path(f"/proc/{pid}/task").iterdir()}
+    names = {}
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # a thread that has just ended
+            names[int(task.name)] = (task / "comm").read_text().strip()
+    return names
