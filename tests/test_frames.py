@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import lab
 
@@ -20,8 +20,9 @@ def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
         for (_, function, place), (address, *_) in pairwise(frames)
     ]
     shown = lab.c2scope("explain", nest17.gcore, *nest17.jdk.options).stdout.splitlines()
-    folded = [found.groups() for line in shown if (found := re.fullmatch(r"(  \w+::.*?)(?:, (\d+) times)?", line))]
-    shown = [line for line, times in folded for _ in range(int(times or 1))]
+    shown = [re.sub(r", \d+ times", "", line) for line in shown if re.match(r"  \w+::", line)]
+    # Of a recursion only the innermost call is shown.
+    expected = [next(calls) for _, calls in groupby(expected, key=lambda line: line.split()[0])]
     assert len(shown) >= 4 and any(line.endswith("inlined") for line in shown)
     assert shown == expected[: len(shown)]
 
