@@ -57,8 +57,9 @@ def dump_loop() -> str:
     return "\n".join(loop_lines(walk.crashed_phase()["_ltree_root"]))
 
 
-def print_loops() -> None:
-    print(dump_loop())
+def print_loops(phase: int) -> None:
+    """It is told where the phase is, which spares gdb from reading the units of the stack's frames."""
+    print("\n".join(loop_lines(cast(gdb.Value(phase), "PhaseIdealLoop")["_ltree_root"])))
 
 
 def print_edges(compilation: int) -> None:

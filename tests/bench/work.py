@@ -42,7 +42,7 @@ def nest(jdk: lab.Jdk) -> lab.Recording:
 
 def loops(jdk: lab.Jdk) -> Iterator[Row]:
     core, tree, name = nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
-    peer = measure(gdb_on(core, *in_gdb("bench.peer.print_loops")), SLOW_RUNS, tree)
+    peer = measure(gdb_on(core, *in_gdb("bench.peer.print_loops", core.stop["phase"])), SLOW_RUNS, tree)
     cold = ours("dump-loop", core, runs=5, expect=tree, empty_cache=True)
     warm = ours("dump-loop", core, expect=tree)
     yield faster(f"`dump-loop`, empty cache, {name}", cold, f"gdb: {peer}", peer.seconds / cold.seconds, 5, 10)
@@ -52,7 +52,7 @@ def loops(jdk: lab.Jdk) -> Iterator[Row]:
     yield Row("inflating `.debug_info` alone", "", duration(floor), f"gdb takes {peer.seconds / floor:.1f} times that")
     setting = f"settings set target.debug-file-search-paths {jdk.debug_dir}"
     lldb = [lab.tool("lldb-19"), "--no-lldbinit", "--batch", "-O", setting, "-o", "bt", jdk.java, "--core", core.core]
-    yield Row("lldb's start and `bt`", "", str(measure(lldb, 1, "iteration_split")), "")
+    yield Row("lldb's start and `bt`", "", str(measure(lldb, 1, "report_and_die")), "")
 
 
 def graphs(jdk: lab.Jdk) -> Iterator[Row]:

@@ -63,7 +63,7 @@ class Stop:
         fresh = [tail for tail in tails if self.inputs(tail)]
         node = self.dice.choice(fresh if fresh and self.sometimes(0.5) else self.inputs(self.root))
         yield Question(
-            comparison, f"idom {self.idx(node)}", lambda: self.printers.text(DUMP_IDOM, self.phase, node, 1000)
+            comparison, f"idom {self.idx(node)}", lambda: self.printers.text(DUMP_IDOM, self.phase, node, 100_000)
         )
 
     def about_nodes(self) -> Iterator[Question]:
