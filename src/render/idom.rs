@@ -84,6 +84,7 @@ impl IdomText<'_> {
         let label_width = label_width + usize::from(matches!(chain.len(), 10 | 100));
         let labels = (0..chain.len()).rev().map(|at| format!("idom[{at}]:")).chain(["n:".to_owned()]);
         for (label, node) in labels.zip(chain.iter().rev().map(|&id| self.node(id)).chain([node])) {
+            let label_width = label_width.max(label.len() + 3);
             page.line(format_args!("{label:label_width$}{:width$}  {}", node.idx, node.name()));
         }
     }
