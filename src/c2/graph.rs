@@ -22,8 +22,10 @@ pub struct GraphReader<'v> {
     pub graph: Graph,
     /// Beside `graph.nodes`.
     objects: Vec<NodeObject<'v>>,
-    /// The nodes before this position have been read, the others only mentioned.
+    /// All nodes before this position have been read.
     read: usize,
+    /// Beside `graph.nodes`: whether a node has been read, which may be before its turn.
+    is_read: Vec<bool>,
     edges: FxHashMap<u64, Edge>,
     /// Beside `graph.classes`: `is_CFG`, unless it differs from node to node.
     is_control: Vec<Option<bool>>,
@@ -41,6 +43,7 @@ impl<'v> GraphReader<'v> {
             graph: Graph::default(),
             objects: Vec::new(),
             read: 0,
+            is_read: Vec::new(),
             is_control: Vec::new(),
             edges: FxHashMap::default(),
             first_of_class: FxHashMap::default(),
@@ -77,6 +80,7 @@ impl<'v> GraphReader<'v> {
             ..Node::mentioned(object.idx()?, Absence::NotRead)
         });
         self.objects.push(object);
+        self.is_read.push(false);
         Ok(NodeId::at(self.objects.len() - 1))
     }
 
@@ -114,6 +118,7 @@ impl<'v> GraphReader<'v> {
         self.edges.reserve(expected);
         self.graph.root = self.mention_field("_root");
         self.graph.top = self.mention_field("_top").ok();
+        self.read_live();
         self.read_mentioned();
         // A bailout clears `_root`, and leaves the nodes as they were.
         if matches!(self.graph.root, Err(Absence::Null(_)))
@@ -122,7 +127,6 @@ impl<'v> GraphReader<'v> {
         {
             self.graph.root = Ok(root.id);
         }
-        self.mark_live();
     }
 
     /// Reads the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
@@ -138,7 +142,11 @@ impl<'v> GraphReader<'v> {
         self.read = self.objects.len();
     }
 
-    fn read_node(&mut self, position: usize, fields: &Fact<EdgeFields>) {
+    /// Whether this was the first time.
+    fn read_node(&mut self, position: usize, fields: &Fact<EdgeFields>) -> bool {
+        if std::mem::replace(&mut self.is_read[position], true) {
+            return false;
+        }
         let object = self.objects[position];
         let inputs = fields.clone().and_then(|fields| fields.inputs(object.0));
         let outputs = fields.clone().and_then(|fields| fields.outputs(object.0));
@@ -151,13 +159,17 @@ impl<'v> GraphReader<'v> {
         node.presence = self.census.presence(object.address, node.idx);
         let by_class = node.class.and_then(|class| self.is_control[class.position()]);
         node.is_cfg = by_class.unwrap_or_else(|| object.is_cfg() == Ok(true));
+        true
     }
 
-    fn mark_live(&mut self) {
+    /// Reads what Root and top lead to through inputs.
+    fn read_live(&mut self) {
+        let fields = EdgeFields::new(self.compile.vm);
         let mut pending: Vec<NodeId> = self.graph.root.iter().copied().chain(self.graph.top).collect();
         while let Some(id) = pending.pop() {
+            let is_new = self.read_node(id.position(), &fields);
             let node = &mut self.graph.nodes[id.position()];
-            if node.presence == Presence::Detached {
+            if is_new && node.presence == Presence::Detached {
                 node.presence = Presence::Live;
                 pending.extend(node.inputs.iter().filter_map(|edge| edge.node()));
             }

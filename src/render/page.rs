@@ -23,6 +23,10 @@ impl Page {
         self.colour
     }
 
+    pub fn bytes_written(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn line(&mut self, line: impl Display) {
         self.push(line, Style::new());
     }
