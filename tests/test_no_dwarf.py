@@ -82,7 +82,7 @@ def test_no_layout_is_taken_if_none_makes_the_graph_consistent(nest25, hidden, t
     for node in nest25.walk["nodes"]:
         core.write(node["address"] + field, 0, size=4)
     refusal = json.loads(hidden("graph", core.path, "--json", status=2))["error"]
-    assert "no single layout of Node" in json.dumps(refusal)
+    assert "no single layout of Node" in json.dumps(refusal) and "not a node" not in refusal["message"]
     assert "Nest::kernel" in hidden("threads", core.path)
 
 
@@ -108,3 +108,9 @@ def test_a_debug_dir_without_the_dwarf_gets_a_warning_that_says_where_it_was_loo
     done = lab.c2scope("threads", nest17.core, "--debug-dir", tmp_path, env={"XDG_CACHE_HOME": str(tmp_path)})
     assert f"not at {tmp_path}/.build-id/" in done.stderr and "openjdk-NN-dbg" in done.stderr
     assert "Nest::kernel" in done.stdout
+
+
+def test_projections_are_told_apart_in_the_middle_of_a_transformation(hidden):
+    recording = lab.record(lab.product(25), lab.NEST, "PhaseIdealLoop::insert_post_loop")
+    assert "ProjNode::_con inferred" in hidden("threads", recording.core)
+    assert "control-input" not in hidden("verify", recording.core)

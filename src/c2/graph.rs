@@ -113,6 +113,12 @@ impl<'v> GraphReader<'v> {
 
     /// Reads Root and top, every node that has been mentioned, and all that these lead to.
     pub fn read_all(&mut self, expected: usize) {
+        // Without these layouts every node would pass for a wild pointer, or no projection for control.
+        let vm = self.compile.vm;
+        if vm.build.missing_dwarf.is_some() && !vm.layout("ProjNode").is_ok_and(|class| class.field("_con").is_some()) {
+            self.graph.root = Err(Absence::not_in_build("known layout of its nodes"));
+            return;
+        }
         let expected = expected.min(MAX_EXPECTED);
         self.graph.nodes.reserve(expected);
         self.edges.reserve(expected);

@@ -1,5 +1,6 @@
 //! Infers the fields of `Node`: every offset is tried, and one is taken only if no other fits the whole graph too.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,8 @@ const NODE_SPAN: u64 = 128;
 /// Far past any `MaxNodeLimit` in use.
 const MAX_IDX: u64 = 1 << 24;
 
+const NO_PROJECTION: Absence = Absence::Invalid(Cow::Borrowed("no single offset fits ProjNode::_con"));
+
 /// The fields of `Node` and `ProjNode` that the VM's tables leave out.
 pub fn fields(vm: &Vm, entrance: &Entrance) -> Fact<Vec<Finding>> {
     let node = vm.layout("Node")?;
@@ -23,7 +26,7 @@ pub fn fields(vm: &Vm, entrance: &Entrance) -> Fact<Vec<Finding>> {
         ["_in", "_max", "_out", "_outcnt"].map(given)
     {
         let walk = Walk::attempt(vm, entrance, EdgeFields { inputs, capacity, outputs, output_count });
-        return Ok(walk.and_then(|walk| projection(vm, &walk)).into_iter().collect());
+        return Ok(vec![walk.and_then(|walk| projection(vm, &walk)).ok_or(NO_PROJECTION)?]);
     }
     let walks = trials(vm, entrance).into_iter().filter_map(|fields| Walk::attempt(vm, entrance, fields));
     let layouts: Vec<_> = walks.filter(Walk::is_consistent).filter_map(|walk| complete(vm, walk)).collect();
@@ -31,7 +34,7 @@ pub fn fields(vm: &Vm, entrance: &Entrance) -> Fact<Vec<Finding>> {
     let best = layouts.into_iter().filter(|(walk, _)| Some(walk.faults) == fewest);
     let (walk, mut findings) =
         only(best).ok_or(Absence::invalid("no single layout of Node makes the graph consistent"))?;
-    findings.extend(projection(vm, &walk));
+    findings.push(projection(vm, &walk).ok_or(NO_PROJECTION)?);
     Ok(findings)
 }
 
@@ -134,10 +137,11 @@ fn projection(vm: &Vm, walk: &Walk) -> Option<Finding> {
             wrong += usize::from(con > MAX_CON || (is_branch(node) && con != u64::from(node.class.is("IfTrueNode"))));
             *taken.entry((node.inputs.first().copied().unwrap_or(0), con)).or_default() += 1;
         }
+        // A transformation may have cloned a projection, and not yet moved the clone.
         let shared = taken.iter().filter(|&(&(tuple, _), &count)| tuple != 0 && count > 1).count();
         // Start's control, I/O and memory come first, and are always in use.
         let has_first_three = taken.keys().any(|&(tuple, _)| (0..3).all(|con| taken.contains_key(&(tuple, con))));
-        has_first_three && wrong + shared <= taken.len() / 50
+        has_first_three && wrong <= taken.len() / 50 && shared <= allowance(taken.len())
     };
     only(offsets(4).filter(fits)).map(|offset| Finding::count("ProjNode", "_con", offset))
 }
