@@ -110,8 +110,9 @@ impl Tracker for PhaseEntry {
             *count
         });
         let focus = look.summary()?;
-        // C2 counts the rounds of loop optimisation itself, and every other answer shows that number.
-        let round = if self.phase == Phase::LoopOpts { focus.compilation().round } else { entries };
+        // C2 counts the rounds of loop optimisation itself, and every other answer shows that number. An older
+        // JDK keeps its count in a local variable.
+        let round = focus.compilation().round.filter(|_| self.phase == Phase::LoopOpts).or(entries);
         if self.round.is_some_and(|wanted| round != Some(wanted)) {
             return Ok(Verdict::Continue);
         }
