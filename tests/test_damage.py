@@ -28,8 +28,13 @@ def cut_points(size: int) -> list[int]:
     return sorted(points, reverse=True)
 
 
+def lines_of(text: str) -> set[str]:
+    """Without the gaps between a table's columns, which depend on all its rows."""
+    return {re.sub(r"(?<=\S) +", " ", line) for line in text.splitlines()}
+
+
 def cut_at_100_points(core: Path, options: list, command: str, folder: Path) -> list[int]:
-    whole = set(lab.c2scope(command, core, *options).stdout.splitlines())
+    whole = lines_of(lab.c2scope(command, core, *options).stdout)
     copy = folder / "core"
     subprocess.run(["cp", "--sparse=always", core, copy], check=True)
     statuses = []
@@ -38,9 +43,11 @@ def cut_at_100_points(core: Path, options: list, command: str, folder: Path) -> 
         done = lab.c2scope(command, copy, *options, status=None)
         statuses.append(done.returncode)
         assert done.returncode in (0, 2)
-        lines = set(done.stdout.splitlines())
+        lines = lines_of(done.stdout)
         assert "truncated" in done.stdout + done.stderr or lines == whole, (size, done.stderr)
-        assert [line for line in lines - whole if not MARKED.search(line)] == [], size
+        faulted = re.findall(r"^\*\*\* loop (N\d+/N\d+):", done.stdout, re.MULTILINE)
+        changed = [line for line in lines - whole if not any(f"Loop: {loop} " in line for loop in faulted)]
+        assert [line for line in changed if not MARKED.search(line)] == [], size
     return statuses
 
 

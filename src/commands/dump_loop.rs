@@ -37,12 +37,13 @@ impl Command for DumpLoop {
             _ => Scope::Loops,
         })?;
         let (compilation, graph) = (focus.compilation(), focus.graph());
-        let structure = self.structure(compilation)?;
+        let with_caveats = |error| focus.evidence.caveats.iter().fold(error, Error::hint);
+        let structure = self.structure(compilation).map_err(with_caveats)?;
         let tree: &LoopTree = match &structure {
             Some(structure) => structure.tree.as_deref(),
             None => compilation.loops.as_ref(),
         }
-        .map_err(|why| focus.evidence.caveats.iter().fold(why.blocks("the loop tree"), Error::hint))?;
+        .map_err(|why| with_caveats(why.blocks("the loop tree")))?;
         if self.body && focus.evidence.origin == Origin::Report && tree.loops.iter().all(|each| each.body.is_empty()) {
             return Err(Absence::NotInReport.blocks("the body of a loop"));
         }
