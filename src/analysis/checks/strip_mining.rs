@@ -40,7 +40,8 @@ impl<'g> Nest<'g> {
         if !inner.is("CountedLoop") {
             return pattern.fail(format!("{outer} leads to {inner}, which is no CountedLoop"), [inner]);
         }
-        if !inner.spec.is_empty() && !inner.spec.as_str().contains("strip mined") {
+        let shows_flags = !inner.spec.is_empty() && !inner.spec.as_str().ends_with("<unreadable>");
+        if shows_flags && !inner.spec.as_str().contains("strip mined") {
             return pattern.fail(format!("{inner} lies in {outer}, but is not marked as strip mined"), [inner]);
         }
         let counter = Counter::of(inner).map_err(|_| None)?;

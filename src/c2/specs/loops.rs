@@ -31,6 +31,10 @@ fn head(node: Subject, text: &mut Text) -> Fact<()> {
 }
 
 fn counted_head(node: Subject, text: &mut Text) -> Fact<()> {
+    // Where the flags are not known, any text at all would say that they are not set.
+    if node.layout.constant("StripMined").is_err() {
+        return Ok(());
+    }
     head(node, text)?;
     let stride = || increment(*node).ok()??.input(2).ok()??.int_constant().ok()?;
     stride().iter().for_each(|stride| write!(text, "stride: {stride} "));
