@@ -62,6 +62,16 @@ impl Error {
         self.hints.push(hint.into());
         self
     }
+
+    pub fn hints(mut self, hints: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.hints.extend(hints.into_iter().map(Into::into));
+        self
+    }
+
+    /// Puts `subject: ` before the message.
+    pub fn about(self, subject: impl fmt::Display) -> Self {
+        Error { message: format!("{subject}: {}", self.message), ..self }
+    }
 }
 
 impl fmt::Display for Error {

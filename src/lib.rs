@@ -2,32 +2,35 @@
 //!
 //! Data flows one way: a module uses only those listed above it. `docs/architecture.md` has the tour.
 
-pub mod error;
+mod error;
 
-pub mod model;
+mod model;
 
-pub mod progress;
+mod progress;
 
-pub mod target;
+mod target;
 
-pub mod debuginfo;
+mod debuginfo;
 
-pub mod hotspot;
+mod hotspot;
 
-pub mod c2;
+mod c2;
 
-pub mod report;
+mod report;
 
-pub mod snapshot;
+mod snapshot;
 
-pub mod analysis;
+mod analysis;
 
-pub mod render;
+mod render;
 
-pub mod session;
+mod session;
 
-pub mod live;
+mod live;
 
-pub mod commands;
+mod commands;
 
 mod bindings;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use c2scope::commands::{Console, run_in_shell};
+use c2scope::fuzzing::{Console, run_in_shell};
 use tempfile::NamedTempFile;
 
 pub fn as_file(bytes: &[u8]) -> NamedTempFile {

@@ -175,17 +175,15 @@ impl<'a> Nesting<'a> {
 
 /// Adds the words of a `Loop:` line that the head itself vouches for.
 fn describe(mut each: Loop, head: NodeRef) -> Loop {
-    let says = |words: &str| head.spec.as_str().contains(words);
     each.unshaped = true;
     each.description.push_str(if each.irreducible { " IRREDUCIBLE" } else { "" });
     if head.is("CountedLoop") {
-        let roles = [("pre", LoopRole::Pre), ("main", LoopRole::Main), ("post", LoopRole::Post)];
-        let role = roles.into_iter().find(|(word, _)| says(&format!("{word} of N")));
-        each.role = role.map(|(_, role)| role).or(says("stride:").then_some(LoopRole::Normal));
+        each.role = head.loop_role().map(|(role, _)| role);
         each.description.push_str(" counted");
-        each.description.extend(role.map(|(word, _)| format!(" {word}")));
+        each.description
+            .extend(each.role.filter(|&role| role != LoopRole::Normal).map(|role| format!(" {}", role.name())));
     }
-    each.strip_mined = says("strip mined");
+    each.strip_mined = head.is_marked_strip_mined() == Some(true);
     each.trailer.push_str(if each.strip_mined { " strip_mined" } else { "" });
     each
 }

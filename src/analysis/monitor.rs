@@ -42,7 +42,10 @@ impl Monitor {
 
     pub fn observe(&mut self, sample: &Sample, now: Duration) -> News {
         self.pauses.extend(sample.pause);
-        let same = self.threads.get_mut(&sample.id).filter(|watched| watched.last.compile_id() == sample.compile_id());
+        let same = self
+            .threads
+            .get_mut(&sample.id)
+            .filter(|watched| watched.last.thread.compile_id() == sample.thread.compile_id());
         let Some(watched) = same else {
             let watched = Watched { last: sample.clone(), first_seen: now, vigil: Vigil::new(sample, now) };
             self.threads.insert(sample.id, watched);
@@ -51,7 +54,7 @@ impl Monitor {
         let shown = |sample: &Sample| (Size::of(sample), sample.thread.compilation.as_ref().map(|c| c.phase_text()));
         let has_changed = shown(&watched.last) != shown(sample);
         watched.last = sample.clone();
-        let alarm = sample.compile_id().and_then(|_| watched.vigil.observe(sample, now, self.patience));
+        let alarm = sample.thread.compile_id().and_then(|_| watched.vigil.observe(sample, now, self.patience));
         News { has_changed, age: now.saturating_sub(watched.first_seen), alarm }
     }
 

@@ -4,11 +4,9 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
-
 use super::dominators::Dominators;
 use super::structure::Structure;
-use crate::model::{Block, Compilation, Edge, Fact, LoopId, LoopTree, NodeId, NodeRef, Provenance};
+use crate::model::{Compilation, Edge, Fact, LoopId, LoopTree, NodeId, NodeRef, Provenance};
 
 pub struct Places {
     pub provenance: Provenance,
@@ -51,10 +49,6 @@ impl Places {
         }
     }
 
-    pub fn provenance_name(&self) -> &'static str {
-        if self.provenance == Provenance::Stored { "stored" } else { "recomputed" }
-    }
-
     pub fn control(&self, id: NodeId) -> Option<NodeId> {
         self.controls[id.position()]
     }
@@ -71,15 +65,4 @@ impl Places {
         let all = (0..self.controls.len()).map(NodeId::at);
         all.filter(|&id| self.loop_of(id).is_some_and(|own| inside.contains(&own))).collect()
     }
-}
-
-impl Block {
-    pub fn members(&self) -> impl Iterator<Item = NodeId> {
-        self.nodes.iter().chain(&self.unordered).filter_map(|edge| edge.node())
-    }
-}
-
-/// For each scheduled node, the position of its block.
-pub fn block_positions(blocks: &[Block]) -> FxHashMap<NodeId, usize> {
-    blocks.iter().enumerate().flat_map(|(position, block)| block.members().map(move |id| (id, position))).collect()
 }

@@ -71,13 +71,4 @@ impl<'c> Structure<'c> {
     pub fn loop_of(&self, control: NodeId) -> Option<LoopId> {
         self.innermost[control.position()]
     }
-
-    /// The control and data nodes of a loop and of the loops in it.
-    pub fn members(&self, top: LoopId) -> Vec<NodeId> {
-        let Ok(tree) = &self.tree else { return Vec::new() };
-        let (placements, inside) = (self.placements(), top.position()..top.position() + tree.subtree(top).count());
-        let loop_of = |id| self.loop_of(self.control_of(&placements, id)?);
-        let is_member = |&id: &NodeId| loop_of(id).is_some_and(|own| inside.contains(&own.position()));
-        self.flow.graph.known().map(|node| node.id).filter(is_member).collect()
-    }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
@@ -135,7 +136,7 @@ impl Debugger for Host {
 
 impl HostTarget {
     fn unwind_tables(&self) -> MutexGuard<'static, UnwindTables> {
-        let mut tables = UNWIND_TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = UNWIND_TABLES.lock();
         if tables.epoch != self.epoch {
             *tables = UnwindTables::none(self.epoch);
         }

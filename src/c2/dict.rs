@@ -37,7 +37,7 @@ struct BucketShape {
 
 impl BucketShape {
     fn of(vm: &Vm) -> Fact<Self> {
-        let size_of = |class| vm.layout(class)?.size.ok_or(Absence::not_in_build("size of a Dict's bucket"));
+        let size_of = |class| vm.layout(class)?.known_size();
         if let Ok(bucket) = vm.object("bucket", 0) {
             let (count, pairs) = (bucket.address_of("_cnt")?, bucket.address_of("_keyvals")?);
             return Ok(BucketShape { size: size_of("bucket")?, count, pairs });
@@ -47,10 +47,4 @@ impl BucketShape {
         let base = size_of("ResourceObj")?;
         Ok(BucketShape { size: base + 16, count: base, pairs: base + 8 })
     }
-}
-
-/// Another object of the C++ array that begins with `first`.
-pub fn element(first: Object, position: u64) -> Fact<Object> {
-    let size = first.layout.size.ok_or_else(|| Absence::not_in_build(format!("size of {}", first.layout.name)))?;
-    Ok(Object { address: first.address.wrapping_add(size.wrapping_mul(position)), ..first })
 }

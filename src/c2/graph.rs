@@ -190,18 +190,3 @@ impl<'v> GraphReader<'v> {
         }
     }
 }
-
-/// A graph of one node, whose neighbours are only mentioned.
-pub fn read_lone_node<'v>(
-    compile: Object<'v>,
-    node: NodeObject<'v>,
-    has_matched: bool,
-    gvn: Option<Object<'v>>,
-) -> Fact<(Graph, NodeId)> {
-    let mut reader = GraphReader::new(compile, has_matched);
-    let id = reader.mention(node.address).node().ok_or(Absence::Unreadable(node.address))?;
-    reader.read_node(id.position(), &EdgeFields::new(compile.vm));
-    reader.read = 1;
-    reader.describe_all(gvn);
-    Ok((reader.graph, id))
-}

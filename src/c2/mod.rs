@@ -2,6 +2,7 @@
 
 mod blocks;
 mod compilation;
+mod dead_list;
 mod details;
 mod dict;
 mod edges;
@@ -21,11 +22,11 @@ mod traps;
 mod types;
 mod words;
 
+pub use dead_list::DeadList;
 pub use details::type_text;
 pub use evidence::{Request, Scope, Threads, read_evidence, read_evidence_with};
 pub use frames::frames_with_lines;
-pub use graph::read_lone_node;
 pub use gvn::Gvn;
-pub use loops::{Entry, LoopPhase, Tables};
+pub use loops::{Entry, LoopPhase};
 pub use node::{NodeObject, list_entries};
 pub use sample::sample_threads;

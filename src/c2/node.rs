@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::edges::EdgeFields;
-use crate::debuginfo::mangle;
+use crate::debuginfo::mangling;
 use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Class, Fact};
 
@@ -49,7 +49,7 @@ impl<'v> NodeObject<'v> {
 
     /// Whether `class` overrides `Opcode`, which gives it a name of its own.
     fn has_opcode(vm: &Vm, class: &str) -> bool {
-        let const_method = mangle(&format!("{class}::Opcode")).replacen("_ZN", "_ZNK", 1);
+        let [const_method, _] = mangling::overloads(&format!("{class}::Opcode"));
         vm.build.symbols.with_prefix(&const_method).next().is_some()
     }
 

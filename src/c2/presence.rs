@@ -1,5 +1,6 @@
 //! Tells this compilation's nodes from dead ones, from those that matching has left behind, and from strangers.
 
+use super::DeadList;
 use crate::hotspot::{Arena, Object};
 use crate::model::{Absence, Fact, Presence};
 
@@ -22,7 +23,8 @@ impl Census {
         };
         let arenas = node_arenas(compile).and_then(read).ok().filter(is_credible);
         // In the back end a node may take over the index of one that it replaces, as a short branch does.
-        let dead = if has_matched { Vec::new() } else { read_dead(compile).unwrap_or_default() };
+        let dead =
+            if has_matched { Vec::new() } else { DeadList::of(compile).and_then(DeadList::bits).unwrap_or_default() };
         Census { arenas, dead, has_matched }
     }
 
@@ -48,10 +50,4 @@ pub fn node_arenas(compile: Object) -> Fact<(Object, Object)> {
     let is_first = compile.address_of("_node_arena_one") == Ok(new.address);
     let other = if is_first { "_node_arena_two" } else { "_node_arena_one" };
     Ok((new, compile.get(compile.either(&["_old_arena", other]))?))
-}
-
-fn read_dead(compile: Object) -> Fact<Vec<u8>> {
-    let set = compile.get("_dead_node_list")?;
-    let words = set.uint(set.either(&["_size", "size"]))? as usize;
-    compile.vm.memory.bytes(set.uint(set.either(&["_data", "data"]))?, words.saturating_mul(size_of::<u32>()))
 }

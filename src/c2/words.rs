@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::debuginfo::{FieldType, mangle};
+use crate::debuginfo::{FieldType, mangling};
 use crate::hotspot::{Object, Vm};
 use crate::model::Fact;
 
@@ -33,7 +33,7 @@ pub fn word_for(
 
 /// An entry of one of the VM's own arrays of words.
 pub fn table_word(vm: &Vm, table: &str, position: i64) -> Option<String> {
-    let symbol = vm.build.symbols.named(&mangle(table))?;
+    let symbol = vm.build.symbols.named(&mangling::symbol(table))?;
     let offset = u64::try_from(position).ok()?.checked_mul(8).filter(|&offset| offset < symbol.size)?;
     vm.memory.string(vm.memory.word(vm.address_of(symbol).wrapping_add(offset)).ok()?, MAX_WORD).ok()
 }

@@ -86,7 +86,7 @@ fn parse(options: &str) -> Result<(Search, Columns)> {
         let error = Error::usage(format!("`{unknown}` is not an option of bfs"));
         return Err(match unknown {
             '!' => error.hint("`graph --format igv` writes a file for IGV."),
-            _ => LEGEND.into_iter().fold(error, Error::hint),
+            _ => error.hints(LEGEND),
         });
     }
     let has = |letter| options.contains(letter);

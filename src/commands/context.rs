@@ -1,8 +1,10 @@
 //! What a running command has at hand: its target, the common options, and somewhere to put the answer.
 
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::path::PathBuf;
+use std::rc::Rc;
+
+use once_cell::unsync::OnceCell;
 
 use super::grammar::Common;
 use super::{Command, Status};
@@ -44,8 +46,8 @@ pub struct Invocation<'a> {
     /// The output is a pipe that has been closed, so a command that streams should end.
     pub reader_has_left: bool,
     pub is_capped: bool,
-    /// Printed aside, after the answer.
-    pub warning: Cell<Option<&'static Error>>,
+    /// Opened once: standard input can't be read again, and unpacking takes time.
+    pub session: OnceCell<Rc<Session>>,
 }
 
 pub struct Context<'i, 'a, C> {
@@ -54,19 +56,15 @@ pub struct Context<'i, 'a, C> {
 }
 
 impl<C: Command> Context<'_, '_, C> {
-    pub fn session(&self) -> Result<Session> {
-        let Invocation { common, file, pid, debugger, .. } = &*self.invocation;
-        let session = match (debugger, pid, file) {
+    pub fn session(&self) -> Result<Rc<Session>> {
+        let Invocation { common, file, pid, debugger, session, .. } = &*self.invocation;
+        let open = || match (debugger, pid, file) {
             (Some(debugger), ..) => Session::in_debugger(*debugger, common.search()),
             (_, Some(pid), _) => Session::attach(*pid, common.search()),
             (.., Some(file)) => Session::open(file, common.search()),
             _ => Err(Error::usage("name a file, or a process with --pid N")),
-        }?;
-        // Whoever names a folder expects DWARF from it, and needs to know why there is none.
-        if !common.search().debug_dirs.is_empty() {
-            self.invocation.warning.set(session.missing_dwarf());
-        }
-        Ok(session)
+        };
+        session.get_or_try_init(|| open().map(Rc::new)).cloned()
     }
 
     pub fn focus(&self, scope: Scope) -> Result<Focus> {
@@ -94,7 +92,7 @@ impl<C: Command> Context<'_, '_, C> {
     /// Inside a debugger `text` may be any expression, and a `Node_List` stands for its nodes.
     pub fn references(&self, text: &str) -> Result<Vec<Reference>> {
         match (Reference::parse(text), self.invocation.debugger) {
-            (Err(_), Some(debugger)) => live::resolve(text, debugger, &self.session()?, self.invocation.common.thread),
+            (Err(_), Some(debugger)) => live::resolve(text, debugger, &*self.session()?, self.invocation.common.thread),
             (plain, _) => Ok(vec![plain?]),
         }
     }
@@ -137,7 +135,7 @@ impl<C: Command> Context<'_, '_, C> {
         json: impl FnOnce() -> C::Json,
     ) -> Result<()> {
         let with_context = |page: &mut Page| {
-            context::compilation(page, &focus.evidence, focus.thread(), focus.compilation());
+            context::compilation(page, focus.subject());
             text(page);
         };
         self.print(Some(focus), with_context, json)

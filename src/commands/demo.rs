@@ -4,6 +4,7 @@ use super::output::OutputFile;
 use super::{Command, Context, Place};
 use crate::analysis::checks;
 use crate::error::{Error, Result};
+use crate::model::CompilationRef;
 use crate::render::Page;
 use crate::snapshot;
 
@@ -53,7 +54,7 @@ impl Command for Demo {
 fn suggestions(path: &Path) -> Result<Vec<Suggestion>> {
     let evidence = snapshot::decode(SNAPSHOT)?;
     let thread = &evidence.threads[evidence.choose_thread(Default::default())?];
-    let verdict = thread.compilation.as_ref().map(|compilation| checks::verify(&evidence, thread, compilation));
+    let verdict = CompilationRef::of(&evidence, thread).map(checks::verify);
     let closer_look = verdict.as_ref().and_then(|verdict| verdict.errors().next()).map(|error| error.command.as_str());
     let name = path.display().to_string();
     let name = if name.starts_with('-') { format!("./{name}") } else { name };

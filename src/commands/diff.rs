@@ -34,7 +34,7 @@ impl Command for Diff {
         let own = session.focus(context.invocation.common.thread, Scope::Everything)?;
         let ends = self.in_loop.map(|text| ends_of(context.reference(&text)?, &own)).transpose()?;
         // No file can be newer than a process.
-        let is_running = matches!(session, Session::Memory { .. }) && own.evidence.origin == Origin::Process;
+        let is_running = matches!(*session, Session::Memory(_)) && own.evidence.origin == Origin::Process;
         let other = match &self.other {
             Some(path) => Some(counterpart(&Session::open(path, context.invocation.common.search())?, &own)?),
             None if is_running && context.invocation.debugger.is_some() => live::swap_baseline(&own),
@@ -47,7 +47,8 @@ impl Command for Diff {
             let first = "first c2-diff in this compilation; the next shows what changed from here";
             return context.answer_about(&own, |page| page.context(first), || None);
         };
-        let (before, after) = if is_running { (other.side(), own.side()) } else { (own.side(), other.side()) };
+        let (before, after) =
+            if is_running { (other.subject(), own.subject()) } else { (own.subject(), other.subject()) };
         let mut diff = diff::compare(before, after)?;
         if let Some(ends) = ends {
             let both = match is_running {

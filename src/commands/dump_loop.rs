@@ -37,7 +37,7 @@ impl Command for DumpLoop {
             _ => Scope::Loops,
         })?;
         let (compilation, graph) = (focus.compilation(), focus.graph());
-        let with_caveats = |error| focus.evidence.caveats.iter().fold(error, Error::hint);
+        let with_caveats = |error: Error| error.hints(&focus.evidence.caveats);
         let structure = self.structure(compilation).map_err(with_caveats)?;
         let tree: &LoopTree = match &structure {
             Some(structure) => structure.tree.as_deref(),

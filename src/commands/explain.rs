@@ -41,13 +41,13 @@ impl Command for Explain {
             return survey.answer(context);
         }
         let session = context.session()?;
-        if let (Session::Several(_), Some(path), None) = (&session, &target, thread) {
+        if let (Session::Several(_), Some(path), None) = (&*session, &target, thread) {
             survey.in_full = true;
             survey.add(path, &session)?;
             return survey.answer(context);
         }
         let choice = session.thread_choice(thread);
-        let threads = if let Session::Several(_) = session { Threads::Chosen(choice) } else { Threads::All };
+        let threads = if let Session::Several(_) = *session { Threads::Chosen(choice) } else { Threads::All };
         let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads })?;
         let explained = explain(&evidence, choice)?;
         context.answer(
@@ -88,7 +88,7 @@ impl Survey {
     }
 
     fn add(&mut self, path: &Path, session: &Session) -> Result<()> {
-        let about_file = |error: Error| Error { message: format!("{}: {}", path.display(), error.message), ..error };
+        let about_file = |error: Error| error.about(path.display());
         let scope = if self.in_full { Scope::Diagnosis } else { Scope::Summary };
         let found = match session {
             Session::Several(all) => {
@@ -108,7 +108,7 @@ impl Survey {
     fn answer(self, context: &mut Context<Explain>) -> Result<()> {
         if self.members.is_empty() {
             let reasons = self.skipped.into_iter().take(survey::FEW).map(|error| error.message);
-            return Err(reasons.fold(Error::not_found("no crash was found"), Error::hint));
+            return Err(Error::not_found("no crash was found").hints(reasons));
         }
         let each = self
             .kept

@@ -99,7 +99,7 @@ impl Command for Graph {
             Format::Text | Format::Json => listed.document(format),
             Format::Igv | Format::Dot | Format::Html => {
                 let places = places.unwrap_or_else(|| Places::of(focus.compilation()));
-                self.draw(format, path, &Picture::new(focus.side(), &places, part))?
+                self.draw(format, path, &Picture::new(focus.subject(), &places, part))?
             }
         };
         let Some((file, path)) = file.zip(path) else {
@@ -197,7 +197,7 @@ impl<'f> Listed<'f> {
             });
         }
         let mut page = Page::default();
-        render::context::compilation(&mut page, evidence, thread, self.focus.compilation());
+        render::context::compilation(&mut page, self.focus.subject());
         self.text(&mut page);
         page.take()
     }

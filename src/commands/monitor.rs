@@ -169,7 +169,8 @@ impl Watch<'_, '_, '_> {
 
     /// The file's name, unless no snapshot is wanted or this compilation has one.
     fn save(&mut self, sample: &Sample) -> Result<Option<String>> {
-        let id = sample.compile_id().filter(|id| sample.thread.compilation.is_some() && !self.saved.contains(id));
+        let id =
+            sample.thread.compile_id().filter(|id| sample.thread.compilation.is_some() && !self.saved.contains(id));
         let (Some(path), Some(id)) = (&self.options.save, id) else { return Ok(None) };
         let focus = self.session.focus(Some(sample.id), Scope::Everything)?;
         if focus.thread().task().is_none_or(|task| task.compile_id != Ok(id)) {

@@ -62,7 +62,7 @@ impl Command for Node {
             subjects.extend(graph.worklist.as_ref().map_err(|why| why.blocks("the IGVN worklist"))?);
         }
         let (listed, witnesses) = (self.list(graph, &subjects), Witnesses::find(graph));
-        let fields = if self.fields { read_fields(&context.session()?, graph, &subjects)? } else { BTreeMap::new() };
+        let fields = if self.fields { read_fields(&*context.session()?, graph, &subjects)? } else { BTreeMap::new() };
         let text = |page: &mut Page| {
             for node in listed.iter().map(|&id| graph.node(id)) {
                 listing::line(page, "", node);

@@ -1,6 +1,5 @@
 //! From a command line to an exit status.
 
-use std::cell::Cell;
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -9,7 +8,7 @@ use clap::{ArgMatches, FromArgMatches};
 use super::context::{Console, Invocation};
 use super::grammar::{Common, Definition, NO_LIMIT, shell_grammar, takes_expression};
 use super::words;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::render::{Page, json};
 use crate::session::Debugger;
 
@@ -76,13 +75,20 @@ fn execute<'a>(
         console,
         status: Status::Done,
         reader_has_left: false,
-        warning: Cell::default(),
+        session: Default::default(),
     };
-    without_panic(|| (definition.run)(matches, &mut invocation))?;
-    if let Some(warning) = invocation.warning.take() {
-        print_aside(invocation.console, "warning", warning);
+    let outcome = without_panic(|| (definition.run)(matches, &mut invocation));
+    let missing_dwarf = invocation.session.get().and_then(|session| session.missing_dwarf());
+    // Whoever names a folder expects DWARF from it, and needs to know why there is none.
+    if let Some(missing) =
+        missing_dwarf.filter(|_| outcome.is_ok() && !invocation.common.search().debug_dirs.is_empty())
+    {
+        print_aside(invocation.console, "warning", missing);
     }
-    Ok(invocation.status)
+    outcome.map(|()| invocation.status).map_err(|error| match missing_dwarf {
+        Some(missing) if error.kind == ErrorKind::Unavailable => error.hint(&missing.message).hints(&missing.hints),
+        _ => error,
+    })
 }
 
 /// A fault of ours must not take the user's debugging session with it.
@@ -100,9 +106,7 @@ fn usage(refusal: &clap::Error, wants_json: bool, console: &mut dyn Console) -> 
     }
     let mut lines = text.lines();
     match lines.next().and_then(|first| first.strip_prefix("error: ")) {
-        Some(message) => {
-            Err(lines.map(str::trim).filter(|line| !line.is_empty()).fold(Error::usage(message), Error::hint))
-        }
+        Some(message) => Err(Error::usage(message).hints(lines.map(str::trim).filter(|line| !line.is_empty()))),
         None if wants_json => Err(Error::usage("name a command")),
         None => {
             console.print_aside(&text);

@@ -54,7 +54,7 @@ pub fn save_snapshot(
     let output = OutputFile::new(path, input)?;
     let mut evidence = read()?;
     let sizes: Vec<usize> = evidence.compilations_mut().map(|compilation| compilation.graph.known().count()).collect();
-    let anonymized = anonymize || snapshot::is_anonymized(&evidence);
+    let anonymized = anonymize || evidence.is_anonymized();
     let bytes = snapshot::encode(evidence, anonymize)?;
     output.write(&bytes)?;
     Ok(SaveJson {

@@ -1,5 +1,7 @@
 //! What the commands that stop a running JVM have in common.
 
+use std::rc::Rc;
+
 use super::{Command, Context};
 use crate::error::{Error, Result};
 use crate::live::Look;
@@ -14,7 +16,7 @@ pub fn needs_debugger() -> Error {
 
 impl<'a, C: Command<Json = Vec<Listed>>> Context<'_, 'a, C> {
     /// There is no session until the JVM has been loaded.
-    pub fn running_target(&self) -> Result<(&'a dyn Debugger, Option<Session>)> {
+    pub fn running_target(&self) -> Result<(&'a dyn Debugger, Option<Rc<Session>>)> {
         let debugger = self.invocation.debugger.ok_or_else(needs_debugger)?;
         let Some(target) = debugger.target()? else { return Ok((debugger, None)) };
         if target.origin() == Origin::Core {
@@ -30,7 +32,7 @@ impl<'a, C: Command<Json = Vec<Listed>>> Context<'_, 'a, C> {
         make: impl FnOnce(&Self, Option<&Session>) -> Result<T>,
     ) -> Result<()> {
         let (debugger, session) = self.running_target()?;
-        let (tracker, mut notes) = (Box::new(make(self, session.as_ref())?), self.page());
+        let (tracker, mut notes) = (Box::new(make(self, session.as_deref())?), self.page());
         let added = Board::get()?.add(debugger, tracker, self.invocation.common.search(), &mut notes)?;
         self.answer(|page| page.document(&notes.take()), || vec![added])
     }

@@ -20,7 +20,7 @@ impl Command for Verify {
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let focus = context.focus(Scope::Everything)?;
-        let (graph, verdict) = (focus.graph(), checks::verify(&focus.evidence, focus.thread(), focus.compilation()));
+        let (graph, verdict) = (focus.graph(), checks::verify(focus.subject()));
         if graph.known().next().is_none() && verdict.findings.is_empty() {
             let nothing = || Error::unavailable("there is no graph to verify");
             return Err(graph.root.as_ref().err().map_or_else(nothing, |why| why.blocks("the graph")));

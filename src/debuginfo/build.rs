@@ -1,9 +1,9 @@
 //! One build of libjvm: its symbols and layouts, loaded once and kept for the life of the process.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock};
 
-use once_cell::sync::Lazy;
+use parking_lot::Mutex;
 
 use super::index::{ArchivedIndex, Index};
 use super::layout::Layouts;
@@ -12,9 +12,9 @@ use super::lines::Lines;
 use super::object_file::ObjectFile;
 use super::search::Search;
 use super::symbols::{SymbolTable, Symbols};
-use super::{SourceFrames, cache, dwarf};
+use super::{SourceFrames, cache, dwarf, mangling};
 use crate::error::{Error, Result};
-use crate::target::{Memory, Module};
+use crate::target::{Module, Target};
 
 /// A build's key, whether its library was found, and where its files are looked for.
 type Key = (String, bool, Search);
@@ -23,7 +23,7 @@ const INDEX: &str = "index";
 /// Kept apart, so that DWARF is used as soon as it turns up.
 const SYMBOLS_ONLY: &str = "symbols";
 
-static LOADED: Lazy<Mutex<HashMap<Key, &'static Build>>> = Lazy::new(Mutex::default);
+static LOADED: LazyLock<Mutex<HashMap<Key, &'static Build>>> = LazyLock::new(Mutex::default);
 
 pub struct Build {
     pub libjvm: &'static Libjvm,
@@ -38,14 +38,14 @@ pub struct Build {
 
 impl Build {
     /// The build that `libjvm` was loaded from.
-    pub fn load(memory: &Memory, libjvm: &Module, search: &Search) -> Result<&'static Build> {
-        let build = Libjvm::of_target(memory.target(), libjvm, search).and_then(Self::of);
-        build.map_err(|error| memory.caveats().into_iter().fold(error, Error::hint))
+    pub fn load(target: &dyn Target, libjvm: &Module, search: &Search) -> Result<&'static Build> {
+        let build = Libjvm::of_target(target, libjvm, search).and_then(Self::of);
+        build.map_err(|error| error.hints(target.caveats()))
     }
 
     pub fn of(libjvm: Libjvm) -> Result<&'static Build> {
         let key = (libjvm.key.clone(), libjvm.library.is_ok(), libjvm.search.clone());
-        let known = LOADED.lock().expect("no panic holds the lock").get(&key).copied();
+        let known = LOADED.lock().get(&key).copied();
         if let Some(build) = known.filter(|build| build.missing_dwarf.is_none() || libjvm.debug_file().is_err()) {
             return Ok(build);
         }
@@ -64,7 +64,7 @@ impl Build {
             missing_dwarf,
             lines: Arc::default(),
         }));
-        LOADED.lock().expect("no panic holds the lock").insert(key, build);
+        LOADED.lock().insert(key, build);
         Ok(build)
     }
 
@@ -80,7 +80,7 @@ impl Build {
         if self.missing_dwarf.is_some() {
             return SourceFrames::new();
         }
-        self.lines.lock().map(|mut lines| lines.at(self.libjvm, offsets.into_iter().collect())).unwrap_or_default()
+        self.lines.lock().at(self.libjvm, offsets.into_iter().collect())
     }
 }
 
@@ -104,12 +104,13 @@ fn extract(libjvm: &Libjvm, debug_file: &ObjectFile) -> Result<&'static Archived
 }
 
 fn symbols_only(libjvm: &Libjvm, missing: &Error) -> Result<&'static ArchivedIndex> {
-    let library = libjvm.library.as_ref().map_err(|no_library| {
-        [&no_library.message].into_iter().chain(&no_library.hints).fold(missing.clone(), Error::hint)
-    })?;
+    let library = libjvm
+        .library
+        .as_ref()
+        .map_err(|no_library| missing.clone().hint(&no_library.message).hints(&no_library.hints))?;
     let read = || keep(libjvm, SYMBOLS_ONLY, Index::new(SymbolTable::read([library].into_iter()), HashMap::new()));
     let index = cached(libjvm, SYMBOLS_ONLY).unwrap_or_else(read);
-    match Symbols::new(&index.symbols).with_prefix("_ZTV").next() {
+    match Symbols::new(&index.symbols).with_prefix(mangling::VTABLE).next() {
         Some(_) => Ok(index),
         None => {
             Err(missing.clone().hint("The library's symbol table, which could stand in for it, has been stripped."))

@@ -1,8 +1,8 @@
 //! Classes by name, with their inherited fields. The one interface through which memory gets its meaning.
 
-use std::sync::RwLock;
+use std::sync::OnceLock;
 
-use once_cell::sync::OnceCell;
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::definition::{ClassDefinition, FieldDefinition, FieldType};
@@ -39,7 +39,7 @@ pub struct Field {
     pub owner: String,
     /// With the offset counted from the start of the whole object.
     pub definition: FieldDefinition,
-    class: OnceCell<Option<&'static Layout>>,
+    class: OnceLock<Option<&'static Layout>>,
 }
 
 impl Layouts {
@@ -57,12 +57,12 @@ impl Layouts {
     }
 
     fn find_at_depth(&self, name: &str, depth: usize) -> Option<&'static Layout> {
-        if let Some(&layout) = self.known.read().expect("no panic holds the lock").get(name) {
+        if let Some(&layout) = self.known.read().get(name) {
             return layout;
         }
         let definition = (self.source)(name).filter(|_| depth < MAX_DEPTH);
         let layout = definition.map(|definition| &*Box::leak(Box::new(self.flatten(name, definition, depth))));
-        self.known.write().expect("no panic holds the lock").insert(name.to_owned(), layout);
+        self.known.write().insert(name.to_owned(), layout);
         layout
     }
 
@@ -84,7 +84,7 @@ impl Layouts {
         let all = lineage.clone();
         let mut position = 0..;
         lineage.retain(|class| position.next().is_some_and(|at| !all[at + 1..].contains(class)));
-        let own = |definition| Field { owner: name.to_owned(), definition, class: OnceCell::new() };
+        let own = |definition| Field { owner: name.to_owned(), definition, class: OnceLock::new() };
         fields.extend(definition.fields.into_iter().map(own));
         // In both tables the derived class's name hides the base's.
         let field_by_name = fields.iter().enumerate().map(|(at, field)| (field.definition.name.clone(), at)).collect();
@@ -118,6 +118,10 @@ impl Layouts {
 impl Layout {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.field_by_name.get(name).map(|&position| &self.fields[position])
+    }
+
+    pub fn known_size(&self) -> Fact<u64> {
+        self.size.ok_or_else(|| Absence::not_in_build(format!("size of {}", self.name)))
     }
 
     pub fn is(&self, class: &str) -> bool {

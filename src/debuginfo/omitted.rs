@@ -8,10 +8,11 @@ use memmap2::Mmap;
 
 use super::Build;
 use super::identity::Loaded;
+use super::mangling;
 use super::object_file::{ObjectFile, map, open_regular};
 use super::package;
 use super::search::Search;
-use super::symbols::mangle;
+use crate::model::caveat::LACKS_PAGES;
 use crate::target::{Mapping, Memory, Module, Supplier, Target};
 
 /// The variables that lead to the headers of the CDS archives in use.
@@ -73,7 +74,7 @@ impl OmittedPages {
     /// What each pointer in a `FileMapInfo` leads to. Looking at them all spares us its layout.
     fn archive_headers(&self, memory: &Memory) -> Vec<Vec<u8>> {
         let fields = |name| {
-            let variable = self.base.wrapping_add(self.build.symbols.named(&mangle(name))?.offset);
+            let variable = self.base.wrapping_add(self.build.symbols.named(&mangling::symbol(name))?.offset);
             memory.words(memory.word(variable).ok()?, INFO_WORDS).ok()
         };
         let pointers = ARCHIVE_INFOS.into_iter().filter_map(fields).flatten();
@@ -118,7 +119,7 @@ impl Supplier for OmittedPages {
         let archives = archives.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
         let caveat = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().display();
-            format!("the core lacks pages of {name}, and no file here matches it; see --sysroot")
+            format!("{LACKS_PAGES} of {name}, and no file here matches it; see --sysroot")
         };
         libraries.chain(archives).map(caveat).collect()
     }

@@ -88,33 +88,3 @@ impl Symbols {
         self.all_at(offset).next()
     }
 }
-
-/// The symbol of a variable (`VMError::_id`, `UseLoopPredicate`), or what those of a function's overloads begin with.
-pub fn mangle(qualified: &str) -> String {
-    if !qualified.contains("::") {
-        return qualified.to_owned();
-    }
-    let parts: String = qualified.split("::").map(|part| format!("{}{part}", part.len())).collect();
-    format!("_ZN{parts}E")
-}
-
-/// `PhaseIdealLoop::do_peeling`: without parameters, and without the suffix of a clone such as `.cold`.
-pub fn function_name(mangled: &str) -> String {
-    let mangled = mangled.split('.').next().unwrap_or(mangled);
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let demangled =
-        cpp_demangle::Symbol::new(mangled).ok().and_then(|symbol| symbol.demangle_with_options(&options).ok());
-    demangled.unwrap_or_else(|| mangled.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_follow_the_itanium_abi() {
-        assert_eq!(mangle("VMError::_id"), "_ZN7VMError3_idE");
-        assert_eq!(function_name("_ZN7Compile8OptimizeEv.cold"), "Compile::Optimize");
-        assert_eq!(function_name("abort"), "abort");
-    }
-}

@@ -1,6 +1,6 @@
 //! The compiler interface's mirrors of symbols, classes, methods and fields.
 
-use super::{Object, Vm, read_symbol};
+use super::{Object, read_symbol};
 use crate::model::{Fact, Method};
 
 /// Access flags, as the class file format defines them.
@@ -26,10 +26,4 @@ pub fn read_ci_method(method: Object) -> Fact<Method> {
 pub fn read_ci_flags(member: Object) -> Fact<i64> {
     let flags = member.get("_flags")?;
     flags.int("_flags").or_else(|_| flags.get("_flags")?.int("_flags"))
-}
-
-/// 17 for JDK 17.0.9. Only for what differs between JDKs without a trace in their layouts.
-pub fn feature_release(vm: &Vm) -> u64 {
-    const MOST_COMMON: u64 = 17;
-    vm.global("Abstract_VM_Version::_vm_major_version").unwrap_or(MOST_COMMON)
 }

@@ -1,7 +1,7 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
 use super::{Stack, Vm, VmThread};
-use crate::model::{CodeKind, Crash, Fact, Failure, ReplayFile, ThreadId, ThreadKind, error_handler_depth};
+use crate::model::{CodeKind, Crash, Fact, Failure, ReplayFile, ThreadId, ThreadKind, error_handler_depth, file_name};
 use crate::target::{Os, Registers};
 
 /// `VMError::_detail_msg` has this size.
@@ -71,7 +71,7 @@ fn read_failure(vm: &Vm, sent_by_kill: bool) -> Fact<Failure> {
     Ok(Failure::Check {
         message: text(vm, vm.global("VMError::_message")?).unwrap_or_else(|| "Internal Error".to_owned()),
         detail,
-        file: file.and_then(|path| Some(path.rsplit('/').next()?.to_owned())),
+        file: file.as_deref().map(file_name),
         line: Some(vm.global("VMError::_lineno")? as u32).filter(|&line| line != 0),
     })
 }
@@ -119,8 +119,7 @@ fn replay_file(vm: &Vm) -> ReplayFile {
         return ReplayFile::TurnedOff;
     }
     let pattern = vm.global("ReplayDataFile").ok().and_then(|address| text(vm, address));
-    let pid = vm.memory.target().pid().map_or("%p".to_owned(), |pid| pid.to_string());
-    pattern.map_or(ReplayFile::Default, |pattern| ReplayFile::At(pattern.replace("%p", &pid).as_str().into()))
+    pattern.map_or(ReplayFile::Default, |pattern| ReplayFile::named(&pattern, vm.memory.target().pid()))
 }
 
 fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {

@@ -1,7 +1,7 @@
 //! The VM's table of flags.
 
 use super::{Object, Vm};
-use crate::model::{Absence, Fact, Flag, FlagSource};
+use crate::model::{Fact, Flag, FlagSource};
 
 const MAX_FLAGS: u64 = 10_000;
 const MAX_NAME: usize = 128;
@@ -35,12 +35,12 @@ pub fn can_replay(vm: &Vm) -> Option<bool> {
     vm.global_address("DumpReplayDataOnError").ok().map(|_| vm.global_address("ReplayCompiles").is_ok())
 }
 
-fn table<'v>(vm: &'v Vm) -> Fact<impl Iterator<Item = Object<'v>>> {
+fn table<'v>(vm: &'v Vm) -> Fact<Vec<Object<'v>>> {
     let first = vm.object("JVMFlag", vm.global("JVMFlag::flags")?)?;
-    let size = first.layout.size.ok_or(Absence::not_in_build("size of JVMFlag"))?;
+
     // The last entry only ends the table.
     let count = vm.global("JVMFlag::numFlags")?.min(MAX_FLAGS).saturating_sub(1);
-    Ok((0..count).map(move |at| Object { address: first.address.wrapping_add(at.wrapping_mul(size)), ..first }))
+    (0..count).map(|position| first.element(position)).collect()
 }
 
 /// `None` for a string flag.

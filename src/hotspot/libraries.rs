@@ -1,10 +1,10 @@
 //! A JVM's libraries and the build of its libjvm, kept while a debugger says that they stay loaded.
 
-use std::sync::Mutex;
+use parking_lot::Mutex;
 
 use crate::debuginfo::{Build, Search};
 use crate::error::{Error, Result};
-use crate::target::{Memory, Module};
+use crate::target::{Module, Target};
 
 /// With the target's epoch, and where files were looked for.
 static KEPT: Mutex<Option<(u64, Search, Libraries)>> = Mutex::new(None);
@@ -18,19 +18,18 @@ pub struct Libraries {
 }
 
 impl Libraries {
-    pub fn find(memory: &Memory, search: &Search) -> Result<Self> {
-        let (target, kept) = (memory.target(), || KEPT.lock().expect("no panic holds the lock"));
+    pub fn find(target: &dyn Target, search: &Search) -> Result<Self> {
         let epoch = target.epoch();
-        if let Some((.., libraries)) = kept().as_ref().filter(|kept| Some(kept.0) == epoch && kept.1 == *search) {
+        if let Some((.., libraries)) = KEPT.lock().as_ref().filter(|kept| Some(kept.0) == epoch && kept.1 == *search) {
             return Ok(libraries.clone());
         }
         let modules = target.modules()?;
-        let libjvm = modules.iter().find(|module| module.is_libjvm()).ok_or_else(|| {
-            let error = Error::target("not a HotSpot JVM: no libjvm is loaded");
-            target.caveats().into_iter().fold(error, Error::hint)
-        })?;
-        let libraries = Libraries { build: Build::load(memory, libjvm, search)?, base: libjvm.range.start, modules };
-        *kept() = epoch.map(|epoch| (epoch, search.clone(), libraries.clone()));
+        let libjvm = modules
+            .iter()
+            .find(|module| module.is_libjvm())
+            .ok_or_else(|| Error::target("not a HotSpot JVM: no libjvm is loaded").hints(target.caveats()))?;
+        let libraries = Libraries { build: Build::load(target, libjvm, search)?, base: libjvm.range.start, modules };
+        *KEPT.lock() = epoch.map(|epoch| (epoch, search.clone(), libraries.clone()));
         Ok(libraries)
     }
 }

@@ -27,7 +27,7 @@ impl LineNumbers {
             return Ok(Self::default());
         }
         // The bytecodes follow the header, and the table follows them.
-        let header = constant.layout.size.ok_or(Absence::not_in_build("size of ConstMethod"))?;
+        let header = constant.layout.known_size()?;
         let code_size = constant.uint("_code_size")?;
         let mut stream = Stream {
             vm: method.vm,

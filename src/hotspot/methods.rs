@@ -1,7 +1,7 @@
 //! The names of Java methods, from the VM's metadata.
 
 use super::Object;
-use crate::model::{Absence, Fact, Method};
+use crate::model::{Fact, Method};
 
 /// The text of a `Symbol`.
 pub fn read_symbol(symbol: Object) -> Fact<String> {
@@ -14,7 +14,7 @@ pub fn read_method(method: Object) -> Fact<Method> {
     let constant = method.get("_constMethod")?;
     let pool = constant.get("_constants")?;
     // A constant pool's entries follow its header.
-    let entries = pool.address.wrapping_add(pool.layout.size.ok_or(Absence::not_in_build("size of ConstantPool"))?);
+    let entries = pool.element(1)?.address;
     let symbol = |index| -> Fact<String> {
         let address = method.vm.memory.word(entries.wrapping_add(8 * constant.uint(index)?))?;
         read_symbol(method.vm.object("Symbol", address)?)

@@ -19,7 +19,7 @@ mod virtuals;
 mod vm;
 
 pub use arena::Arena;
-pub use ci::{ACC_INTERFACE, ACC_VOLATILE, feature_release, read_ci_flags, read_ci_method, read_ci_name};
+pub use ci::{ACC_INTERFACE, ACC_VOLATILE, read_ci_flags, read_ci_method, read_ci_name};
 pub use error_record::ErrorRecord;
 pub use getter::Getter;
 pub use heap_layout::HeapLayout;
@@ -30,6 +30,6 @@ pub use object::Object;
 pub use pause::Pause;
 pub use stack::{Stack, StackFrame};
 pub use threads::{VmThread, compiler_threads};
-pub use version::{describe, identify};
+pub use version::{describe, feature_release, identify};
 pub use virtuals::Slot;
 pub use vm::Vm;

@@ -34,6 +34,11 @@ impl<'v> Object<'v> {
         self.vm.object(class, self.address)
     }
 
+    /// Another object of the C++ array that begins with this one.
+    pub fn element(self, position: u64) -> Fact<Object<'v>> {
+        Ok(Object { address: self.address.wrapping_add(self.layout.known_size()?.wrapping_mul(position)), ..self })
+    }
+
     /// The same object as the class that its vtable names, which must derive from the declared one.
     pub fn real(self) -> Fact<Object<'v>> {
         match self.vm.polymorphic(self.address)? {

@@ -1,7 +1,7 @@
 //! Holds a running JVM's compiler threads still. Only they touch a compilation, so the rest of the JVM runs on.
 
 use super::{Vm, VmThread, compiler_threads};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::ThreadId;
 
 /// The threads run again when this is dropped.
@@ -13,10 +13,8 @@ pub struct Pause<'v> {
 impl<'v> Pause<'v> {
     pub fn compiler_threads(vm: &'v Vm) -> Result<Self> {
         let target = vm.memory.target();
-        let list = || {
-            let explain = |error| vm.memory.caveats().into_iter().fold(error, Error::hint);
-            compiler_threads(vm).map_err(|why| explain(why.blocks("the JVM's list of threads")))
-        };
+        let list =
+            || compiler_threads(vm).map_err(|why| why.blocks("the JVM's list of threads").hints(vm.memory.caveats()));
         if !target.is_running() {
             return Ok(Pause { vm, threads: list()? });
         }

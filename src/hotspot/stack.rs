@@ -19,7 +19,7 @@ pub struct StackFrame {
 
 impl StackFrame {
     pub fn function(&self) -> &str {
-        self.frame.function.as_deref().unwrap_or_default()
+        self.frame.name()
     }
 }
 

@@ -26,3 +26,9 @@ pub fn identify(vm: &Vm) -> Jvm {
         ..Jvm::default()
     }
 }
+
+/// 17 for JDK 17.0.9. Only for what differs between JDKs without a trace in their layouts.
+pub fn feature_release(vm: &Vm) -> u64 {
+    const MOST_COMMON: u64 = 17;
+    vm.global("Abstract_VM_Version::_vm_major_version").unwrap_or(MOST_COMMON)
+}

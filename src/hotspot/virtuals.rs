@@ -1,6 +1,7 @@
 //! Which override of a virtual method an object has, from the symbol in its vtable.
 
 use super::{Getter, Vm};
+use crate::debuginfo::mangling;
 use crate::model::{Absence, Fact};
 
 /// No class of the VM has more virtual methods.
@@ -44,15 +45,7 @@ impl Override {
     }
 }
 
-/// The class and the name in a symbol such as `_ZNK8ProjNode11bottom_typeEv`. A linker may merge equal functions.
+/// Their classes and names. A linker may merge equal functions.
 fn const_methods_at(vm: &Vm, address: u64) -> impl Iterator<Item = (&'static str, &'static str)> {
-    vm.build.symbols.all_at(address.wrapping_sub(vm.base)).filter_map(|symbol| {
-        let (class, rest) = split_name(symbol.name.strip_prefix("_ZNK")?)?;
-        Some((class, split_name(rest)?.0))
-    })
-}
-
-fn split_name(mangled: &str) -> Option<(&str, &str)> {
-    let (length, rest) = mangled.split_at(mangled.find(|c: char| !c.is_ascii_digit())?);
-    rest.split_at_checked(length.parse().ok()?)
+    vm.build.symbols.all_at(address.wrapping_sub(vm.base)).filter_map(|symbol| mangling::const_method(symbol.name))
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::inference::{Classes, exported_constants, infer_layouts};
 use super::libraries::Libraries;
-use crate::debuginfo::{Build, Layout, OmittedPages, Search, Symbol, mangle};
+use crate::debuginfo::{Build, Layout, OmittedPages, Symbol, mangling};
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin};
 use crate::target::{Memory, Module, Os, Target};
@@ -32,9 +32,9 @@ pub struct Vm<'t> {
 }
 
 impl<'t> Vm<'t> {
-    pub fn open(target: &'t dyn Target, search: &Search) -> Result<Self> {
+    pub fn open(target: &'t dyn Target, Libraries { modules, build, base }: Libraries) -> Result<Self> {
         let mut memory = Memory::new(target);
-        let Libraries { modules, build, base } = Libraries::find(&memory, search)?;
+
         for &(offset, bytes) in &build.read_only {
             memory.add_constant(base.wrapping_add(offset), bytes);
         }
@@ -101,14 +101,13 @@ impl<'t> Vm<'t> {
             let symbol = self
                 .symbol_at(pointer)
                 .filter(|symbol| self.address_of(*symbol).wrapping_add(VTABLE_HEADER) == pointer)?;
-            let name = symbol.name.strip_prefix("_ZTV")?.trim_start_matches(|c: char| c.is_ascii_digit());
-            name.split('.').next()
+            mangling::class_of_vtable(symbol.name)
         })
     }
 
     /// What the objects of `class` begin with.
     pub fn vtable_of(&self, class: &str) -> Fact<u64> {
-        let symbol = self.build.symbols.named(&format!("_ZTV{}{class}", class.len()));
+        let symbol = self.build.symbols.named(&mangling::vtable(class));
         let symbol = symbol.ok_or_else(|| Absence::not_in_build(format!("vtable of {class}")))?;
         Ok(self.address_of(symbol).wrapping_add(VTABLE_HEADER))
     }
@@ -122,7 +121,7 @@ impl<'t> Vm<'t> {
     }
 
     fn variable(&self, name: &'static str) -> Fact<Symbol> {
-        self.build.symbols.named(&mangle(name)).ok_or(Absence::NotInBuild(name.into()))
+        self.build.symbols.named(&mangling::symbol(name)).ok_or(Absence::NotInBuild(name.into()))
     }
 
     /// The address of a global or of a static member: `VMError::_detail_msg`.

@@ -63,6 +63,6 @@ pub fn method_is(debugger: &dyn Debugger, pattern: &MethodPattern) -> Result<boo
 pub fn error_count(debugger: &dyn Debugger) -> Result<usize> {
     ask(debugger, |look, _| {
         let focus = look.model(&[])?;
-        Ok(checks::verify(&focus.evidence, focus.thread(), focus.compilation()).errors().count())
+        Ok(checks::verify(focus.subject()).errors().count())
     })
 }

@@ -1,12 +1,12 @@
 //! One look at a compilation that reads only what it is asked for, because a condition asks at every hit.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::LazyLock;
 
-use once_cell::sync::Lazy;
 use once_cell::unsync::OnceCell;
+use parking_lot::Mutex;
 
-use super::{lookup, unlock};
+use super::lookup;
 use crate::c2::{LoopPhase, NodeObject, Scope, frames_with_lines};
 use crate::error::{Error, Result};
 use crate::hotspot::{Object, Stack, Vm, VmThread, compiler_threads};
@@ -16,7 +16,7 @@ use crate::session::{Focus, Reference, Session};
 type ThreadOfProcess = (Option<u32>, ThreadId);
 
 /// Where a compiler thread was last found. Searching costs a page for every Java thread.
-static THREADS: Lazy<Mutex<HashMap<ThreadOfProcess, u64>>> = Lazy::new(Mutex::default);
+static THREADS: LazyLock<Mutex<HashMap<ThreadOfProcess, u64>>> = LazyLock::new(Mutex::default);
 
 pub struct Look<'v> {
     pub session: &'v Session,
@@ -35,13 +35,13 @@ impl<'v> Look<'v> {
     /// `None` if that is no compiler thread.
     pub fn compiler_thread(&self, id: ThreadId) -> Result<Option<VmThread<'v>>> {
         let key = (self.vm.memory.target().pid(), id);
-        let known = unlock(&THREADS).get(&key).and_then(|&address| self.vm.polymorphic(address).ok()).map(VmThread);
+        let known = THREADS.lock().get(&key).and_then(|&address| self.vm.polymorphic(address).ok()).map(VmThread);
         if let Some(thread) = known.filter(|thread| thread.0.is("CompilerThread") && thread.id() == Ok(id)) {
             return Ok(Some(thread));
         }
         let threads = compiler_threads(self.vm).map_err(|why| why.blocks("the JVM's list of threads"))?;
         let found = threads.into_iter().find(|thread| thread.id() == Ok(id));
-        unlock(&THREADS).extend(found.map(|thread| (key, thread.0.address)));
+        THREADS.lock().extend(found.map(|thread| (key, thread.0.address)));
         Ok(found)
     }
 

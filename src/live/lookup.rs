@@ -2,32 +2,31 @@
 
 use std::collections::VecDeque;
 use std::iter::successors;
-use std::sync::Mutex;
+use std::sync::LazyLock;
 
-use once_cell::sync::Lazy;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::unlock;
 use crate::c2::NodeObject;
 use crate::hotspot::Object;
 
 /// For an index, the way from Root through inputs by which it was last found. Checked anew before every use.
-static PATHS: Lazy<Mutex<FxHashMap<u32, Vec<u64>>>> = Lazy::new(Mutex::default);
+static PATHS: LazyLock<Mutex<FxHashMap<u32, Vec<u64>>>> = LazyLock::new(Mutex::default);
 
 /// The `Compile` and the node at which `c2-break-new` stopped last. No edge need lead to a node that new.
 static NEWEST: Mutex<Option<(u64, u64)>> = Mutex::new(None);
 
 pub fn remember_newest(compile: Object, node: NodeObject) {
-    *unlock(&NEWEST) = Some((compile.address, node.address));
+    *NEWEST.lock() = Some((compile.address, node.address));
 }
 
 pub fn has_newest() -> bool {
-    unlock(&NEWEST).is_some()
+    NEWEST.lock().is_some()
 }
 
 /// The node at which `c2-break-new` stopped, for as long as C2 has made no other.
 pub fn newest(compile: Object) -> Option<NodeObject> {
-    let (_, address) = unlock(&NEWEST).filter(|&(holder, _)| holder == compile.address)?;
+    let (_, address) = NEWEST.lock().filter(|&(holder, _)| holder == compile.address)?;
     let node = NodeObject::at(compile.vm, address).ok()?;
     (u64::from(node.idx().ok()?) + 1 == compile.uint("_unique").ok()?).then_some(node)
 }
@@ -42,7 +41,7 @@ pub fn by_idx(compile: Object, idx: u32) -> Option<u64> {
         node(step[0]).and_then(|from| from.input_addresses().ok()).is_some_and(|inputs| inputs.contains(&step[1]))
     };
     let holds = |path: &&Vec<u64>| path.first().copied() == compile.uint("_root").ok() && path.windows(2).all(leads);
-    let remembered = unlock(&PATHS).get(&idx).filter(holds).and_then(|path| node(*path.last()?));
+    let remembered = PATHS.lock().get(&idx).filter(holds).and_then(|path| node(*path.last()?));
     if let Some(found) = remembered.filter(has_idx) {
         return Some(found.address);
     }
@@ -50,7 +49,7 @@ pub fn by_idx(compile: Object, idx: u32) -> Option<u64> {
     if let Some(found) = walk.find(has_idx) {
         let mut path: Vec<u64> = successors(Some(found.address), |address| walk.reached_from[address]).collect();
         path.reverse();
-        unlock(&PATHS).insert(idx, path);
+        PATHS.lock().insert(idx, path);
         return Some(found.address);
     }
     Walk::new(compile, true).chain(newest(compile)).find(has_idx).map(|found| found.address)

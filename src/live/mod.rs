@@ -11,8 +11,6 @@ mod placement;
 mod summary;
 pub mod tracking;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use baseline::swap_baseline;
 pub use expression::resolve;
 pub use fields::{FieldValue, fields_of};
@@ -20,8 +18,3 @@ pub use look::{Look, newest_node};
 pub use pattern::MethodPattern;
 pub use placement::Placed;
 pub use summary::{has_summary, summary};
-
-/// What is kept here is checked before it is used, so a panic that held the lock has done no harm.
-fn unlock<T>(kept: &Mutex<T>) -> MutexGuard<'_, T> {
-    kept.lock().unwrap_or_else(PoisonError::into_inner)
-}

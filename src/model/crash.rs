@@ -137,6 +137,14 @@ pub enum ReplayFile {
     TurnedOff,
 }
 
+impl ReplayFile {
+    /// From the value of `-XX:ReplayDataFile`, in which `%p` stands for the process id.
+    pub fn named(pattern: &str, pid: Option<u32>) -> Self {
+        let path = pid.map_or(pattern.to_owned(), |pid| pattern.replace("%p", &pid.to_string()));
+        ReplayFile::At(path.as_str().into())
+    }
+}
+
 /// How the functions between a failure and the abort begin.
 const ERROR_HANDLERS: [&str; 16] = [
     "VMError::report",

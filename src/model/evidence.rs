@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Compilation, Crash, Fact, Flag, Frame, Method, Phase};
+use super::{Compilation, Compiler, Crash, Fact, Flag, Frame, Method};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,10 @@ impl Jvm {
         let release = self.release.as_deref()?;
         release.strip_prefix("1.").unwrap_or(release).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
+
+    pub fn is_on_windows(&self) -> bool {
+        self.platform.as_deref().is_some_and(|platform| platform.starts_with("windows"))
+    }
 }
 
 impl fmt::Display for Jvm {
@@ -71,58 +75,6 @@ pub struct CompilerThread {
     pub compilation: Option<Compilation>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Compiler {
-    C1,
-    C2,
-    Other,
-}
-
-/// How the functions begin that only C2 runs, besides those that name a phase.
-const C2_FUNCTIONS: &str = "C2Compiler::compile_method Compile:: Node:: Node_Backward_Iterator:: NodeHash:: PhaseIterGVN:: \
-    PhaseGVN:: PhaseValues:: PhaseTransform:: PhaseCFG:: PhaseLive:: PhaseIFG:: PhaseConservativeCoalesce:: \
-    PhaseAggressiveCoalesce:: PhaseOutput:: PhaseStringOpts:: Matcher:: GraphKit:: LibraryCallKit:: InlineTree:: \
-    JVMState:: IndexSet Scheduling:: Type:: TypeInt TypeLong:: TypePtr:: TypeOopPtr:: TypeInstPtr:: TypeAry TypeVect";
-const C1_FUNCTIONS: &str =
-    "Compiler::compile_method Compilation:: GraphBuilder:: LinearScan LIRGenerator:: LIR_Assembler:: Canonicalizer::";
-/// Classes whose names end like those of C2's nodes.
-const OTHER_NODES: [&str; 5] = ["BufferNode", "LinkedListNode", "ResolveNode", "SummaryNode", "RBNode"];
-
-impl Compiler {
-    /// The compiler whose code is on a stack, by the names of its functions.
-    pub fn of_frames(frames: &[Frame]) -> Option<Compiler> {
-        let in_vm = frames.iter().filter(|frame| frame.module.is_none() || frame.is_in_libjvm());
-        let functions = || in_vm.clone().filter_map(|frame| frame.function.as_deref());
-        let any_of = |starts: &str| {
-            functions().any(|function| starts.split_whitespace().any(|start| function.starts_with(start)))
-        };
-        let is_node_class = |class: &str| class.ends_with("Node") && !OTHER_NODES.contains(&class);
-        let mut classes = functions().filter_map(|function| Some(function.split_once("::")?.0));
-        if any_of(C1_FUNCTIONS) {
-            return Some(Compiler::C1);
-        }
-        // Both compilers install their code through the same function.
-        let has_phase = Phase::of_frames(frames).is_some_and(|phase| phase != Phase::Install);
-        (has_phase || any_of(C2_FUNCTIONS) || classes.any(is_node_class)).then_some(Compiler::C2)
-    }
-}
-
-impl Frame {
-    pub fn is_in_libjvm(&self) -> bool {
-        self.module.as_deref().is_some_and(|name| name.starts_with("libjvm.") || name.eq_ignore_ascii_case("jvm.dll"))
-    }
-}
-
-impl fmt::Display for Compiler {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Compiler::C1 => "C1",
-            Compiler::C2 => "C2",
-            Compiler::Other => "other",
-        })
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub compile_id: Fact<u32>,
@@ -146,6 +98,11 @@ impl fmt::Display for Task {
 impl CompilerThread {
     pub fn task(&self) -> Option<&Task> {
         self.task.as_ref().ok()?.as_ref()
+    }
+
+    /// What tells its compilation from its next.
+    pub fn compile_id(&self) -> Option<u32> {
+        self.task()?.compile_id.clone().ok()
     }
 
     /// `thread 4711: Foo::bar`
@@ -178,10 +135,7 @@ impl Evidence {
             (0..self.threads.len()).filter(|&i| self.threads[i].compilation.is_some()).collect();
         let find =
             |wanted: &dyn Fn(&CompilerThread) -> bool| compiling.iter().copied().find(|&i| wanted(&self.threads[i]));
-        let with_choices = |error: Error| {
-            let threads = compiling.iter().map(|&i| &self.threads[i]);
-            threads.fold(error, |error, thread| error.hint(thread.label()))
-        };
+        let with_choices = |error: Error| error.hints(compiling.iter().map(|&i| self.threads[i].label()));
         if let Some(id) = choice.given {
             return find(&|thread| thread.id == Some(id))
                 .ok_or_else(|| with_choices(Error::not_found(format!("thread {id} is not running a C2 compilation"))));
@@ -203,6 +157,6 @@ impl Evidence {
             None => Error::not_found("no C2 compilation is running")
                 .hint("`threads` shows what each compiler thread is doing."),
         };
-        self.caveats.iter().fold(error, Error::hint)
+        error.hints(&self.caveats)
     }
 }

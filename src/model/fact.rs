@@ -61,3 +61,13 @@ pub enum Provenance {
     /// The best reading of indirect evidence.
     Inferred,
 }
+
+impl Provenance {
+    pub fn name(self) -> &'static str {
+        match self {
+            Provenance::Stored => "stored",
+            Provenance::Recomputed => "recomputed",
+            Provenance::Inferred => "inferred",
+        }
+    }
+}

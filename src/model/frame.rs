@@ -34,3 +34,19 @@ pub enum Subject {
     Node(NodeId),
     Loop(LoopId),
 }
+
+impl Frame {
+    /// Empty for a frame that has none.
+    pub fn name(&self) -> &str {
+        self.function.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_in_libjvm(&self) -> bool {
+        self.module.as_deref().is_some_and(|name| name.starts_with("libjvm.") || name.eq_ignore_ascii_case("jvm.dll"))
+    }
+}
+
+/// A path's last part, whichever system it is from.
+pub fn file_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
+}

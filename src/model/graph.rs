@@ -45,6 +45,11 @@ impl Graph {
         edge.node().map(|id| self.node(id))
     }
 
+    /// `?` where the edge leads to no node.
+    pub fn index_text(&self, edge: Edge) -> String {
+        self.follow(edge).map_or("?".to_owned(), |node| node.idx.to_string())
+    }
+
     /// Every node, those that are only mentioned included.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = NodeRef<'_>> + Clone {
         (0..self.nodes.len()).map(|position| self.node(NodeId::at(position)))

@@ -42,6 +42,14 @@ pub struct SourcePosition {
     pub line: Option<u32>,
 }
 
+/// `Foo::bar @ bci:12 (line 5)`
+impl fmt::Display for SourcePosition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} @ bci:{}", self.method, self.bci)?;
+        self.line.iter().try_for_each(|line| write!(f, " (line {line})"))
+    }
+}
+
 /// One method of the inline tree, which is listed in preorder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InlineSite {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Edge, Provenance, table_id};
+use super::{Edge, Graph, Provenance, table_id};
 
 table_id! {
     /// A position in `LoopTree::loops`.
@@ -51,6 +51,23 @@ pub enum LoopRole {
     Post,
 }
 
+impl LoopRole {
+    /// The three loops that one is split into.
+    pub const SPLIT: [LoopRole; 3] = [LoopRole::Pre, LoopRole::Main, LoopRole::Post];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            LoopRole::Normal => "normal",
+            LoopRole::Pre => "pre",
+            LoopRole::Main => "main",
+            LoopRole::Post => "post",
+        }
+    }
+}
+
+/// The fields that make the tree. A fault begins with the field that it is about.
+const LINKS: [&str; 6] = ["_parent ", "_child ", "_next ", "_head ", "_tail ", "_phase "];
+
 impl Loop {
     pub fn new(parent: Option<LoopId>, nest: u32, head: Edge, tail: Edge) -> Self {
         Loop {
@@ -68,6 +85,16 @@ impl Loop {
             body: Vec::new(),
             faults: Vec::new(),
         }
+    }
+
+    /// `N12/N34`, as HotSpot names a loop.
+    pub fn name(&self, graph: &Graph) -> String {
+        format!("N{}/N{}", graph.index_text(self.head), graph.index_text(self.tail))
+    }
+
+    /// The faults of the tree itself, and not those of a loop's description.
+    pub fn broken_links(&self) -> impl Iterator<Item = &String> {
+        self.faults.iter().filter(|fault| LINKS.iter().any(|field| fault.starts_with(field)))
     }
 }
 

@@ -2,7 +2,10 @@
 //!
 //! Memory, a snapshot and a text report all end up here, so nothing above this module knows which it was given.
 
+pub mod caveat;
 mod compilation;
+mod compilation_ref;
+mod compiler;
 mod crash;
 mod evidence;
 mod fact;
@@ -10,6 +13,7 @@ mod flag;
 mod frame;
 mod graph;
 mod inlining;
+mod loop_head;
 mod loops;
 mod method_names;
 mod node;
@@ -20,6 +24,8 @@ mod text;
 mod types;
 
 pub use compilation::*;
+pub use compilation_ref::*;
+pub use compiler::*;
 pub use crash::*;
 pub use evidence::*;
 pub use fact::*;
@@ -27,6 +33,7 @@ pub use flag::*;
 pub use frame::*;
 pub use graph::*;
 pub use inlining::*;
+pub use loop_head::*;
 pub use loops::*;
 pub use method_names::*;
 pub use node::*;

@@ -46,6 +46,15 @@ impl Edge {
             _ => None,
         }
     }
+
+    /// The address of a bad pointer, and what is wrong with it.
+    pub fn fault(self) -> Option<(u64, &'static str)> {
+        match self {
+            Edge::Null | Edge::To(_) => None,
+            Edge::Wild(address) => Some((address, "not a node")),
+            Edge::Unreadable(address) => Some((address, "unreadable memory")),
+        }
+    }
 }
 
 /// How a node relates to the graph, from most to least current.
@@ -61,6 +70,18 @@ pub enum Presence {
     Foreign,
     /// Only its index is known, and perhaps its class: a report names it, or the command didn't need more.
     Mentioned,
+}
+
+impl Presence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Presence::Live => "live",
+            Presence::Detached => "detached",
+            Presence::Dead => "dead",
+            Presence::Foreign => "foreign",
+            Presence::Mentioned => "mentioned",
+        }
+    }
 }
 
 /// How a JDK spaces a node's line.

@@ -14,10 +14,3 @@ pub struct Sample {
     /// From asking the thread to stop to letting it go. An idle thread is not stopped.
     pub pause: Option<Duration>,
 }
-
-impl Sample {
-    /// What tells this compilation from the thread's next.
-    pub fn compile_id(&self) -> Option<u32> {
-        self.thread.task()?.compile_id.clone().ok()
-    }
-}

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Absence, Edge, NodeId};
@@ -14,9 +15,7 @@ pub struct Schedule {
 impl Schedule {
     /// Each node that is in a block, with that block.
     pub fn homes(&self) -> impl Iterator<Item = (NodeId, &Block)> {
-        self.blocks.iter().flat_map(|block| {
-            block.nodes.iter().chain(&block.unordered).filter_map(move |edge| Some((edge.node()?, block)))
-        })
+        self.blocks.iter().flat_map(|block| block.members().map(move |id| (id, block)))
     }
 }
 
@@ -65,6 +64,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn members(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().chain(&self.unordered).filter_map(|edge| edge.node())
+    }
+
     pub fn new(name: BlockName) -> Self {
         Block {
             name,
@@ -94,4 +97,9 @@ mod as_text {
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
+}
+
+/// For each scheduled node, the position of its block.
+pub fn block_positions(blocks: &[Block]) -> FxHashMap<NodeId, usize> {
+    blocks.iter().enumerate().flat_map(|(position, block)| block.members().map(move |id| (id, position))).collect()
 }

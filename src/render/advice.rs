@@ -96,8 +96,7 @@ pub fn files(page: &mut Page, explained: &Explanation, crash: &Crash) {
         page.context(format_args!("The replay file should be at {path}"));
     }
     if explained.evidence.origin == Origin::Report && explained.blame == Some(Blame::C2) {
-        let on_windows = jvm.platform.as_deref().is_some_and(|platform| platform.starts_with("windows"));
-        let which = if on_windows { "A core from Linux or macOS" } else { "A core" };
+        let which = if jvm.is_on_windows() { "A core from Linux or macOS" } else { "A core" };
         page.context(format_args!(
             "{which} would add the whole graph, the loop tree and the nodes that the frames held."
         ));

@@ -1,9 +1,9 @@
 //! The `# ` lines that say which compilation an answer is about.
 
 use super::Page;
-use crate::model::{Compilation, CompilerThread, Evidence};
+use crate::model::{CompilationRef, Evidence};
 
-pub fn compilation(page: &mut Page, evidence: &Evidence, thread: &CompilerThread, compilation: &Compilation) {
+pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilation }: CompilationRef) {
     let verifying =
         if compilation.loops.as_ref().is_ok_and(|tree| tree.verify_only) { " (verifying only)" } else { "" };
     page.context(format_args!("{}, {}, {}{verifying}", evidence.jvm, thread.label(), compilation.phase_text()));

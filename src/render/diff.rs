@@ -1,12 +1,12 @@
 //! What changed: `-` for a node or loop that is gone, `+` for a new one, `~` for one that differs.
 
 use super::{Page, loops, node};
-use crate::analysis::diff::{Basis, Change, Diff, LoopChange, NodeChange, Side};
-use crate::model::{Edge, LoopId, NodeRef};
+use crate::analysis::diff::{Basis, Change, Diff, LoopChange, NodeChange};
+use crate::model::{CompilationRef, Edge, LoopId, NodeRef};
 
-pub fn diff(page: &mut Page, before: Side, after: Side, diff: &Diff) {
+pub fn diff(page: &mut Page, before: CompilationRef, after: CompilationRef, diff: &Diff) {
     for (label, side) in [("before", before), ("after", after)] {
-        let Side { evidence, thread, compilation } = side;
+        let CompilationRef { evidence, thread, compilation } = side;
         page.context(format_args!("{label}: {}, {}, {}", evidence.jvm, thread.label(), compilation.phase_text()));
         evidence.caveats.iter().for_each(|caveat| page.context(format_args!("  {caveat}")));
     }
@@ -33,8 +33,8 @@ fn marked(page: &mut Page, mark: char, node: NodeRef) {
     page.line(format_args!("{mark} {}", node::line(node).to_string().trim()));
 }
 
-fn loop_change(page: &mut Page, before: Side, after: Side, change: &LoopChange) {
-    let line = |side: Side, id: Option<LoopId>| {
+fn loop_change(page: &mut Page, before: CompilationRef, after: CompilationRef, change: &LoopChange) {
+    let line = |side: CompilationRef, id: Option<LoopId>| {
         let each = side.compilation.loops.as_ref().ok()?.get(id?);
         Some(loops::line(side.graph(), each, false).trim().to_owned())
     };
@@ -50,7 +50,7 @@ fn loop_change(page: &mut Page, before: Side, after: Side, change: &LoopChange) 
     }
 }
 
-fn node_change(page: &mut Page, before: Side, after: Side, change: &NodeChange) {
+fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, change: &NodeChange) {
     let (old, new) = (before.graph().node(change.before), after.graph().node(change.after));
     marked(page, '~', new);
     if old.idx != new.idx {

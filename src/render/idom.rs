@@ -91,7 +91,7 @@ impl IdomText<'_> {
 
     fn in_loop(&self, page: &mut Page, label: impl Display, control: Option<NodeId>) {
         if let (Ok(tree), Some(id)) = (&self.structure.tree, control.and_then(|id| self.structure.loop_of(id))) {
-            let how = if self.structure.is_stored() { "stored" } else { "recomputed" };
+            let how = self.structure.provenance.name();
             page.context(format_args!("{label} ({how}): {}", loops::line(self.graph(), tree.get(id), false).trim()));
         }
     }

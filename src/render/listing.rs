@@ -6,7 +6,7 @@ use std::thread;
 use super::node::Labels;
 use super::{Page, node};
 use crate::analysis::search;
-use crate::model::{Edge, Graph, JvmStateId, NodeId, NodeRef, Presence};
+use crate::model::{Graph, JvmStateId, NodeId, NodeRef, Presence};
 
 /// A node's line after `prefix`, and what is wrong with the node.
 pub fn line(page: &mut Page, prefix: impl Display, node: NodeRef) {
@@ -33,12 +33,8 @@ pub fn remarks(page: &mut Page, node: NodeRef) {
         None => {}
     }
     for (accessor, edges) in [("in", &node.inputs), ("raw_out", &node.outputs)] {
-        let mut bad = edges.iter().enumerate().filter_map(|(position, edge)| match edge {
-            Edge::Wild(address) => Some((position, address, "not a node")),
-            Edge::Unreadable(address) => Some((position, address, "unreadable memory")),
-            _ => None,
-        });
-        if let Some((position, address, why)) = bad.next() {
+        let mut bad = edges.iter().enumerate().filter_map(|(position, edge)| Some((position, edge.fault()?)));
+        if let Some((position, (address, why))) = bad.next() {
             let more = Some(bad.count()).filter(|&more| more > 0).map(|more| format!(", like {more} more"));
             page.fault(format_args!(
                 "{node}: {accessor}({position}) is {address:#x}: {why}{}",
@@ -130,7 +126,6 @@ pub fn details(page: &mut Page, node: NodeRef, witness: Option<NodeRef>) {
 fn positions(page: &mut Page, graph: &Graph, label: impl Display, state: JvmStateId) {
     for (depth, position) in graph.jvm_state(state).positions.iter().enumerate() {
         let label: &dyn Display = if depth == 0 { &label } else { &"  inlined into" };
-        let line = position.line.map(|line| format!(" (line {line})")).unwrap_or_default();
-        page.context(format_args!("  {label}: {} @ bci:{}{line}", position.method, position.bci));
+        page.context(format_args!("  {label}: {position}"));
     }
 }

@@ -2,29 +2,20 @@
 
 use super::Page;
 use crate::analysis::structure::Structure;
-use crate::model::{Compilation, Edge, Graph, Loop, LoopId, LoopTree};
+use crate::model::{Compilation, Graph, Loop, LoopId, LoopTree};
 
 /// Deeper than any real nest; a larger `_nest` is damage, and must not cost a screen of spaces.
 const MAX_INDENT: usize = 512;
-
-fn index(graph: &Graph, edge: Edge) -> String {
-    graph.follow(edge).map_or("?".to_owned(), |node| node.idx.to_string())
-}
-
-/// `N12/N34`
-pub fn name(graph: &Graph, each: &Loop) -> String {
-    format!("N{}/N{}", index(graph, each.head), index(graph, each.tail))
-}
 
 pub fn indent(each: &Loop) -> usize {
     (2 * each.nest as usize).min(MAX_INDENT)
 }
 
 pub fn line(graph: &Graph, each: &Loop, with_body: bool) -> String {
-    let indices = || each.body.iter().map(|&node| format!(" {}", index(graph, node))).collect::<String>();
+    let indices = || each.body.iter().map(|&node| format!(" {}", graph.index_text(node))).collect::<String>();
     let body = if with_body { format!(" body={{{} }}", indices()) } else { String::new() };
     let indent = indent(each);
-    format!("{:indent$}Loop: {} {}{body}{}", "", name(graph, each), each.description, each.trailer)
+    format!("{:indent$}Loop: {} {}{body}{}", "", each.name(graph), each.description, each.trailer)
 }
 
 /// What is wrong with a loop that its own fields show.
@@ -45,7 +36,7 @@ pub fn tree(page: &mut Page, graph: &Graph, tree: &LoopTree, top: Option<LoopId>
 pub fn line_and_faults(page: &mut Page, graph: &Graph, each: &Loop, with_body: bool) {
     page.line(line(graph, each, with_body));
     for fault in faults(graph, each) {
-        page.fault(format_args!("loop {}: {fault}", name(graph, each)));
+        page.fault(format_args!("loop {}: {fault}", each.name(graph)));
     }
 }
 

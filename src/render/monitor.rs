@@ -37,7 +37,7 @@ pub fn sample(page: &mut Page, sample: &Sample, now: Duration, age: Duration) {
         Ok(Some(task)) => task.to_string(),
         Err(why) => format!("unknown: {why}"),
     };
-    let compile_id = sample.compile_id().map_or("?".to_owned(), |id| id.to_string());
+    let compile_id = sample.thread.compile_id().map_or("?".to_owned(), |id| id.to_string());
     let [nodes, arenas] = cells(Size::of(sample));
     let phase = thread.compilation.as_ref().map_or("-".to_owned(), Compilation::phase_text);
     row(page, [&at, &id, &compiler, &compile_id, &seconds(age), &nodes, &arenas, &phase, &method]);

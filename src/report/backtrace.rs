@@ -5,7 +5,7 @@ use std::mem::take;
 use super::draft::compilation_of;
 use super::reader::Reader;
 use super::{hex, names, pattern};
-use crate::model::{Absence, Compiler, CompilerThread, Failure, Frame, Task, ThreadId, error_handler_depth};
+use crate::model::{Absence, Compiler, CompilerThread, Failure, Frame, Task, ThreadId, error_handler_depth, file_name};
 use crate::target::Os;
 
 const MAX_FRAMES: usize = 10_000;
@@ -157,7 +157,7 @@ pub fn close(reader: &mut Reader) {
 }
 
 fn handler_depth(frames: &[Frame]) -> usize {
-    let names = || frames.iter().map(|frame| frame.function.as_deref().unwrap_or_default());
+    let names = || frames.iter().map(Frame::name);
     // Any program has signal handlers.
     let is_jvms =
         names().any(|name| ["VMError::", "report_vm_", "JVM_handle_"].iter().any(|start| name.starts_with(start)));
@@ -190,10 +190,10 @@ fn to_frame(printed: &Printed) -> Frame {
     let text = printed.text.trim();
     let mut frame = Frame { inlined: text.contains("[inlined]"), ..Frame::default() };
     if let Some(source) = pattern!(r" at +([^ ]+?):(\d+)(?::\d+)?(?: \[\w+\])*$").captures(text) {
-        (frame.file, frame.line) = (Some(names::file(&source[1])), source[2].parse().ok());
+        (frame.file, frame.line) = (Some(file_name(&source[1])), source[2].parse().ok());
     }
     if printed.is_gdbs {
-        frame.module = pattern!(r"\) +from +(.+)$").captures(text).map(|library| names::file(&library[1]));
+        frame.module = pattern!(r"\) +from +(.+)$").captures(text).map(|library| file_name(&library[1]));
         let whole = Some(text).filter(|text| text.contains('('));
         frame.function = if text.starts_with('<') { Some(text.to_owned()) } else { whole.and_then(names::function) };
     } else if let Some((module, rest)) = text.split_once('`') {
@@ -241,7 +241,7 @@ fn failure(handler: &[Printed]) -> Option<Failure> {
     let unnamed = if is_in("report_fatal") { "fatal error" } else { "Internal Error" };
     let message =
         argument(handler, &["message", "error_msg"]).or_else(|| is_in("report_").then(|| unnamed.to_owned()))?;
-    let file = argument(handler, &["filename", "file"]).as_deref().map(names::file);
+    let file = argument(handler, &["filename", "file"]).as_deref().map(file_name);
     let line = argument(handler, &["lineno", "line"]).and_then(|line| line.parse().ok());
     Some(Failure::Check { message, detail, file, line })
 }

@@ -139,7 +139,7 @@ impl Draft {
     }
 
     pub fn finish(mut self, mut frames: Vec<Frame>, mut caveats: Vec<String>) -> Evidence {
-        frames.drain(..error_handler_depth(frames.iter().map(|frame| frame.function.as_deref().unwrap_or_default())));
+        frames.drain(..error_handler_depth(frames.iter().map(Frame::name)));
         let crash = (self.has_crashed() || self.loose.failure.is_some()).then(|| self.crash(frames.clone()));
         let jvm = self.jvm(&mut caveats);
         caveats.extend(self.may_be_cut.then(|| "the text has no final line break, so its last line may be cut".into()));

@@ -62,8 +62,7 @@ impl Flags {
         if self.by_name.get("DumpReplayDataOnError").is_some_and(|(flag, _)| flag.value == "false") {
             return Some(ReplayFile::TurnedOff);
         }
-        let pid = pid.map_or("%p".to_owned(), |pid| pid.to_string());
-        Some(ReplayFile::At(self.replay_file.as_ref()?.replace("%p", &pid).as_str().into()))
+        Some(ReplayFile::named(self.replay_file.as_ref()?, pid))
     }
 
     pub fn to_model(&self) -> Vec<Flag> {

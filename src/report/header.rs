@@ -2,7 +2,7 @@
 
 use super::reader::{Awaited, Reader};
 use super::{hex, names, pattern};
-use crate::model::{Absence, Compiler, CoreDump, Failure, Flag, Jvm, Phase, ReplayFile, Task, ThreadKind};
+use crate::model::{Absence, Compiler, CoreDump, Failure, Flag, Jvm, Phase, ReplayFile, Task, ThreadKind, file_name};
 
 const INTERNAL_ERROR: &str = "Internal Error";
 
@@ -62,12 +62,7 @@ pub fn headline(reader: &mut Reader, line: &str) -> bool {
         _ => {
             reader.awaited = Awaited::Message(String::new());
             let line = found.get(3).and_then(|line| line.as_str().parse().ok());
-            Failure::Check {
-                message: INTERNAL_ERROR.into(),
-                detail: None,
-                file: path.as_deref().map(names::file),
-                line,
-            }
+            Failure::Check { message: INTERNAL_ERROR.into(), detail: None, file: path.as_deref().map(file_name), line }
         }
     });
     true

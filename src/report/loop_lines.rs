@@ -92,11 +92,10 @@ fn describe(bare: Loop, text: &str, node: impl FnMut(u32) -> Edge) -> Loop {
     let (description, rest) = text.split_once(" body={").unwrap_or((text, ""));
     let (body, trailer) = rest.split_once('}').unwrap_or_default();
     let has = |word: &str| text.split(' ').any(|each| each == word);
-    let roles =
-        [("pre", LoopRole::Pre), ("main", LoopRole::Main), ("post", LoopRole::Post), ("counted", LoopRole::Normal)];
+
     Loop {
         irreducible: has("IRREDUCIBLE"),
-        role: roles.into_iter().find(|(word, _)| has(word)).map(|(_, role)| role),
+        role: LoopRole::SPLIT.into_iter().find(|role| has(role.name())).or(has("counted").then_some(LoopRole::Normal)),
         strip_mined: has("strip_mined"),
         description: description.to_owned(),
         trailer: trailer.to_owned(),

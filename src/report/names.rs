@@ -37,10 +37,6 @@ pub fn function(printed: &str) -> Option<String> {
     (!name.is_empty() && name != "??").then(|| name.to_owned())
 }
 
-pub fn file(path: &str) -> String {
-    path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
-}
-
 /// From a class's name with dots or slashes. The VM writes what isn't ASCII as `\u00f6`.
 pub fn method(holder: &str, name: &str, signature: Option<&str>) -> Method {
     // Only for printing does the VM put a slash before a hidden class's address.

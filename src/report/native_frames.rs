@@ -2,7 +2,7 @@
 
 use super::reader::{Awaited, Reader};
 use super::{hex, names, pattern};
-use crate::model::{CodeKind, Frame, ThreadKind, error_handler_depth};
+use crate::model::{CodeKind, Frame, ThreadKind, error_handler_depth, file_name};
 
 /// The VM prints 100 unless told otherwise.
 const MAX_FRAMES: usize = 1000;
@@ -80,7 +80,7 @@ fn parse(line: &str) -> Option<NativeFrame> {
         code: Some(code),
     };
     if let Some(found) = in_library.captures(line) {
-        let frame = Frame { module: Some(names::file(&found[2])), offset: hex(&found[3]), ..Frame::default() };
+        let frame = Frame { module: Some(file_name(&found[2])), offset: hex(&found[3]), ..Frame::default() };
         let code = if frame.is_in_libjvm() { CodeKind::Vm } else { CodeKind::Native };
         let mut frame = NativeFrame { frame, code: Some(code) };
         name(&mut frame.frame, &found[4]);
@@ -97,7 +97,7 @@ fn parse(line: &str) -> Option<NativeFrame> {
 /// From `Foo::bar(int)+0x21  (foo.cpp:12)`.
 fn name(frame: &mut Frame, text: &str) {
     if let Some(source) = pattern!(r"\(([^ ():]+):(\d+)\)$").captures(text) {
-        (frame.file, frame.line) = (Some(names::file(&source[1])), source[2].parse().ok());
+        (frame.file, frame.line) = (Some(file_name(&source[1])), source[2].parse().ok());
     }
     // A name is whole if something follows it.
     if let Some(found) = pattern!(r"^(.+)\+(0x[[:xdigit:]]+)").captures(text) {

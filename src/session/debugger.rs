@@ -1,11 +1,11 @@
 //! What gdb and lldb lend to a command, beside the target itself.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock};
 
-use once_cell::sync::Lazy;
+use parking_lot::Mutex;
 
-use super::Session;
+use super::{JvmMemory, Session};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::hotspot::compiler_threads;
@@ -15,7 +15,7 @@ use crate::target::{Selection, Target};
 /// A thread of a process, by the debugger's id.
 type SelectedThread = (Option<u32>, ThreadId);
 
-static THREAD_IDS: Lazy<Mutex<HashMap<SelectedThread, ThreadId>>> = Lazy::new(Mutex::default);
+static THREAD_IDS: LazyLock<Mutex<HashMap<SelectedThread, ThreadId>>> = LazyLock::new(Mutex::default);
 
 pub trait Debugger {
     /// `None` while it has no process and no core.
@@ -82,14 +82,14 @@ impl Session {
         search.suggestions.extend(settings.suggestions);
         search.sysroot = search.sysroot.or(settings.sysroot);
         search.offline = settings.offline;
-        Ok(Session::Memory { target, search })
+        Ok(Session::Memory(JvmMemory::new(target, search)))
     }
 
     /// The debugger's selected thread, by HotSpot's id. On macOS and from outside a container the two differ.
     pub fn selected_thread(&self) -> Option<ThreadId> {
-        let Session::Memory { target, .. } = self else { return None };
+        let Session::Memory(JvmMemory { target, .. }) = self else { return None };
         let Selection { thread, sp } = target.selection()?;
-        let (key, known) = ((target.pid(), thread), || THREAD_IDS.lock().expect("no panic holds the lock"));
+        let (key, known) = ((target.pid(), thread), || THREAD_IDS.lock());
         if let Some(&id) = known().get(&key) {
             return Some(id);
         }

@@ -1,6 +1,7 @@
 //! An open target of any kind, as the commands and the Python API see it.
 
 mod debugger;
+mod memory;
 mod open;
 mod reference;
 mod text;
@@ -8,20 +9,19 @@ mod text;
 use std::sync::Arc;
 
 pub use debugger::{Debugger, Evaluated, Token, Trap, TrapStates};
-pub use reference::Reference;
+pub use memory::JvmMemory;
+pub use reference::{Directory, Reference};
 
-use crate::analysis::diff::Side;
 use crate::c2::{Request, Scope, Threads, read_evidence};
-use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::hotspot::{Libraries, Vm};
-use crate::model::{Compilation, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
+use crate::hotspot::Vm;
+use crate::model::{Compilation, CompilationRef, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
 use crate::report::Report;
-use crate::target::{Memory, Target};
+use crate::target::Target;
 
 pub enum Session {
     /// Read afresh for every question, because a live target may have run.
-    Memory { target: Arc<dyn Target>, search: Search },
+    Memory(JvmMemory),
     /// A snapshot or a text report.
     Stored(Arc<Evidence>),
     /// A text with more than one crash.
@@ -29,6 +29,7 @@ pub enum Session {
 }
 
 /// The evidence, and the compilation in it that a question is about.
+#[derive(Clone)]
 pub struct Focus {
     pub evidence: Arc<Evidence>,
     pub position: usize,
@@ -37,7 +38,7 @@ pub struct Focus {
 impl Session {
     pub fn evidence(&self, request: Request) -> Result<Arc<Evidence>> {
         match self {
-            Session::Memory { .. } => Ok(Arc::new(read_evidence(&self.vm()?, request)?)),
+            Session::Memory(_) => Ok(Arc::new(read_evidence(&self.vm()?, request)?)),
             Session::Stored(evidence) => Ok(evidence.clone()),
             Session::Several(reports) => text::choose(reports, request.threads),
         }
@@ -51,14 +52,12 @@ impl Session {
     }
 
     /// All that can be read, to be saved. With a thread given, only it and one that crashed are kept.
-    pub fn whole(self, thread: Option<ThreadId>) -> Result<Evidence> {
+    pub fn whole(&self, thread: Option<ThreadId>) -> Result<Evidence> {
         let threads = match self {
             Session::Several(_) => Threads::Chosen(self.thread_choice(thread)),
             _ => Threads::All,
         };
-        let shared = self.evidence(Request { scope: Scope::Diagnosis, threads })?;
-        drop(self); // or else stored evidence would have to be copied
-        let mut evidence = Arc::unwrap_or_clone(shared);
+        let mut evidence = Arc::unwrap_or_clone(self.evidence(Request { scope: Scope::Diagnosis, threads })?);
         if let (Some(id), Threads::All) = (thread, threads) {
             evidence.choose_thread(ThreadChoice { given: thread, selected: None })?;
             evidence.threads.retain(|each| each.id == thread || each.crashed);
@@ -71,16 +70,15 @@ impl Session {
         ThreadChoice { given, selected: self.selected_thread() }
     }
 
-    /// Where DWARF was looked for, if the answers have to do without it.
     pub fn missing_dwarf(&self) -> Option<&'static Error> {
-        let Session::Memory { target, search } = self else { return None };
-        Libraries::find(&Memory::new(target.as_ref()), search).ok()?.build.missing_dwarf.as_ref()
+        let Session::Memory(jvm) = self else { return None };
+        jvm.missing_dwarf()
     }
 
     /// The JVM's memory, for the few questions that the model can't answer.
     pub fn vm(&self) -> Result<Vm<'_>> {
         match self {
-            Session::Memory { target, search } => Vm::open(target.as_ref(), search),
+            Session::Memory(jvm) => jvm.vm(),
             Session::Stored(_) | Session::Several(_) => {
                 Err(Error::unavailable("this needs the JVM's memory, which only a core or a process has"))
             }
@@ -97,11 +95,19 @@ impl Focus {
         self.thread().compilation.as_ref().expect("only a compiling thread is chosen")
     }
 
-    pub fn side(&self) -> Side<'_> {
-        Side { evidence: &self.evidence, thread: self.thread(), compilation: self.compilation() }
+    pub fn subject(&self) -> CompilationRef<'_> {
+        CompilationRef { evidence: &self.evidence, thread: self.thread(), compilation: self.compilation() }
     }
 
     pub fn graph(&self) -> &Graph {
         &self.compilation().graph
+    }
+
+    /// Fails if no node is known.
+    pub fn require_graph(&self) -> Result<&Graph> {
+        match &self.graph().root {
+            Err(why) if self.graph().nodes.is_empty() => Err(why.blocks("the graph").hints(&self.evidence.caveats)),
+            _ => Ok(self.graph()),
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Session;
+use super::{JvmMemory, Session};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -23,14 +23,14 @@ impl Session {
         let file = if is_input { io::stdin().as_fd().try_clone_to_owned().map(File::from) } else { File::open(path) };
         let name = if is_input { Path::new("standard input") } else { path };
         let opened = file.map_err(unreadable).and_then(|file| Self::from_file(file, search));
-        opened.map_err(|error| Error { message: format!("{}: {}", name.display(), error.message), ..error })
+        opened.map_err(|error| error.about(name.display()))
     }
 
     fn from_file(file: File, search: Search) -> Result<Session> {
         let length = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
         let start = read_start(&file)?;
         if Core::is_announced_by(&start) && length.is_some() {
-            return Ok(Session::Memory { target: Arc::new(Core::open(file)?), search });
+            return Ok(Session::Memory(JvmMemory::new(Arc::new(Core::open(file)?), search)));
         }
         let compression = Compression::announced_by(&start);
         let whole = Cursor::new(start).chain(file);
@@ -43,7 +43,7 @@ impl Session {
         let start = read_start(&mut stream)?;
         let whole = start.as_slice().chain(stream);
         if Core::is_announced_by(&start) {
-            return Ok(Session::Memory { target: Arc::new(Core::from_stream(whole)?), search });
+            return Ok(Session::Memory(JvmMemory::new(Arc::new(Core::from_stream(whole)?), search)));
         }
         if crate::snapshot::is_snapshot(&start) {
             return Ok(Session::Stored(Arc::new(crate::snapshot::decode(whole)?)));
@@ -58,7 +58,7 @@ impl Session {
 
     #[cfg(target_os = "linux")]
     pub fn attach(pid: u32, search: Search) -> Result<Session> {
-        Ok(Session::Memory { target: Arc::new(crate::target::Process::open(pid)?), search })
+        Ok(Session::Memory(JvmMemory::new(Arc::new(crate::target::Process::open(pid)?), search)))
     }
 
     #[cfg(not(target_os = "linux"))]

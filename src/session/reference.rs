@@ -54,10 +54,13 @@ impl Reference {
 
     /// The same for a list, which may be as long as the graph.
     pub fn nodes(references: &[Self], graph: &Graph) -> Result<Vec<NodeId>> {
-        let addresses = graph.all().filter(|_| references.len() > 1);
-        let known: FxHashMap<_, _> =
-            addresses.filter_map(|node| Some((Self::Address(node.address?), node.id))).collect();
-        references.iter().map(|each| known.get(each).copied().map_or_else(|| Ok(each.node(graph)?.id), Ok)).collect()
+        match references {
+            [] | [_] | [_, _] => references.iter().map(|each| Ok(each.node(graph)?.id)).collect(),
+            _ => {
+                let directory = Directory::of(graph);
+                references.iter().map(|&each| directory.find(each, graph)).collect()
+            }
+        }
     }
 
     /// A loop by its head, or by its own address.
@@ -79,6 +82,27 @@ impl Reference {
     }
 }
 
+/// Finds a node in constant time.
+pub struct Directory(FxHashMap<Reference, NodeId>);
+
+impl Directory {
+    pub fn of(graph: &Graph) -> Self {
+        // Of several with one index the most current comes last, and so stays.
+        let mut nodes: Vec<_> = graph.all().rev().collect();
+        nodes.sort_by_cached_key(|node| std::cmp::Reverse((node.old, node.presence)));
+        let names = nodes.into_iter().flat_map(|node| {
+            let old = node.old.then_some(Reference::OldIndex(node.idx));
+            let all = [Some(Reference::Index(node.idx)), old, node.address.map(Reference::Address)];
+            all.into_iter().flatten().map(move |name| (name, node.id))
+        });
+        Directory(names.collect())
+    }
+
+    pub fn find(&self, reference: Reference, graph: &Graph) -> Result<NodeId> {
+        self.0.get(&reference).map_or_else(|| Ok(reference.node(graph)?.id), |&id| Ok(id))
+    }
+}
+
 impl Session {
     /// A compilation's whole graph, with `nodes` in it even if no edge leads to them. Fails if there is no graph.
     pub fn focus_on(&self, thread: Option<ThreadId>, nodes: &[Reference]) -> Result<Focus> {
@@ -90,16 +114,12 @@ impl Session {
         let request = Request { scope: Scope::Everything, threads: Threads::Chosen(choice) };
         let addresses: Vec<u64> = nodes.iter().filter_map(address).collect();
         let evidence = match self {
-            Session::Memory { .. } => Arc::new(read_evidence_with(&self.vm()?, request, &addresses)?),
+            Session::Memory(_) => Arc::new(read_evidence_with(&self.vm()?, request, &addresses)?),
             _ => self.evidence(request)?,
         };
         let focus = Focus { position: evidence.choose_thread(choice)?, evidence };
-        match &focus.graph().root {
-            Err(why) if focus.graph().nodes.is_empty() => {
-                Err(focus.evidence.caveats.iter().fold(why.blocks("the graph"), Error::hint))
-            }
-            _ => Ok(focus),
-        }
+        focus.require_graph()?;
+        Ok(focus)
     }
 }
 

@@ -36,7 +36,7 @@ pub fn choose(reports: &[Report], threads: Threads) -> Result<Arc<Evidence>> {
         format!("lines {} to {}, {label}", report.lines.start(), report.lines.end())
     };
     let error = Error::usage(format!("the text holds {} crashes", reports.len()));
-    Err(reports.iter().take(MAX_LISTED).map(describe).fold(error, Error::hint).hint(
+    Err(error.hints(reports.iter().take(MAX_LISTED).map(describe)).hint(
         "`explain` reads them all. For other commands, choose one with --thread ID, or cut its lines out with sed -n.",
     ))
 }

@@ -2,9 +2,7 @@
 
 use super::aliases::Aliases;
 use super::texts;
-use crate::model::{Evidence, Frame, Origin};
-
-const CAVEAT: &str = "the names of classes, methods and fields are anonymised";
+use crate::model::{Evidence, Frame, Origin, caveat};
 
 /// Libraries whose frames say nothing about the application.
 const SYSTEM_LIBRARIES: [&str; 6] = ["libjvm.", "jvm.dll", "libc.", "libc-", "libpthread", "libsystem_"];
@@ -23,11 +21,7 @@ pub fn anonymize(evidence: &mut Evidence) {
     }
     // Last, because only by now is it known which words are names.
     texts::sentences(evidence).for_each(|text| *text = aliases.sentence(text));
-    evidence.caveats.push(CAVEAT.to_owned());
-}
-
-pub fn is_anonymized(evidence: &Evidence) -> bool {
-    evidence.caveats.iter().any(|caveat| caveat == CAVEAT)
+    evidence.caveats.push(caveat::ANONYMIZED.to_owned());
 }
 
 /// A frame of the application's native or compiled code names it too.

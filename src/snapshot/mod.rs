@@ -11,7 +11,6 @@ mod redact;
 mod texts;
 mod validate;
 
-pub use anonymize::is_anonymized;
 pub use file::{VERSION, is_snapshot};
 
 use crate::error::{Error, Result};
@@ -20,7 +19,7 @@ use crate::model::Evidence;
 /// The bytes of a snapshot.
 pub fn encode(mut evidence: Evidence, anonymize: bool) -> Result<Vec<u8>> {
     redact::redact(&mut evidence);
-    if anonymize && !is_anonymized(&evidence) {
+    if anonymize && !evidence.is_anonymized() {
         anonymize::anonymize(&mut evidence);
     }
     // Whoever receives the file may never see the core, so it must not turn out to be unreadable there.

@@ -6,12 +6,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use nix::errno::Errno;
 use nix::sys::ptrace::{self, Options, regset};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
+use parking_lot::Mutex;
 
 use super::{Arch, Mapping, Module, Registers, Target, path_of};
 use crate::error::{Error, Result};
@@ -47,7 +47,7 @@ impl Process {
 
     /// `thread` comes from the JVM's memory, so it is believed only if the kernel agrees.
     fn our_id(&self, thread: ThreadId) -> Option<Pid> {
-        let mut known = self.our_ids.lock().expect("no panic holds the lock");
+        let mut known = self.our_ids.lock();
         let guess = known.get(&thread).copied().unwrap_or(Pid::from_raw(thread.try_into().ok()?));
         if self.own_id(guess) == Some(thread) {
             return Some(guess);
@@ -149,7 +149,7 @@ impl Target for Process {
     fn pause(&self, thread: ThreadId) -> Result<()> {
         let Some(thread) = self.our_id(thread) else { return Ok(()) };
         match ptrace::seize(thread, Options::empty()).and_then(|()| ptrace::interrupt(thread)) {
-            Ok(()) => self.paused.lock().expect("no panic holds the lock").extend(wait_for_stop(thread)),
+            Ok(()) => self.paused.lock().extend(wait_for_stop(thread)),
             Err(Errno::ESRCH) => {}
             Err(cause) => return Err(refusal(self.pid, &cause.into())),
         }
@@ -165,7 +165,7 @@ impl Target for Process {
     }
 
     fn resume(&self) {
-        for Paused { thread, signal } in self.paused.lock().expect("no panic holds the lock").drain(..) {
+        for Paused { thread, signal } in self.paused.lock().drain(..) {
             // SAFETY: no memory is passed. nix's wrapper can't represent real-time signals.
             let failed = unsafe { libc::ptrace(libc::PTRACE_DETACH, thread.as_raw(), 0, signal as libc::c_long) } != 0;
             if failed {

@@ -6,7 +6,7 @@ use super::dominance::find_pin;
 use super::inspection::is_known;
 use super::pattern::{Match, Pattern, mismatch};
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::{LoopRole, NodeRef, TypeKind};
+use crate::model::{LoopRole, NodeRef};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -61,10 +61,7 @@ impl<'g> Counter<'g> {
     }
 
     fn stride_value(&self) -> Option<i64> {
-        match self.stride.bottom_type()?.kind {
-            TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } if lo == hi => Some(lo),
-            _ => None,
-        }
+        self.stride.bottom_type()?.kind.constant()
     }
 }
 
@@ -92,11 +89,9 @@ fn counted_loop(inspection: &Inspection) -> Outcome {
     Ok(inspection.each(HEADS).filter(|&head| inspection.is_reachable(head)).filter_map(violation).collect())
 }
 
-/// What a head's own text says: `pre of N363`. Unrolling gives a main loop a new head, and the index goes stale.
+/// With the index of its main loop. Unrolling gives a main loop a new head, and the index goes stale.
 fn role(head: NodeRef) -> (LoopRole, Option<u32>) {
-    let roles = [("pre of N", LoopRole::Pre), ("main of N", LoopRole::Main), ("post of N", LoopRole::Post)];
-    let found = roles.into_iter().find_map(|(words, role)| Some((role, head.spec.as_str().split_once(words)?.1)));
-    found.map_or((LoopRole::Normal, None), |(role, rest)| (role, rest.split(' ').next().and_then(|it| it.parse().ok())))
+    head.loop_role().unwrap_or((LoopRole::Normal, None))
 }
 
 fn pre_main_post(inspection: &Inspection) -> Outcome {
@@ -114,7 +109,7 @@ fn pre_main_post(inspection: &Inspection) -> Outcome {
 }
 
 fn out_of_order(inspection: &Inspection, head: NodeRef, own: LoopRole, main: NodeRef) -> Option<Violation> {
-    let word = if own == LoopRole::Pre { "pre" } else { "post" };
+    let word = own.name();
     let direction = |head| Some(Counter::of(head).ok()?.stride_value()?.signum());
     let fault = if matches!(role(main).0, LoopRole::Pre | LoopRole::Post) {
         "that is itself a pre or post loop"

@@ -1,6 +1,6 @@
 //! What the checks report.
 
-use crate::model::{LoopId, NodeId, NodeRef};
+use crate::model::{NodeId, NodeRef};
 
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
@@ -34,8 +34,7 @@ pub struct Finding {
     pub expected: &'static str,
     /// The node at fault first.
     pub nodes: Vec<NodeId>,
-    /// The loop concerned, in the compilation's own tree.
-    pub in_loop: Option<LoopId>,
+
     /// Nodes whose lines show the fault: early, the LCA, the dominator chain.
     pub exhibits: Vec<Exhibit>,
     /// The command that shows more, without `c2-` or a target: `idom 626 647`.
@@ -77,7 +76,7 @@ impl Finding {
 pub(super) struct Violation {
     pub message: String,
     pub nodes: Vec<NodeId>,
-    pub in_loop: Option<LoopId>,
+
     pub exhibits: Vec<Exhibit>,
     pub command: String,
     /// Why C2 may leave this one behind even between transformations.

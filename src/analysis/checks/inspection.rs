@@ -6,14 +6,11 @@ use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::placement::{Placements, Spot};
 use crate::model::{
-    Absence, Compilation, CompilerThread, Edge, Evidence, Graph, LoopTree, NodeId, NodeRef, Origin, Presence,
-    Provenance,
+    Absence, Compilation, CompilationRef, Edge, Graph, LoopTree, NodeId, NodeRef, Origin, Presence, Provenance,
 };
 
 /// No system maps anything this low, or hands user space an address this high.
 const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
-/// The words of the caveats that tell of missing memory. Others, such as replaced names, excuse no bad pointer.
-const LACKS: &[&str] = &["is truncated", "lacks pages"];
 
 pub struct Inspection<'e> {
     pub compilation: &'e Compilation,
@@ -45,7 +42,7 @@ impl Classes {
 
 impl<'e> Inspection<'e> {
     pub fn new(
-        (evidence, thread, compilation): (&Evidence, &'e CompilerThread, &'e Compilation),
+        CompilationRef { evidence, thread, compilation }: CompilationRef<'e>,
         flow: &'e ControlFlow,
         dominators: &'e Dominators,
         placements: &'e Placements,
@@ -60,7 +57,7 @@ impl<'e> Inspection<'e> {
             moment: Moment::of(evidence, thread, compilation),
             gap: None,
             is_text: evidence.origin == Origin::Report,
-            may_lack_memory: evidence.caveats.iter().any(|caveat| LACKS.iter().any(|words| caveat.contains(words))),
+            may_lack_memory: evidence.may_lack_memory(),
             live: vec![Vec::new(); graph.classes.len()],
             on_worklist: vec![false; graph.nodes.len()],
         };
@@ -174,10 +171,10 @@ impl<'e> Inspection<'e> {
     }
 
     pub fn judge(&self, check: &Check, violation: Violation) -> Finding {
-        let Violation { message, nodes, in_loop, exhibits, command, excuse } = violation;
+        let Violation { message, nodes, exhibits, command, excuse } = violation;
         let severity = self.moment.excuse(check.holds).or(excuse).map_or(Severity::Error, Severity::InFlux);
         let (check, expected) = (check.name, check.expects);
-        Finding { check, severity, message, expected, nodes, in_loop, exhibits, command, follow_ons: Vec::new() }
+        Finding { check, severity, message, expected, nodes, exhibits, command, follow_ons: Vec::new() }
     }
 }
 

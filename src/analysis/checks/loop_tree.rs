@@ -2,7 +2,7 @@
 
 use super::inspection::is_known;
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::{Absence, Loop, LoopId, LoopTree, NodeRef, Presence};
+use crate::model::{Absence, Loop, LoopTree, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -31,33 +31,22 @@ pub const CHECKS: &[Check] = &[
     },
 ];
 
-/// A loop's faults begin with the field that they are about. The others are in its description.
-const LINKS: &[&str] = &["_parent ", "_child ", "_next ", "_head ", "_tail ", "_phase "];
 /// The function that takes the head for a Loop, and all that it calls.
 const NEEDS_A_LOOP_HEAD: &str = "IdealLoopTree::iteration_split_impl";
 
-/// `N12/N34`, as HotSpot names a loop.
-fn name(inspection: &Inspection, each: &Loop) -> String {
-    let index = |edge| inspection.graph.follow(edge).map_or("?".to_owned(), |node| node.idx.to_string());
-    format!("N{}/N{}", index(each.head), index(each.tail))
-}
-
-fn about(inspection: &Inspection, id: LoopId, each: &Loop, message: String) -> Violation {
+fn about(inspection: &Inspection, each: &Loop, message: String) -> Violation {
     let nodes = each.head.node().into_iter().chain(each.tail.node().filter(|_| each.tail != each.head)).collect();
     let command = inspection.graph.follow(each.head).filter(|head| head.is_cfg && each.parent.is_some());
     let command = command.map_or("dump-loop".to_owned(), |head| format!("dump-loop {} --nodes", head.idx));
-    Violation { message, nodes, in_loop: Some(id), command, ..Violation::default() }
+    Violation { message, nodes, command, ..Violation::default() }
 }
 
 /// The loops whose head is still in the graph: a transformation may remove a loop, and leave it in the tree.
-fn current<'e>(
-    inspection: &Inspection<'e>,
-    tree: &'e LoopTree,
-) -> impl Iterator<Item = (LoopId, &'e Loop, NodeRef<'e>)> {
-    tree.iter().skip(1).filter(|(_, each)| !each.irreducible).filter_map(|(id, each)| {
+fn current<'e>(inspection: &Inspection<'e>, tree: &'e LoopTree) -> impl Iterator<Item = (&'e Loop, NodeRef<'e>)> {
+    tree.loops.iter().skip(1).filter(|each| !each.irreducible).filter_map(|each| {
         let head =
             inspection.graph.follow(each.head).filter(|&head| is_known(head) && head.presence == Presence::Live)?;
-        (!head.is_cfg || inspection.is_reachable(head)).then_some((id, each, head))
+        (!head.is_cfg || inspection.is_reachable(head)).then_some((each, head))
     })
 }
 
@@ -78,13 +67,13 @@ fn loop_links(inspection: &Inspection) -> Outcome {
         }]);
     }
     let mut violations = Vec::new();
-    for (id, each) in inspection.require_stored_loops()?.iter() {
-        for fault in each.faults.iter().filter(|fault| LINKS.iter().any(|field| fault.starts_with(field))) {
+    for each in &inspection.require_stored_loops()?.loops {
+        for fault in each.broken_links() {
             if inspection.may_lack_memory() && fault.contains("unreadable") {
                 return Err("a part of the loop tree can't be read".to_owned());
             }
-            let message = format!("in loop {}, {fault}", name(inspection, each));
-            violations.push(about(inspection, id, each, message).shown_by("dump-loop".to_owned()));
+            let message = format!("in loop {}, {fault}", each.name(inspection.graph));
+            violations.push(about(inspection, each, message).shown_by("dump-loop".to_owned()));
         }
     }
     Ok(violations)
@@ -103,21 +92,20 @@ fn loop_head(inspection: &Inspection) -> Outcome {
     let has_endless_loop = inspection.each(&["NeverBranch"]).next().is_some();
     let endless = (has_endless_loop && !inspection.moment.is_below(NEEDS_A_LOOP_HEAD))
         .then(|| "a loop without an exit gets its Loop node in the next round".to_owned());
-    let violation = |(id, each, head): (LoopId, &Loop, NodeRef)| {
-        let message = format!("the head of loop {} is {head}, which is not a Loop", name(inspection, each));
-        about(inspection, id, each, message)
-            .unless(irreducible.clone().or(endless.clone()).filter(|_| head.is("Region")))
+    let violation = |(each, head): (&Loop, NodeRef)| {
+        let message = format!("the head of loop {} is {head}, which is not a Loop", each.name(inspection.graph));
+        about(inspection, each, message).unless(irreducible.clone().or(endless.clone()).filter(|_| head.is("Region")))
     };
-    Ok(current(inspection, tree).filter(|(_, _, head)| !head.is("Loop")).map(violation).collect())
+    Ok(current(inspection, tree).filter(|(_, head)| !head.is("Loop")).map(violation).collect())
 }
 
 fn loop_tail(inspection: &Inspection) -> Outcome {
     let tree = inspection.require_stored_loops()?;
     let irreducible = irreducible_excuse(tree);
-    let violation = |(id, each, head): (LoopId, &Loop, NodeRef)| {
+    let violation = |(each, head): (&Loop, NodeRef)| {
         let tail =
             inspection.graph.follow(each.tail).filter(|&tail| tail.presence == Presence::Live && !tail.is_top())?;
-        let (name, excuse) = (name(inspection, each), irreducible.clone().filter(|_| tail.is_cfg));
+        let (name, excuse) = (each.name(inspection.graph), irreducible.clone().filter(|_| tail.is_cfg));
         let message = match tail.is_cfg {
             false => format!("the tail of loop {name} is {tail}, which is not control"),
             true if inspection.fails_to_dominate(head.id, tail.id) => {
@@ -125,7 +113,7 @@ fn loop_tail(inspection: &Inspection) -> Outcome {
             }
             true => return None,
         };
-        Some(about(inspection, id, each, message).shown_by(format!("idom {} {}", head.idx, tail.idx)).unless(excuse))
+        Some(about(inspection, each, message).shown_by(format!("idom {} {}", head.idx, tail.idx)).unless(excuse))
     };
     Ok(current(inspection, tree).filter_map(violation).collect())
 }
@@ -134,17 +122,17 @@ fn loop_nesting(inspection: &Inspection) -> Outcome {
     let tree = inspection.require_stored_loops()?;
     inspection.require_stored_dominators()?;
     let irreducible = irreducible_excuse(tree);
-    let violation = |(id, each, head): (LoopId, &Loop, NodeRef)| {
+    let violation = |(each, head): (&Loop, NodeRef)| {
         let parent = tree.get(each.parent?);
-        let (own, parents) = (name(inspection, each), name(inspection, parent));
+        let (own, parents) = (each.name(inspection.graph), parent.name(inspection.graph));
         if each.nest != parent.nest + 1 {
             let message = format!("loop {own} has _nest {}, but its parent {parents} has {}", each.nest, parent.nest);
-            return Some(about(inspection, id, each, message));
+            return Some(about(inspection, each, message));
         }
         let outer =
             inspection.graph.follow(parent.head).filter(|outer| inspection.fails_to_dominate(outer.id, head.id))?;
         let message = format!("loop {own} is a child of {parents}, but {outer} doesn't dominate {head}");
-        Some(about(inspection, id, each, message).involving([outer]).unless(irreducible.clone()))
+        Some(about(inspection, each, message).involving([outer]).unless(irreducible.clone()))
     };
     Ok(current(inspection, tree).filter_map(violation).collect())
 }

@@ -20,7 +20,7 @@ pub use finding::{Exhibit, Finding, Severity, Skipped, Verdict};
 use super::control_flow::ControlFlow;
 use super::dominators::Dominators;
 use super::placement::{Placements, UsesAt};
-use crate::model::{Compilation, CompilerThread, Evidence};
+use crate::model::CompilationRef;
 use finding::Violation;
 use inspection::Inspection;
 use moment::Holds;
@@ -52,12 +52,12 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
     SUBJECTS.iter().copied().flatten()
 }
 
-/// Runs every check on `thread`'s compilation. The error message, if the VM crashed, plays no part.
-pub fn verify(evidence: &Evidence, thread: &CompilerThread, compilation: &Compilation) -> Verdict {
-    let flow = ControlFlow::new(&compilation.graph);
+/// Runs every check. The error message, if the VM crashed, plays no part.
+pub fn verify(subject: CompilationRef) -> Verdict {
+    let flow = ControlFlow::new(subject.graph());
     let dominators = Dominators::of(&flow);
     let placements = Placements::new(&flow, &dominators, UsesAt::Latest);
-    let inspection = Inspection::new((evidence, thread, compilation), &flow, &dominators, &placements);
+    let inspection = Inspection::new(subject, &flow, &dominators, &placements);
     let mut verdict = Verdict::default();
     for check in all() {
         match (inspection.require_graph().and_then(|()| (check.run)(&inspection)), &inspection.gap) {
@@ -69,6 +69,6 @@ pub fn verify(evidence: &Evidence, thread: &CompilerThread, compilation: &Compil
             (Ok(_), None) => verdict.passed.push(check.name),
         }
     }
-    verdict.findings = fold::fold(&compilation.graph, verdict.findings);
+    verdict.findings = fold::fold(subject.graph(), verdict.findings);
     verdict
 }

@@ -40,8 +40,7 @@ impl<'g> Nest<'g> {
         if !inner.is("CountedLoop") {
             return pattern.fail(format!("{outer} leads to {inner}, which is no CountedLoop"), [inner]);
         }
-        let shows_flags = !inner.spec.is_empty() && !inner.spec.as_str().ends_with("<unreadable>");
-        if shows_flags && !inner.spec.as_str().contains("strip mined") {
+        if inner.is_marked_strip_mined() == Some(false) {
             return pattern.fail(format!("{inner} lies in {outer}, but is not marked as strip mined"), [inner]);
         }
         let counter = Counter::of(inner).map_err(|_| None)?;

@@ -36,23 +36,16 @@ fn unapplied_types(inspection: &Inspection) -> Option<String> {
     may_be_ccp.then(|| "constant propagation may have yet to apply its types".to_owned())
 }
 
-fn range(ty: &Type) -> Option<(i64, i64)> {
-    match ty.kind {
-        TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => Some((lo, hi)),
-        _ => None,
-    }
-}
-
 fn empty_range(inspection: &Inspection) -> Outcome {
     inspection.require_types()?;
     let violation = |cast: NodeRef| {
         let (own, input) = (cast.bottom_type()?, cast.input(1)?);
-        let (lo, hi) = if own.kind == TypeKind::Top { (1, 0) } else { range(own)? };
+        let (lo, hi) = if own.kind == TypeKind::Top { (1, 0) } else { own.kind.range()? };
         let message = if lo > hi {
             format!("the type of {cast} is {}, which is empty", own.text)
         } else {
             let misses = |(input_lo, input_hi)| input_lo <= input_hi && (input_hi < lo || hi < input_lo);
-            let given = value(input).filter(|given| range(given).is_some_and(misses))?;
+            let given = value(input).filter(|given| given.kind.range().is_some_and(misses))?;
             format!("the type of {cast} is {}, but that of its input {input} is {}", own.text, given.text)
         };
         // Each round puts every cast on the worklist, whether it has changed or not.

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Side;
 use super::pairing::Pairing;
 use super::wording::Wording;
-use crate::model::{Edge, Fact, Graph, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, Type, TypeId, TypeKind};
+use crate::model::{
+    CompilationRef, Edge, Fact, Graph, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, Type, TypeId,
+};
 
 pub struct Diff {
     pub pairing: Pairing,
@@ -70,7 +71,7 @@ fn members_by_index(graph: &Graph) -> Vec<NodeRef<'_>> {
 }
 
 impl Diff {
-    pub(super) fn new(before: Side, after: Side, pairing: Pairing, wording: Wording) -> Self {
+    pub(super) fn new(before: CompilationRef, after: CompilationRef, pairing: Pairing, wording: Wording) -> Self {
         let (old, new) = (before.graph(), after.graph());
         let comparison = Comparison { pairing: &pairing, wording };
         // A node that is only mentioned still exists.
@@ -126,8 +127,7 @@ impl Comparison<'_> {
     }
 
     fn types_differ(&self, before: &Type, after: &Type) -> bool {
-        let bounds_differ =
-            matches!(before.kind, TypeKind::Int { .. } | TypeKind::Long { .. }) && before.kind != after.kind;
+        let bounds_differ = before.kind.range().is_some() && before.kind != after.kind;
         bounds_differ || self.wording.differs(&before.text, &after.text)
     }
 

@@ -9,53 +9,19 @@ mod wording;
 
 pub use changes::{Change, Diff, LoopChange, NodeChange};
 pub use one_loop::Ends;
-pub use pairing::{Basis, Pairing};
+pub use pairing::Basis;
 
 use crate::error::{Error, Result};
-use crate::model::{Compilation, CompilerThread, Evidence, Graph, Origin, Presence};
-use crate::snapshot;
+use crate::model::{CompilationRef, Phase, Presence};
+
 use wording::Wording;
 
 /// Below this, matching by structure finds no more than any two methods have in common.
 const LEAST_SHARE_INTACT: f64 = 1.0 / 3.0;
 
-/// One compilation at one moment.
-#[derive(Clone, Copy)]
-pub struct Side<'e> {
-    pub evidence: &'e Evidence,
-    pub thread: &'e CompilerThread,
-    pub compilation: &'e Compilation,
-}
-
-impl<'e> Side<'e> {
-    pub fn graph(self) -> &'e Graph {
-        &self.compilation.graph
-    }
-
-    fn root_address(self) -> Option<u64> {
-        self.graph().root()?.address
-    }
-
-    fn compile_id(self) -> Option<u32> {
-        self.thread.task()?.compile_id.clone().ok()
-    }
-
-    fn has_mach_nodes(self) -> Option<bool> {
-        self.compilation.phase.as_ref().ok().map(|phase| phase.is_after_matching_began())
-    }
-
-    /// Whether a node may exist although this side doesn't show it.
-    pub fn is_partial(self) -> bool {
-        let graph = self.graph();
-        self.evidence.origin == Origin::Report
-            || graph.is_partial()
-            || graph.nodes.iter().any(|node| node.damage.is_some())
-    }
-}
-
 /// Both sides need the whole graph. It is an error if they can't be matched.
-pub fn compare(before: Side, after: Side) -> Result<Diff> {
-    let is_anonymized = [before, after].iter().any(|side| snapshot::is_anonymized(side.evidence));
+pub fn compare(before: CompilationRef, after: CompilationRef) -> Result<Diff> {
+    let is_anonymized = [before, after].iter().any(|side| side.evidence.is_anonymized());
     require_comparable(before, after, is_anonymized)?;
     let wording = Wording { ignores_names: is_anonymized };
     let diff = |pairing| Diff::new(before, after, pairing, wording);
@@ -83,7 +49,7 @@ fn unmatched(why: String) -> Error {
     Error::unavailable(format!("the two graphs can't be matched: {why}"))
 }
 
-fn require_comparable(before: Side, after: Side, is_anonymized: bool) -> Result<()> {
+fn require_comparable(before: CompilationRef, after: CompilationRef, is_anonymized: bool) -> Result<()> {
     for (side, name) in [(before, "first"), (after, "second")] {
         if !side.graph().known().any(|node| node.presence <= Presence::Detached) {
             return Err(unmatched(format!("the {name} one has no nodes")));
@@ -98,7 +64,8 @@ fn require_comparable(before: Side, after: Side, is_anonymized: bool) -> Result<
             return Err(unmatched(format!("one is of {old}, the other of {new}")));
         }
     }
-    match (before.has_mach_nodes(), after.has_mach_nodes()) {
+    let has_mach_nodes = |side: CompilationRef| side.compilation.phase.clone().ok().map(Phase::is_after_matching_began);
+    match (has_mach_nodes(before), has_mach_nodes(after)) {
         (Some(old), Some(new)) if old != new => {
             Err(unmatched("matching, which replaces every node, lies between them".to_owned()))
         }
@@ -107,7 +74,8 @@ fn require_comparable(before: Side, after: Side, is_anonymized: bool) -> Result<
 }
 
 /// Whether both show the same `Compile` object of the same process.
-fn is_same_run(before: Side, after: Side) -> bool {
-    let identity = |side: Side| Some((side.evidence.jvm.pid?, side.compile_id()?, side.root_address()?));
+fn is_same_run(before: CompilationRef, after: CompilationRef) -> bool {
+    let identity =
+        |side: CompilationRef| Some((side.evidence.jvm.pid?, side.thread.compile_id()?, side.graph().root()?.address?));
     identity(before).is_some() && identity(before) == identity(after)
 }

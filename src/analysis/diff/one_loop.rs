@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Diff, Side};
+use super::Diff;
 use crate::analysis::places::Places;
-use crate::model::{Compilation, LoopId, NodeId};
+use crate::model::{Compilation, CompilationRef, LoopId, NodeId};
 
 /// A loop's head and tail. A transformation may replace one of them.
 pub type Ends = [Option<NodeId>; 2];
@@ -37,7 +37,7 @@ impl Extent {
 
 impl Diff {
     /// Keeps what lies in the loop with these ends, before or after.
-    pub fn keep_loop(&mut self, sides: [Side; 2], ends: [Ends; 2]) {
+    pub fn keep_loop(&mut self, sides: [CompilationRef; 2], ends: [Ends; 2]) {
         let [before, after] = [0, 1].map(|at| Extent::of(sides[at].compilation, ends[at]).unwrap_or_default());
         self.added.retain(|id| after.nodes.contains(id));
         self.removed.retain(|id| before.nodes.contains(id));

@@ -1,14 +1,8 @@
 //! Compares HotSpot's text for two things, apart from what differs although nothing has changed.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::model::Text;
-
-/// Other nodes' indices, addresses and the serial numbers of ci objects.
-static INCIDENTAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)\bN\d+\b|0x[0-9a-f]{8,}|\bident=\d+|\s+").expect("the pattern is valid"));
 
 #[derive(Clone, Copy)]
 pub struct Wording {
@@ -19,7 +13,10 @@ pub struct Wording {
 impl Wording {
     pub fn essence(self, text: &Text) -> String {
         let masked = self.ignores_names.then(|| text.map_names(|_| String::new()));
-        INCIDENTAL.replace_all(masked.as_ref().unwrap_or(text).as_str(), "").into_owned()
+        // Other nodes' indices, addresses and the serial numbers of ci objects.
+        regex!(r"(?-u)\bN\d+\b|0x[0-9a-f]{8,}|\bident=\d+|\s+")
+            .replace_all(masked.as_ref().unwrap_or(text).as_str(), "")
+            .into_owned()
     }
 
     pub fn differs(self, before: &Text, after: &Text) -> bool {

@@ -1,7 +1,7 @@
 //! Ways around a crash, and the way to repeat it.
 
 use super::exclude::{Exclude, exclude};
-use super::frames::{Printer, name};
+use super::frames::Printer;
 use crate::model::{CompilerThread, Crash, Evidence, Flag, Frame, Jvm, ReplayFile};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ pub fn advise(
     printer: Option<Printer>,
 ) -> Advice {
     let in_dll = stack.iter().any(|frame| frame.module.as_deref() == Some("jvm.dll"));
-    let on_windows = in_dll || evidence.jvm.platform.as_deref().is_some_and(|name| name.starts_with("windows"));
+    let on_windows = in_dll || evidence.jvm.is_on_windows();
     let printing = printer.and_then(|printer| printer.flag);
     let not_printing = printing.map(|flag| Narrower { flag: format!("-XX:-{flag}"), turns_off: "that printer" });
     Advice {
@@ -79,7 +79,7 @@ pub fn advise(
 /// That of the innermost optimisation.
 fn narrower(stack: &[Frame]) -> Option<Narrower> {
     stack.iter().find_map(|frame| {
-        let runs = |starts: &str| starts.split(' ').any(|start| name(frame).starts_with(start));
+        let runs = |starts: &str| starts.split(' ').any(|start| frame.name().starts_with(start));
         let &(_, flag, turns_off) = SWITCHES.iter().find(|row| runs(row.0))?;
         Some(Narrower { flag: format!("-XX:{flag}"), turns_off })
     })

@@ -20,19 +20,15 @@ pub struct ShownFrame<'e> {
 }
 
 pub fn that_matter(stack: &[Frame]) -> Vec<ShownFrame<'_>> {
-    let is_entry = |frame: &Frame| ENTRIES.iter().any(|start| name(frame).starts_with(start));
+    let is_entry = |frame: &Frame| ENTRIES.iter().any(|start| frame.name().starts_with(start));
     let end = stack.iter().position(is_entry).unwrap_or(stack.len()).max(1).min(stack.len());
     let runs = stack[..end].chunk_by(|a, b| a.function.is_some() && a.function == b.function);
     runs.take(MAX_SHOWN).map(|run| ShownFrame { frame: &run[0], times: run.len() }).collect()
 }
 
-pub fn name(frame: &Frame) -> &str {
-    frame.function.as_deref().unwrap_or_default()
-}
-
 /// The frames with a name from the innermost one on that is more than a helper. A nameless frame of the VM ends them.
 pub fn at_work(stack: &[Frame]) -> impl Iterator<Item = &Frame> {
-    let is_helper = |frame: &&Frame| HELPERS.split_whitespace().any(|start| name(frame).starts_with(start));
+    let is_helper = |frame: &&Frame| HELPERS.split_whitespace().any(|start| frame.name().starts_with(start));
     let named = stack.iter().take_while(|frame| frame.function.is_some() || !frame.is_in_libjvm());
     named.filter(|frame| frame.function.is_some()).skip_while(is_helper)
 }
@@ -64,8 +60,8 @@ const PRINTERS: &[Row] = &[
 /// The outermost printer on the stack: it is the one that was asked for.
 pub fn printer(stack: &[Frame]) -> Option<Printer> {
     stack.iter().enumerate().rev().find_map(|(position, frame)| {
-        let &(_, what, run_by, command) = PRINTERS.iter().find(|row| name(frame).starts_with(row.0))?;
-        let caller = stack.get(position + 1).map(name).unwrap_or_default();
+        let &(_, what, run_by, command) = PRINTERS.iter().find(|row| frame.name().starts_with(row.0))?;
+        let caller = stack.get(position + 1).map(Frame::name).unwrap_or_default();
         // A debugger's `call` runs a printer too.
         let is_the_vms_call = |start: &str| caller.contains("::") && caller.starts_with(start);
         Some(Printer { what, flag: run_by.filter(|(start, _)| is_the_vms_call(start)).map(|(_, flag)| flag), command })

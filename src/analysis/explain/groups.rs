@@ -1,8 +1,6 @@
 //! Many crashes, sorted by what they have in common.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use rustc_hash::FxHashMap;
 
 use super::blame::{Blame, blame};
@@ -83,17 +81,15 @@ pub fn group(members: Vec<Member>) -> Vec<Group> {
     groups
 }
 
-/// A number, an address or a Java method.
-static PARTICULAR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b0x[0-9a-fA-F]+|\b[0-9]+|\S*[./]\S*::\S+").expect("the pattern is valid"));
-
 fn failure(failure: &Failure) -> String {
     match failure {
         // Where the condition says nothing, the detail does. Elsewhere its wording varies between JDKs.
         Failure::Check { message, detail: Some(detail), .. }
             if !message.ends_with(") failed") || message.contains("(false)") || message.contains("(0)") =>
         {
-            format!("{message}: {}", PARTICULAR.replace_all(detail.lines().next().unwrap_or_default(), "…"))
+            // A number, an address or a Java method.
+            let particular = regex!(r"\b0x[0-9a-fA-F]+|\b[0-9]+|\S*[./]\S*::\S+");
+            format!("{message}: {}", particular.replace_all(detail.lines().next().unwrap_or_default(), "…"))
         }
         Failure::Check { message, .. } => message.clone(),
         Failure::Signal { name, .. } => name.clone(),

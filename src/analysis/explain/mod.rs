@@ -8,16 +8,15 @@ mod groups;
 mod reading;
 mod suspects;
 
-pub use advice::{Advice, Narrower, Replay};
+pub use advice::{Advice, Replay};
 pub use blame::Blame;
-pub use exclude::Exclude;
 pub use frames::{Printer, ShownFrame};
-pub use groups::{Group, Member, Signature, group};
+pub use groups::{Group, Member, group};
 pub use suspects::Suspect;
 
 use super::checks::{self, Verdict};
 use crate::error::Result;
-use crate::model::{Compilation, Compiler, CompilerThread, Crash, Evidence, Frame, ThreadChoice};
+use crate::model::{Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, ThreadChoice};
 
 pub struct Explanation<'e> {
     pub evidence: &'e Evidence,
@@ -63,7 +62,7 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
     let suspects = compilation.map(|compilation| suspects::in_frames(compilation, stack)).unwrap_or_default();
     let with_graph = compilation.filter(|compilation| compilation.graph.known().next().is_some());
     let verdict = accused.zip(with_graph).map(|(thread, compilation)| {
-        let mut verdict = checks::verify(evidence, thread, compilation);
+        let mut verdict = checks::verify(CompilationRef { evidence, thread, compilation });
         suspects::nearest_first(&mut verdict, compilation, &suspects);
         verdict
     });

@@ -1,7 +1,7 @@
 //! What a failure means, for those whose meaning is known.
 
-use super::frames::{at_work, name};
-use crate::model::{Crash, Failure};
+use super::frames::at_work;
+use crate::model::{Crash, Failure, Frame};
 
 /// No system maps anything this low.
 const NULL_PAGES: u64 = 1 << 16;
@@ -17,7 +17,7 @@ const KNOWN: [(&str, &str); 6] = [
 ];
 
 pub fn reading(crash: &Crash) -> Option<String> {
-    let who = at_work(&crash.frames).next().map_or("The failing code", name);
+    let who = at_work(&crash.frames).next().map_or("The failing code", Frame::name);
     match &crash.failure {
         Failure::Check { message, detail, .. } => {
             let detail = detail.as_deref().unwrap_or_default();

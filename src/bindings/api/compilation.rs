@@ -47,19 +47,15 @@ impl Compilation {
                 let node = self.0.graph().node(node.id_in(&self.0)?);
                 Ok(node.address.map_or(Reference::Index(node.idx), Reference::Address))
             }
-            // No 64-bit JVM keeps C2's arenas in the first four gigabytes.
-            Name::Number(number) => (u32::try_from(number).map(Reference::Index))
-                .or(u64::try_from(number).map(Reference::Address))
+            Name::Number(number) => u64::try_from(number)
+                .map(Reference::of_number)
                 .map_err(|_| Error::not_found(format!("{number} is neither an index nor an address"))),
             Name::Text(text) => Reference::parse(&text),
         }
     }
 
     fn those(&self, test: impl FnMut(NodeRef) -> bool) -> Result<Vec<Node>> {
-        match &self.0.graph().root {
-            Err(why) if self.0.graph().nodes.is_empty() => Err(why.blocks("the graph")),
-            _ => Ok(Node::list(&self.0, search::find(self.0.graph(), test))),
-        }
+        Ok(Node::list(&self.0, search::find(self.0.require_graph()?, test)))
     }
 }
 
@@ -92,7 +88,7 @@ impl Compilation {
 
     #[getter]
     fn partial(&self) -> bool {
-        self.0.side().is_partial()
+        self.0.subject().is_partial()
     }
 
     #[getter]
@@ -112,7 +108,7 @@ impl Compilation {
 
     #[getter]
     fn provenance(&self) -> &'static str {
-        self.0.places().provenance_name()
+        self.0.places().provenance.name()
     }
 
     #[getter]
@@ -188,7 +184,7 @@ impl Compilation {
                 (&self.0, Part::around(self.0.graph(), ids, 0))
             }
         };
-        Ok(py.detach(|| draw(&Picture::new(moment.side(), moment.places(), part))))
+        Ok(py.detach(|| draw(&Picture::new(moment.subject(), moment.places(), part))))
     }
 
     fn __len__(&self) -> Result<usize> {

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::places::{Places, block_positions};
+use crate::analysis::places::Places;
 use crate::error::Result;
-use crate::model::{Block, BlockName, Evidence, LoopTree, NodeId, Provenance};
-use crate::session::{Focus, Reference};
+use crate::model::{Block, BlockName, Evidence, LoopTree, NodeId, Provenance, block_positions};
+use crate::session::{Directory, Focus, Reference};
 
 #[derive(Clone)]
 pub struct Moment(Arc<Shared>);
@@ -17,7 +17,7 @@ struct Shared {
     focus: Focus,
     always_recomputes: bool,
     places: OnceLock<Places>,
-    references: OnceLock<FxHashMap<Reference, NodeId>>,
+    references: OnceLock<Directory>,
     block_of_node: OnceLock<FxHashMap<NodeId, usize>>,
     block_by_name: OnceLock<FxHashMap<BlockName, usize>>,
     recomputed: OnceLock<Moment>,
@@ -72,17 +72,7 @@ impl Moment {
 
     /// Takes constant time for a node that exists, since a script may look up every one.
     pub fn find(&self, reference: Reference) -> Result<NodeId> {
-        let table = self.0.references.get_or_init(|| {
-            let mut nodes: Vec<_> = self.graph().all().rev().collect();
-            nodes.sort_by_key(|node| std::cmp::Reverse((node.old, node.presence)));
-            let names = nodes.into_iter().flat_map(|node| {
-                let old = node.old.then_some(Reference::OldIndex(node.idx));
-                let all = [Some(Reference::Index(node.idx)), old, node.address.map(Reference::Address)];
-                all.into_iter().flatten().map(move |name| (name, node.id))
-            });
-            names.collect()
-        });
-        table.get(&reference).map_or_else(|| Ok(reference.node(self.graph())?.id), |&id| Ok(id))
+        self.0.references.get_or_init(|| Directory::of(self.graph())).find(reference, self.graph())
     }
 
     /// Empty where there is no schedule.

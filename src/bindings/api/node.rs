@@ -9,7 +9,6 @@ use super::structure::{Block, Loop};
 use super::{repr, text};
 use crate::error::{Error, Result};
 use crate::model::{Edge, JvmStateId, NodeId, NodeRef, Presence};
-use crate::render::json::presence_name;
 use crate::render::pictures;
 
 #[pyclass(frozen, eq, ord, hash, from_py_object, module = "c2scope")]
@@ -145,7 +144,7 @@ impl Node {
 
     #[getter]
     fn presence(&self) -> &'static str {
-        presence_name(self.get().presence)
+        self.get().presence.name()
     }
 
     #[getter]

@@ -9,8 +9,7 @@ use super::moment::Moment;
 use super::node::Node;
 use super::structure::Loop;
 use super::{repr, text};
-use crate::model::{self, Subject, TypeKind};
-use crate::render::json::kind_name;
+use crate::model::{self, Subject};
 
 #[pyclass(frozen, module = "c2scope")]
 pub struct Jvm(model::Jvm);
@@ -136,11 +135,8 @@ pub struct Type {
 
 impl From<&model::Type> for Type {
     fn from(ty: &model::Type) -> Self {
-        let (lo, hi) = match ty.kind {
-            TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => (Some(lo), Some(hi)),
-            _ => (None, None),
-        };
-        Type { text: ty.text.to_string(), kind: kind_name(&ty.kind), lo, hi }
+        let (lo, hi) = ty.kind.range().unzip();
+        Type { text: ty.text.to_string(), kind: ty.kind.name(), lo, hi }
     }
 }
 
@@ -202,8 +198,7 @@ impl From<&model::SourcePosition> for Position {
 #[pymethods]
 impl Position {
     fn __str__(&self) -> String {
-        let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
-        text(format_args!("{} @ bci:{}{line}", self.method.0, self.bci))
+        text(model::SourcePosition { method: self.method.0.clone(), bci: self.bci, line: self.line })
     }
 
     fn __repr__(&self) -> String {

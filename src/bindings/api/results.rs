@@ -29,10 +29,7 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new(moment: &Moment) -> Self {
-        Verdict {
-            verdict: checks::verify(&moment.evidence, moment.thread(), moment.compilation()),
-            moment: moment.clone(),
-        }
+        Verdict { verdict: checks::verify(moment.subject()), moment: moment.clone() }
     }
 }
 
@@ -142,7 +139,11 @@ pub struct Diff {
 
 impl Diff {
     pub fn new(before: &Moment, after: &Moment) -> Result<Self> {
-        Ok(Diff { diff: diff::compare(before.side(), after.side())?, before: before.clone(), after: after.clone() })
+        Ok(Diff {
+            diff: diff::compare(before.subject(), after.subject())?,
+            before: before.clone(),
+            after: after.clone(),
+        })
     }
 
     fn pair(&self, change: &NodeChange) -> (Node, Node) {
@@ -192,6 +193,6 @@ impl Diff {
     }
 
     fn __str__(&self) -> String {
-        page(|page| render::diff::diff(page, self.before.side(), self.after.side(), &self.diff))
+        page(|page| render::diff::diff(page, self.before.subject(), self.after.subject(), &self.diff))
     }
 }

@@ -6,8 +6,7 @@ use super::moment::{Moment, identified_by_key};
 use super::node::{Node, Pointee};
 use super::{repr, text};
 use crate::error::Result;
-use crate::model::{self, BlockName, LoopId, LoopTree};
-use crate::render::json::role_name;
+use crate::model::{self, BlockName, LoopId, LoopRole, LoopTree};
 use crate::render::loops;
 
 #[pyclass(frozen, eq, hash, from_py_object, module = "c2scope")]
@@ -26,7 +25,7 @@ impl Loop {
     }
 
     fn key(&self) -> impl PartialEq + std::hash::Hash {
-        (self.moment.identity(), self.moment.places().provenance_name(), self.id)
+        (self.moment.identity(), self.moment.places().provenance.name(), self.id)
     }
 
     fn tree(&self) -> &LoopTree {
@@ -73,7 +72,7 @@ impl Loop {
 
     #[getter]
     fn role(&self) -> Option<&'static str> {
-        self.data().role.map(role_name)
+        self.data().role.map(LoopRole::name)
     }
 
     #[getter]
@@ -103,7 +102,7 @@ impl Loop {
     }
 
     fn __repr__(&self) -> String {
-        repr("Loop", loops::name(self.moment.graph(), self.data()))
+        repr("Loop", self.data().name(self.moment.graph()))
     }
 }
 

@@ -214,7 +214,7 @@ impl Thread {
 
     #[getter]
     fn compile_id(&self) -> Option<u32> {
-        self.data().task()?.compile_id.clone().ok()
+        self.data().compile_id()
     }
 
     #[getter]

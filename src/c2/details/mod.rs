@@ -23,7 +23,7 @@ use super::traps::TrapTexts;
 use super::types::{Pointee, Ty, TypeReader, TypeTable};
 use crate::hotspot::{Object, Slot, Vm, feature_release};
 use crate::model::{
-    ArgumentKind, Arguments, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind,
+    ArgumentKind, Arguments, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind, UNREADABLE,
 };
 use crate::target::Os;
 
@@ -191,7 +191,7 @@ impl<'v> Details<'v> {
         // dsymutil drops constants that the build does have.
         let has_dsym = || node.vm.memory.target().os() == Os::MacOs && node.vm.build.missing_dwarf.is_none();
         if own.is_err_and(|why| why.is_damage() || has_dsym()) {
-            text.push(" <unreadable>");
+            text.push(UNREADABLE);
         }
         if let Ok(ty) = ty {
             self.write_type(&mut text, node, plan, ty);

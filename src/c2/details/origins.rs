@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::c2::NodeObject;
-use crate::c2::dict::{dict_entries, element};
+use crate::c2::dict::dict_entries;
 use crate::hotspot::{Arena, Object};
 use crate::model::Fact;
 
@@ -42,7 +42,7 @@ impl<'v> Origins<'v> {
 
     pub fn notes(&self, idx: u32) -> Option<Object<'v>> {
         let block = self.note_blocks.get((u64::from(idx) / self.notes_per_block) as usize)?;
-        element(*block, u64::from(idx) % self.notes_per_block).ok()
+        block.element(u64::from(idx) % self.notes_per_block).ok()
     }
 
     /// The index of the node that unrolling copied it from, and the generation of the copy.

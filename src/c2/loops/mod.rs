@@ -7,4 +7,4 @@ mod tables;
 mod tree;
 
 pub use phase::LoopPhase;
-pub use tables::{Entry, Tables};
+pub use tables::Entry;

@@ -82,12 +82,8 @@ impl<'v> LoopPhase<'v> {
         each.unshaped = self.0.flag("_verify_only") == Ok(true) || self.0.uint("_idom") == Ok(0);
         each.irreducible = object.flag("_irreducible")?;
         for (field, edge) in [("_head", head), ("_tail", tail)] {
-            each.faults.extend(match edge {
-                Edge::To(_) => None,
-                Edge::Null => Some(format!("{field} is null")),
-                Edge::Wild(address) => Some(format!("{field} is {address:#x}: not a node")),
-                Edge::Unreadable(address) => Some(format!("{field} is {address:#x}: unreadable memory")),
-            });
+            each.faults.extend((edge == Edge::Null).then(|| format!("{field} is null")));
+            each.faults.extend(edge.fault().map(|(address, why)| format!("{field} is {address:#x}: {why}")));
         }
         let phase = object.uint("_phase")?;
         if phase != self.0.address {

@@ -2,7 +2,7 @@
 
 use super::{Family, Subject};
 use crate::c2::NodeObject;
-use crate::c2::dict::element;
+
 use crate::c2::traps::UNCOMMON_TRAP;
 use crate::c2::types::Nullness;
 use crate::c2::words::{decimal, table_word, word_for};
@@ -37,7 +37,7 @@ fn safepoint(node: Subject, text: &mut Text) -> Fact<()> {
         return Err(Absence::invalid(format!("it claims {count} replaced nodes")));
     }
     for position in 0..count {
-        let pair = element(list.get("_data")?, position)?;
+        let pair = list.get("_data")?.element(position)?;
         let idx = |field| NodeObject(pair.get(field)?).idx();
         let lead = if position == 0 { "replaced nodes: " } else { "," };
         write!(text, "{lead}{}->{}", idx("_initial")?, idx("_improved")?);

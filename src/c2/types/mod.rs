@@ -79,8 +79,8 @@ impl DecodedType {
 
     /// The value of an `int` or `long` constant.
     pub fn integer(&self) -> Option<i64> {
-        match self.shape {
-            Shape::Plain(TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi }) if lo == hi => Some(lo),
+        match &self.shape {
+            Shape::Plain(kind) => kind.constant(),
             _ => None,
         }
     }

@@ -123,7 +123,9 @@ impl<'v> TypeReader<'v> {
             "DoubleCon" => plain(TypeKind::Double, &format!("dblcon:{}", decimal(ty.float("_d")?))),
             "DoubleBot" => plain(TypeKind::Double, "double"),
             "HalfFloatTop" => plain(TypeKind::Other, "halffloat_top"),
-            "HalfFloatCon" => plain(TypeKind::Other, &format!("hfcon:{}", decimal(half_float(ty.int("_f")? as u16)))),
+            "HalfFloatCon" => {
+                plain(TypeKind::Other, &format!("hfcon:{}", decimal(half::f16::from_bits(ty.int("_f")? as u16).into())))
+            }
             "HalfFloatBot" => plain(TypeKind::Other, "short"),
             "Tuple" => self.tuple(ty),
             "Array" => self.array(ty),
@@ -327,16 +329,4 @@ fn bounded(ty: Object, field: &'static str, top: &'static str, bottom: &'static 
         value if value < 0 && value == ty.layout.constant(top)? => Some(Bounded::Top),
         value => Some(Bounded::Value(value)),
     })
-}
-
-/// IEEE 754 binary16.
-fn half_float(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), f64::from(bits & 0x3ff) / 1024.0);
-    let magnitude = match exponent {
-        0 => fraction * 2_f64.powi(-14),
-        0x1f if fraction == 0.0 => f64::INFINITY,
-        0x1f => f64::NAN,
-        _ => (1.0 + fraction) * 2_f64.powi(exponent - 15),
-    };
-    if bits >> 15 == 0 { magnitude } else { -magnitude }
 }

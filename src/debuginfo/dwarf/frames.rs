@@ -12,6 +12,7 @@ use super::{next_unit, variables};
 use crate::debuginfo::object_file::ObjectFile;
 use crate::debuginfo::{SourceFrame, SourceFrames, function_name};
 use crate::error::{Error, Result};
+use crate::model::file_name;
 use crate::progress::Progress;
 
 /// Enough of a unit to step over it. The zeros after that end its header and its entries.
@@ -75,7 +76,7 @@ fn frames_at(context: &addr2line::Context<Slice>, address: u64) -> gimli::Result
             .and_then(|(scope, function)| variables::pointers(unit, function, scope, address, line.unwrap_or(0)).ok());
         SourceFrame {
             function: frame.function.as_ref().map(|function| function_name(&function.name.to_string_lossy())),
-            file: file.and_then(|path| Some(path.rsplit('/').next()?.to_owned())),
+            file: file.map(file_name),
             line: line.filter(|&line| line != 0),
             pointers: pointers.unwrap_or_default(),
         }

@@ -9,7 +9,7 @@ const COMPILE_SPAN: u64 = 16 << 10;
 
 /// The offsets and values of an object's words.
 fn words(object: Object) -> Fact<impl Iterator<Item = (u64, u64)>> {
-    let size = object.layout.size.ok_or_else(|| Absence::not_in_build(format!("size of {}", object.layout.name)))?;
+    let size = object.layout.known_size()?;
     let words = object.vm.memory.words_in(object.address..object.address.saturating_add(size))?;
     Ok(words.map(move |(address, word)| (address - object.address, word)))
 }

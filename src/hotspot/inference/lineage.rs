@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Classes;
+use crate::debuginfo::mangling;
 use crate::hotspot::Vm;
 
 /// Bases that leave no trace in a vtable, because they override nothing or all their overrides are overridden again.
@@ -46,8 +47,8 @@ pub fn add_node_classes(vm: &Vm, classes: &mut Classes) {
 fn shown_by_vtables(vm: &Vm) -> Bases<'static> {
     let mut owners = HashMap::new();
     let mut bases = Bases::new();
-    for vtable in vm.build.symbols.with_prefix("_ZTV") {
-        let Some(class) = leading_name(&vtable.name["_ZTV".len()..]).filter(|class| class.ends_with("Node")) else {
+    for vtable in vm.build.symbols.with_prefix(mangling::VTABLE) {
+        let Some(class) = mangling::class_of_vtable(vtable.name).filter(|class| class.ends_with("Node")) else {
             continue;
         };
         let slots = vm.memory.words(vm.address_of(vtable), vtable.size as usize / 8).unwrap_or_default();
@@ -59,16 +60,10 @@ fn shown_by_vtables(vm: &Vm) -> Bases<'static> {
 
 /// The class of the method at `address`, unless the compiler has merged it with another class's.
 fn owner(vm: &Vm, address: u64) -> Option<&'static str> {
-    let class = |name: &'static str| leading_name(name.strip_prefix("_ZN")?.trim_start_matches('K'));
-    let mut classes = vm.build.symbols.all_at(address.checked_sub(vm.base)?).map(|symbol| class(symbol.name));
+    let mut classes =
+        vm.build.symbols.all_at(address.checked_sub(vm.base)?).map(|symbol| mangling::class_of_method(symbol.name));
     let first = classes.next()??;
     classes.all(|other| other == Some(first)).then_some(first)
-}
-
-/// `Node` for `4Node6OpcodeEv`.
-fn leading_name(mangled: &str) -> Option<&str> {
-    let (length, rest) = mangled.split_at(mangled.find(|c: char| !c.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
 }
 
 fn all_bases<'n>(direct: &Bases<'n>, class: &'n str) -> BTreeSet<&'n str> {

@@ -7,9 +7,9 @@ mod vm_structs;
 mod walk;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock};
 
-use once_cell::sync::Lazy;
+use parking_lot::Mutex;
 
 use super::{Pause, Vm, VmThread};
 use crate::debuginfo::{Build, ClassDefinition, FieldDefinition, FieldType, Layouts};
@@ -21,7 +21,7 @@ pub use vm_structs::exported_constants;
 pub type Classes = HashMap<String, ClassDefinition>;
 
 /// By the address of the build that has no DWARF.
-static KNOWN: Lazy<Mutex<HashMap<usize, Knowledge>>> = Lazy::new(Mutex::default);
+static KNOWN: LazyLock<Mutex<HashMap<usize, Knowledge>>> = LazyLock::new(Mutex::default);
 
 struct Knowledge {
     described: Arc<Classes>,
@@ -64,7 +64,7 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 /// Gives `vm` layouts, and the caveat that goes with them. `missing` says where DWARF was looked for.
 pub fn infer_layouts(vm: &mut Vm, missing: &Error) -> Result<()> {
     let bare = vm.build;
-    let mut known = KNOWN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let mut known = KNOWN.lock();
     let knowledge = match known.entry(std::ptr::from_ref(bare).addr()) {
         std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
         std::collections::hash_map::Entry::Vacant(entry) => {

@@ -35,7 +35,7 @@ pub fn resolve(
     let look = Look::new(session, &vm, thread);
     let evaluator = Evaluator { debugger, look: &look };
     let references = evaluator.evaluate(text).and_then(|value| evaluator.references(value));
-    references.map_err(|error| Error { message: format!("`{text}`: {}", error.message), ..error })
+    references.map_err(|error| error.about(format_args!("`{text}`")))
 }
 
 struct Evaluator<'e, 'l> {

@@ -1,9 +1,9 @@
 //! All trackers of this debugger, and the traps that are set for them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::LazyLock;
 
-use once_cell::sync::Lazy;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::compilations::COMPILE_METHOD;
 use super::{Hit, Report, Tracker, Verdict};
@@ -22,7 +22,7 @@ const JVM_SIGNALS: [&str; 6] = ["SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGPIP
 /// Every fatal error gets here, with its record filled in.
 const VM_ERROR: Trap = Trap::Function("VMError::report");
 
-static BOARD: Lazy<Mutex<Board>> = Lazy::new(Mutex::default);
+static BOARD: LazyLock<Mutex<Board>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 pub struct Board {
@@ -78,11 +78,7 @@ impl Entry {
 impl Board {
     /// Fails where something that the board has asked of the debugger leads back to it.
     pub fn get() -> Result<MutexGuard<'static, Board>> {
-        match BOARD.try_lock() {
-            Ok(board) => Ok(board),
-            Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => Err(Error::usage("c2scope is busy with a breakpoint")),
-        }
+        BOARD.try_lock().ok_or_else(|| Error::usage("c2scope is busy with a breakpoint"))
     }
 
     pub fn add(

@@ -1,6 +1,6 @@
 //! A thread at a trap, and the places in libjvm where traps go.
 
-use crate::debuginfo::mangle;
+use crate::debuginfo::mangling;
 use crate::error::{Error, Result};
 use crate::hotspot::{Stack, Vm};
 use crate::model::ThreadId;
@@ -68,11 +68,7 @@ impl Return {
 
 /// The first instruction of each overload of `Class::method`; none if this build lacks it.
 pub fn entries(vm: &Vm, function: &str) -> Vec<Trap> {
-    let prefix = match function.split_once("::") {
-        Some((class, method)) if class == method => format!("_ZN{}{class}C", class.len()),
-        _ => mangle(function),
-    };
-    let prefixes = [prefix.replacen("_ZN", "_ZNK", 1), prefix];
+    let prefixes = mangling::overloads(function);
     let symbols = prefixes.iter().flat_map(|prefix| vm.build.symbols.with_prefix(prefix));
     // A name with a dot is a part that the compiler has split off.
     let mut addresses: Vec<u64> =

@@ -17,7 +17,7 @@ pub struct Report {
 impl Report {
     /// Names the compilation and its phase.
     pub fn open(&mut self, focus: &Focus) {
-        context::compilation(&mut self.page, &focus.evidence, focus.thread(), focus.compilation());
+        context::compilation(&mut self.page, focus.subject());
     }
 
     pub fn say(&mut self, text: impl Display) {

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AboutView, EdgeView, FactView, LoopView, NodeName, NodeView, TypeView};
-use crate::analysis::diff::{Basis, Change, Diff, NodeChange, Side};
-use crate::model::{LoopId, NodeId, Provenance};
+use crate::analysis::diff::{Basis, Change, Diff, NodeChange};
+use crate::model::{CompilationRef, LoopId, NodeId, Provenance};
 
 #[derive(Serialize, JsonSchema)]
 pub struct DiffView {
@@ -70,11 +70,11 @@ pub struct LoopChangeView {
 }
 
 impl DiffView {
-    pub fn new(before: Side, after: Side, diff: &Diff) -> Self {
-        let nodes = |side: Side, ids: &[NodeId]| {
+    pub fn new(before: CompilationRef, after: CompilationRef, diff: &Diff) -> Self {
+        let nodes = |side: CompilationRef, ids: &[NodeId]| {
             ids.iter().map(|&id| NodeView::new(side.compilation, side.graph().node(id))).collect()
         };
-        let a_loop = |side: Side, id: Option<LoopId>| {
+        let a_loop = |side: CompilationRef, id: Option<LoopId>| {
             let tree = side.compilation.loops.as_ref().ok()?;
             Some(LoopView::new(side.graph(), tree, tree.get(id?), false))
         };
@@ -101,9 +101,9 @@ impl DiffView {
 }
 
 impl NodeChangeView {
-    fn new(before: Side, after: Side, change: &NodeChange) -> Self {
+    fn new(before: CompilationRef, after: CompilationRef, change: &NodeChange) -> Self {
         let (old, new) = (before.graph(), after.graph());
-        let spec = |side: Side, id| side.graph().node(id).spec.as_str().trim().to_owned();
+        let spec = |side: CompilationRef, id| side.graph().node(id).spec.as_str().trim().to_owned();
         let view = |each: &Change| match *each {
             Change::Input(position, was, is) => ChangeView::Input {
                 position,

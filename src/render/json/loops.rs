@@ -58,20 +58,11 @@ impl LoopView {
             nest: each.nest,
             address: each.address.map(Address::from),
             irreducible: each.irreducible,
-            role: each.role.map(role_name),
+            role: each.role.map(LoopRole::name),
             strip_mined: each.strip_mined,
             text: loops::line(graph, each, false).trim().to_owned(),
             body: with_body.then(|| EdgeView::list(graph, &each.body)),
             faults: loops::faults(graph, each),
         }
-    }
-}
-
-pub fn role_name(role: LoopRole) -> &'static str {
-    match role {
-        LoopRole::Normal => "normal",
-        LoopRole::Pre => "pre",
-        LoopRole::Main => "main",
-        LoopRole::Post => "post",
     }
 }

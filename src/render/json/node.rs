@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AbsenceKind, AbsenceView, Address, FactView, Int64, PositionView};
-use crate::model::{Compilation, Edge, Graph, NodeRef, Presence, Type, TypeKind};
+use crate::model::{Compilation, Edge, Graph, NodeRef, Presence, Type};
 
 /// What a `Node*` holds: an index, "o12" for a node that matching has left behind, null, or a bad pointer.
 #[derive(Serialize, JsonSchema)]
@@ -93,16 +93,6 @@ pub struct NodeView {
     pub stored: StoredPlacement,
 }
 
-pub fn presence_name(presence: Presence) -> &'static str {
-    match presence {
-        Presence::Live => "live",
-        Presence::Detached => "detached",
-        Presence::Dead => "dead",
-        Presence::Foreign => "foreign",
-        Presence::Mentioned => "mentioned",
-    }
-}
-
 /// What C2's `PhaseIdealLoop` holds for a node, never a recomputed value. A key is missing where it holds nothing.
 #[derive(Serialize, JsonSchema)]
 pub struct StoredPlacement {
@@ -127,7 +117,7 @@ impl NodeView {
         let placement = &node.placement;
         NodeView {
             name: node.into(),
-            presence: presence_name(node.presence),
+            presence: node.presence.name(),
             address: node.address.map(Address::from),
             igv_idx: node.igv_idx.map(Int64::from),
             is_cfg: is_known.then_some(node.is_cfg),
@@ -168,29 +158,7 @@ pub struct TypeView {
 
 impl From<&Type> for TypeView {
     fn from(ty: &Type) -> Self {
-        let (lo, hi) = match ty.kind {
-            TypeKind::Int { lo, hi } | TypeKind::Long { lo, hi } => (Some(lo.into()), Some(hi.into())),
-            _ => (None, None),
-        };
-        TypeView { text: ty.text.to_string(), kind: kind_name(&ty.kind), lo, hi }
-    }
-}
-
-pub fn kind_name(kind: &TypeKind) -> &'static str {
-    match kind {
-        TypeKind::Top => "top",
-        TypeKind::Bottom => "bottom",
-        TypeKind::Control => "control",
-        TypeKind::Abio => "abio",
-        TypeKind::Memory => "memory",
-        TypeKind::Int { .. } => "int",
-        TypeKind::Long { .. } => "long",
-        TypeKind::Float => "float",
-        TypeKind::Double => "double",
-        TypeKind::Pointer => "pointer",
-        TypeKind::NarrowPointer => "narrow_pointer",
-        TypeKind::Vector => "vector",
-        TypeKind::Tuple(_) => "tuple",
-        TypeKind::Other => "other",
+        let (lo, hi) = ty.kind.range().map(|(lo, hi)| (lo.into(), hi.into())).unzip();
+        TypeView { text: ty.text.to_string(), kind: ty.kind.name(), lo, hi }
     }
 }

@@ -56,7 +56,7 @@ fn write_nodes(dot: &mut String, picture: &Picture, nodes: &[NodeRef]) {
         }
         if each.parent.is_some() || !is_method(id) {
             let text = loops::line(picture.graph(), each, false).trim().to_owned();
-            let label = quoted(&[text, format!("({})", picture.places.provenance_name())]);
+            let label = quoted(&[text, format!("({})", picture.places.provenance.name())]);
             let _ =
                 writeln!(dot, "subgraph cluster_{} {{\nlabel={label}; labeljust=l; fontsize=11; color=gray45;", id.0);
             open.push(id);

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::{Category, Part, Picture, index, line, order, plain, wires};
 use crate::analysis::checks::{Finding, Severity};
-use crate::model::{LoopId, NodeId, NodeRef, Presence, Subject};
-use crate::render::json::presence_name;
+use crate::model::{CompilationRef, LoopId, NodeId, NodeRef, Presence, Subject};
 use crate::render::{findings, loops};
 
 const LAYOUT_ENGINE: &str = include_str!(concat!(env!("OUT_DIR"), "/layout.js"));
@@ -143,8 +142,8 @@ impl<'p> Writer<'p> {
             context: self.picture.context(),
             nodes: self.nodes.iter().map(|&node| self.node(node)).collect(),
             edges: edges.collect(),
-            loops_are: places.tree.as_ref().map_or_else(ToString::to_string, |_| places.provenance_name().to_owned()),
-            dominators_are: places.provenance_name().to_owned(),
+            loops_are: places.tree.as_ref().map_or_else(ToString::to_string, |_| places.provenance.name().to_owned()),
+            dominators_are: places.provenance.name().to_owned(),
             findings: verdict.findings.iter().map(|finding| self.finding(finding)).collect(),
             verdict: findings::tally(verdict),
             chosen: match part {
@@ -160,20 +159,20 @@ impl<'p> Writer<'p> {
         let (graph, places) = (node.graph, self.picture.places);
         let control = places.control(node.id);
         let facts = [
-            (node.presence != Presence::Live).then(|| format!("This node is {}.", presence_name(node.presence))),
+            (node.presence != Presence::Live).then(|| format!("This node is {}.", node.presence.name())),
             node.damage.as_ref().map(|why| format!("Its edges are incomplete: {why}")),
             node.bottom_type().map(|ty| format!("Type: {}", ty.text)),
             node.gvn_type.filter(|&id| node.ty != Ok(id)).map(|id| format!("GVN's type: {}", graph.ty(id).text)),
             control
                 .filter(|&id| id != node.id)
-                .map(|id| format!("Control ({}): {}", places.provenance_name(), graph.node(id))),
+                .map(|id| format!("Control ({}): {}", places.provenance.name(), graph.node(id))),
             node.jvms.map(|id| format!("JVM state: {}", graph.jvm_state(id).text)),
         ];
         NodeData {
             key: self.keys[node.id.position()].clone(),
             class: plain(node.name()),
             category: Category::of(node).name(),
-            presence: presence_name(node.presence),
+            presence: node.presence.name(),
             is_cfg: node.is_cfg,
             is_constant: order::is_constant(node),
             spec: plain(node.spec.as_str().trim()),
@@ -201,7 +200,7 @@ impl<'p> Writer<'p> {
 
     /// What was asked for, or else the first error, what the innermost frame works on, or the deepest loop.
     fn opening(&self) -> Opening {
-        let Picture { evidence, thread, compilation, places, verdict, part } = self.picture;
+        let Picture { subject: CompilationRef { evidence, thread, compilation }, places, verdict, part } = self.picture;
         let on = |part: String, node: Option<NodeId>| Opening { part, node: node.map(|id| self.at(id)) };
         let on_loop = |id: LoopId| {
             let head = places.tree.as_ref().ok().and_then(|tree| tree.get(id).head.node());

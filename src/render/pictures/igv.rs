@@ -11,7 +11,6 @@ use super::igv_blocks::{self, IgvBlock};
 use super::{Category, Picture, plain, wires};
 use crate::analysis::checks::Finding;
 use crate::model::{NodeId, NodeRef, Presence, Type, TypeKind};
-use crate::render::json::presence_name;
 
 const DOCUMENT: &str = "graphDocument";
 
@@ -79,7 +78,7 @@ fn group_start(picture: &Picture) -> String {
 fn graph(picture: &Picture, name: Option<&str>) -> String {
     let nodes = picture.nodes();
     let ids = identifiers(&nodes);
-    let name = name.map_or_else(|| picture.compilation.phase_text(), plain);
+    let name = name.map_or_else(|| picture.subject.compilation.phase_text(), plain);
     let mut xml = format!("<graph name=\"{}\">\n<properties>", escape(name));
     property(&mut xml, "context", picture.context().join("; "));
     xml.push_str("</properties>\n<nodes>\n");
@@ -148,10 +147,10 @@ fn own_properties(xml: &mut String, picture: &Picture, node: NodeRef, faults: &[
     for (name, other) in [("ctrl", control), ("idom", places.dominators.idom(node.id)), ("loop", head)] {
         other
             .iter()
-            .for_each(|&id| property(xml, &format!("{}_{name}", places.provenance_name()), node.graph.node(id).idx));
+            .for_each(|&id| property(xml, &format!("{}_{name}", places.provenance.name()), node.graph.node(id).idx));
     }
     if node.presence != Presence::Live {
-        property(xml, "presence", presence_name(node.presence));
+        property(xml, "presence", node.presence.name());
     }
     if node.old {
         property(xml, "old", true);

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Part, Picture};
-use crate::analysis::places::block_positions;
-use crate::model::{Block, BlockName, NodeId, NodeRef, Presence};
+
+use crate::model::{Block, BlockName, NodeId, NodeRef, Presence, block_positions};
 
 pub struct IgvBlock {
     pub name: String,
@@ -15,7 +15,7 @@ pub struct IgvBlock {
 /// None for a whole graph without a schedule. IGV's own scheduler starts at Root, and fails on a part.
 pub fn blocks(picture: &Picture, nodes: &[NodeRef]) -> Vec<IgvBlock> {
     let has_root = picture.graph().root().is_some_and(|root| root.presence == Presence::Live);
-    let mut blocks = match &picture.compilation.schedule {
+    let mut blocks = match &picture.subject.compilation.schedule {
         Ok(schedule) if !schedule.blocks.is_empty() => scheduled(&schedule.blocks, nodes),
         _ if matches!(picture.part, Part::Whole) && has_root && !picture.graph().is_partial() => return Vec::new(),
         _ => by_control(picture, nodes),

@@ -15,9 +15,8 @@ use rustc_hash::FxHashSet;
 
 use super::{context, node, printable};
 use crate::analysis::checks::{self, Finding, Verdict};
-use crate::analysis::diff::Side;
 use crate::analysis::places::Places;
-use crate::model::{Compilation, CompilerThread, Edge, Evidence, Graph, LoopId, NodeId, NodeRef, Presence};
+use crate::model::{CompilationRef, Edge, Graph, LoopId, NodeId, NodeRef, Presence};
 use category::Category;
 
 /// Which nodes are wanted.
@@ -30,9 +29,7 @@ pub enum Part {
 }
 
 pub struct Picture<'a> {
-    evidence: &'a Evidence,
-    thread: &'a CompilerThread,
-    compilation: &'a Compilation,
+    subject: CompilationRef<'a>,
     places: &'a Places,
     verdict: Verdict,
     part: Part,
@@ -65,12 +62,12 @@ impl Part {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(Side { evidence, thread, compilation }: Side<'a>, places: &'a Places, part: Part) -> Self {
-        Picture { evidence, thread, compilation, places, verdict: checks::verify(evidence, thread, compilation), part }
+    pub fn new(subject: CompilationRef<'a>, places: &'a Places, part: Part) -> Self {
+        Picture { subject, places, verdict: checks::verify(subject), part }
     }
 
     fn graph(&self) -> &'a Graph {
-        &self.compilation.graph
+        self.subject.graph()
     }
 
     /// The nodes of the part, by index.
@@ -86,13 +83,13 @@ impl<'a> Picture<'a> {
     }
 
     fn title(&self) -> String {
-        self.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
+        self.subject.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
     }
 
     /// The `# ` lines of the text commands, without that mark.
     fn context(&self) -> Vec<String> {
         let mut page = super::Page::default();
-        context::compilation(&mut page, self.evidence, self.thread, self.compilation);
+        context::compilation(&mut page, self.subject);
         page.take().lines().map(|line| line.trim_start_matches("# ").to_owned()).collect()
     }
 

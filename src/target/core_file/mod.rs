@@ -17,6 +17,7 @@ pub use vetted::Vetted;
 
 use super::{Arch, Mapping, Memory, Module, Os, Registers, Target};
 use crate::error::{Error, Result};
+use crate::model::caveat::TRUNCATED;
 use crate::model::{Absence, Fact, Origin, ThreadId};
 
 /// For a table of segments or a block of notes: room for a million mappings, or 20,000 threads.
@@ -82,10 +83,7 @@ impl CoreBytes {
     fn header(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
         let bytes = self.up_to(offset, length)?;
         if bytes.len() as u64 != length {
-            return Err(Error::target(format!(
-                "the core is truncated: it ends inside its headers, after {} bytes",
-                self.length
-            )));
+            return Err(Error::target(format!("{TRUNCATED}: it ends inside its headers, after {} bytes", self.length)));
         }
         Ok(bytes)
     }
@@ -173,7 +171,7 @@ impl Core {
         let missing = whole.checked_sub(self.file.length).filter(|&missing| missing != 0)?;
         let threads = if self.contents.threads.is_empty() { ", and with them all registers" } else { "" };
         Some(format!(
-            "the core is truncated: the last {} of its {} are missing{threads}",
+            "{TRUNCATED}: the last {} of its {} are missing{threads}",
             DecimalBytes(missing),
             DecimalBytes(whole)
         ))

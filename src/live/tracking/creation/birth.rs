@@ -44,7 +44,7 @@ impl Birth {
     pub fn by_constructor(hit: &Hit, look: &Look) -> Result<Self> {
         let (stack, frames) = (look.stack()?, look.frames()?);
         let called = constructors(look, stack.frames.iter().map(|frame| frame.function()));
-        let all = constructors(look, frames.iter().map(|frame| frame.function.as_deref().unwrap_or_default()));
+        let all = constructors(look, frames.iter().map(Frame::name));
         let class = all.last().or(called.last()).map_or("Node", |class| class).to_owned();
         // Without lines it is not known what has been inlined.
         let is_inlined =

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::c2::{Entry, LoopPhase, NodeObject};
+use crate::c2::{DeadList, Entry, LoopPhase, NodeObject};
 use crate::error::Error;
 use crate::hotspot::Object;
 use crate::live::Placed;
@@ -193,11 +193,5 @@ fn read_type(node: NodeObject, table: Table) -> Fact<Reading> {
 
 /// Whether the node is in `Compile::_dead_node_list`, and the word that will say so.
 pub fn read_death(compile: Object, idx: u32) -> Fact<(bool, Trap)> {
-    let set = compile.get("_dead_node_list")?;
-    let (size, word) = (set.either(&["_size", "size"]), u64::from(idx / u32::BITS));
-    if word >= set.uint(size)? {
-        return Ok((false, count_at(set.address_of(size)?)));
-    }
-    let address = set.uint(set.either(&["_data", "data"]))?.wrapping_add(4 * word);
-    Ok((compile.vm.memory.uint(address, 4)? >> (idx % u32::BITS) & 1 == 1, count_at(address)))
+    DeadList::of(compile)?.entry(idx).map(|(is_dead, word)| (is_dead, count_at(word)))
 }

@@ -1,0 +1,22 @@
+//! The caveats that analyses act on. A snapshot stores a caveat as text, so these words are part of its format.
+
+use super::Evidence;
+
+pub const TRUNCATED: &str = "the core is truncated";
+pub const LACKS_PAGES: &str = "the core lacks pages";
+pub const ANONYMIZED: &str = "the names of classes, methods and fields are anonymised";
+
+impl Evidence {
+    /// Whether memory that doesn't read may just be missing from the target.
+    pub fn may_lack_memory(&self) -> bool {
+        self.has_caveat(TRUNCATED) || self.has_caveat(LACKS_PAGES)
+    }
+
+    pub fn is_anonymized(&self) -> bool {
+        self.has_caveat(ANONYMIZED)
+    }
+
+    fn has_caveat(&self, start: &str) -> bool {
+        self.caveats.iter().any(|caveat| caveat.starts_with(start))
+    }
+}
