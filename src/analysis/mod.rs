@@ -1,5 +1,6 @@
 //! What can be worked out from the model alone.
 
+pub mod categories;
 pub mod checks;
 pub mod control_flow;
 pub mod diff;
@@ -16,4 +17,4 @@ pub mod standing;
 pub mod structure;
 #[cfg(test)]
 mod structure_tests;
-pub mod vigil;
+pub mod surroundings;

@@ -1,65 +1,9 @@
-//! Breadth-first searches of the graph, with the meaning that HotSpot's `dump_bfs` and `dump(depth)` give them.
+//! Searches of the graph: by a test, or breadth first as HotSpot's `dump_bfs` does.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Graph, LineStyle, NodeId, NodeRef, Presence, Type, TypeKind};
-
-/// A set of HotSpot's type categories.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Categories(u8);
-
-impl Categories {
-    pub const CONTROL: Self = Self(1);
-    pub const DATA: Self = Self(2);
-    pub const MEMORY: Self = Self(4);
-    pub const OTHER: Self = Self(8);
-    pub const MIXED: Self = Self(16);
-    pub const ALL: Self = Self(31);
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    fn of_scalar(ty: &Type) -> Self {
-        match ty.kind {
-            TypeKind::Control => Self::CONTROL,
-            TypeKind::Memory => Self::MEMORY,
-            TypeKind::Top | TypeKind::Bottom | TypeKind::Abio => Self::OTHER,
-            _ => Self::DATA,
-        }
-    }
-
-    /// A tuple has those of its fields, and is mixed if they differ.
-    pub fn of(graph: &Graph, ty: &Type) -> Self {
-        let TypeKind::Tuple(fields) = &ty.kind else { return Self::of_scalar(ty) };
-        let all = fields.iter().map(|&field| Self::of_scalar(graph.ty(field))).fold(Self::default(), Self::with);
-        if all.0.count_ones() > 1 { all.with(Self::MIXED) } else { all }
-    }
-
-    /// Whether the node's type is known, and has one of these categories.
-    pub fn describes(self, node: NodeRef) -> bool {
-        node.bottom_type().is_some_and(|ty| self.meets(Self::of(node.graph, ty)))
-    }
-
-    /// `None` if the answer depends on a type that isn't known.
-    fn accepts(self, node: NodeRef) -> Option<bool> {
-        if self == Self::ALL || (self.meets(Self::CONTROL) && node.is_cfg) {
-            return Some(true);
-        }
-        if self.is_empty() {
-            return Some(false);
-        }
-        node.ty.is_ok().then(|| self.describes(node))
-    }
-}
+use super::categories::Categories;
+use crate::model::{Graph, NodeId, NodeRef};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Search {
@@ -152,46 +96,6 @@ impl Search {
             }
         }
     }
-}
-
-/// What `Node::dump(depth)` or `dump_ctrl(depth)` lists: inputs for a positive depth, outputs for a negative one.
-pub fn surroundings(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeId> {
-    let steps = u32::try_from(depth.unsigned_abs()).unwrap_or(u32::MAX);
-    if !matches!(start.graph.style, LineStyle::Aligned { .. }) {
-        return surroundings_before_bfs(start, steps, depth > 0, only_control);
-    }
-    let visit = if only_control { Categories::CONTROL } else { Categories::ALL };
-    let search = Search { depth: steps, inputs: depth > 0, outputs: depth < 0, visit, ..Search::default() };
-    search.run(start).nodes.into_iter().map(|reached| reached.id).collect()
-}
-
-/// JDKs without `dump_bfs` follow precedence edges too, leave out Root and top, and go by `is_CFG` alone.
-fn surroundings_before_bfs(start: NodeRef, steps: u32, upward: bool, only_control: bool) -> Vec<NodeId> {
-    let mut nodes = vec![(start.id, 0)];
-    let mut seen = FxHashSet::from_iter([start.id]);
-    for at in 0.. {
-        let Some(&(id, distance)) = nodes.get(at).filter(|&&(_, distance)| distance < steps) else { break };
-        let node = start.graph.node(id).data();
-        let edges = if upward { &node.inputs } else { &node.outputs };
-        let next = edges.iter().filter_map(|&edge| start.graph.follow(edge)).filter(|next| seen.insert(next.id));
-        let listed = next.filter(|next| (next.is_cfg || !only_control) && !next.is_top() && !next.is("Root"));
-        nodes.extend(listed.map(|next| (next.id, distance + 1)));
-    }
-    if upward {
-        nodes.reverse();
-    }
-    nodes.into_iter().map(|(id, _)| id).collect()
-}
-
-/// Every known node. The live ones come first, in the order of `root->dump(9999)`, then the others by their kind.
-pub fn everything(graph: &Graph) -> Vec<NodeId> {
-    let dumped = graph.root().map(|root| surroundings(root, i64::MAX, false)).unwrap_or_default();
-    let mut rank = vec![0; graph.nodes.len()];
-    dumped.iter().enumerate().for_each(|(at, id)| rank[id.position()] = at + 1);
-    let mut nodes: Vec<NodeRef> = graph.known().collect();
-    let rank = |node: &NodeRef| if node.presence == Presence::Live { rank[node.id.position()] } else { 0 };
-    nodes.sort_by_cached_key(|node| (node.presence, rank(node), node.old, node.idx));
-    nodes.into_iter().map(|node| node.id).collect()
 }
 
 /// The known nodes that pass the test, by index, with old ones last.

@@ -4,7 +4,9 @@ use super::blocks::read_schedule;
 use super::graph::GraphReader;
 use super::gvn::{Gvn, drop_if_outdated};
 use super::inline::read_inlining;
+use super::loops::PlacementReader;
 use super::presence::node_arenas;
+use super::roster::Roster;
 use super::{LoopPhase, Scope, matcher};
 use crate::hotspot::{Object, Stack, VmThread};
 use crate::model::{Absence, Compilation, Fact, Graph, Node, Phase, Presence, Schedule};
@@ -49,42 +51,44 @@ pub fn deepen(
     let has_matcher = || compile.uint("_matcher").is_ok_and(|matcher| matcher != 0);
     let has_matched =
         compilation.phase.as_ref().map_or_else(|_| has_matcher(), |phase| phase.is_after_matching_began());
-    let mut reader = GraphReader::new(compile, has_matched);
+
     let stack = stack.as_ref().map_err(Clone::clone);
     let loops = stack.clone().and_then(|stack| LoopPhase::find(thread, compile, stack));
     // Every answer's first line says that a phase only verifies, and takes that from the tree.
     if scope == Scope::Inlining && !loops.clone().is_ok_and(LoopPhase::is_verify_only) {
         return;
     }
-    compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut reader, scope >= Scope::LoopBodies));
-    if scope == Scope::Everything || compilation.loops.is_err() {
-        let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops.clone().ok()));
-        nodes.iter().for_each(|&address| _ = reader.mention(address));
-        let worklist = gvn.as_ref().map_err(Clone::clone).and_then(Gvn::worklist);
-        reader.graph.worklist =
-            worklist.map(|list| list.into_iter().filter_map(|at| reader.mention(at).node()).collect());
-        reader.read_all(compilation.live_nodes.clone().unwrap_or(0) as usize);
-        if let Ok(loops) = loops {
-            // Without its tables the tree still stands, and no node has a stored placement.
-            let _ = loops.read_placements(&mut reader, compilation.loops.as_ref().ok());
-        }
-        compilation.schedule = if has_matched { read_back_end(compile, &mut reader) } else { Err(Absence::NotInPhase) };
-        reader.read_mentioned();
-        reader.describe_all(gvn.ok().map(|gvn| gvn.holder));
-        drop_if_outdated(&mut reader.graph);
-        if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {
-            keep_only_live(&mut reader.graph);
-        }
+    let mut roster = Roster::new(compile, has_matched);
+    compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut roster, scope >= Scope::LoopBodies));
+    if scope < Scope::Everything && compilation.loops.is_ok() {
+        compilation.graph = roster.graph;
+        return;
     }
-    compilation.graph = reader.graph;
+    let loops = loops.ok();
+    let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops));
+    roster.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
+    nodes.iter().for_each(|&address| _ = roster.mention(address));
+    let worklist = gvn.as_ref().map_err(Clone::clone).and_then(Gvn::worklist);
+    roster.graph.worklist = worklist.map(|list| list.into_iter().filter_map(|at| roster.mention(at).node()).collect());
+    // Without its tables the tree still stands, and no node has a stored placement.
+    let placements = loops.and_then(|loops| PlacementReader::new(loops, compilation.loops.as_ref().ok()).ok());
+    let mut reader = GraphReader::new(roster, gvn.ok().map(|gvn| gvn.holder), placements);
+    reader.read_all();
+    compilation.schedule = if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) };
+    reader.read_mentioned();
+    compilation.graph = reader.roster.graph;
+    drop_if_outdated(&mut compilation.graph);
+    if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {
+        keep_only_live(&mut compilation.graph);
+    }
 }
 
 /// The matcher's maps are extras, which not every build and moment has.
-fn read_back_end(compile: Object, reader: &mut GraphReader) -> Fact<Schedule> {
-    let _ = matcher::mention_new_nodes(compile, reader);
+fn read_back_end(reader: &mut GraphReader) -> Fact<Schedule> {
+    let _ = matcher::mention_new_nodes(&mut reader.roster);
     reader.read_mentioned();
-    let schedule = read_schedule(compile, reader);
-    let _ = matcher::read_origins(compile, reader);
+    let schedule = read_schedule(reader);
+    let _ = matcher::read_origins(&mut reader.roster);
     schedule
 }
 

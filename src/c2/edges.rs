@@ -8,7 +8,6 @@ use crate::model::{Absence, Fact};
 const MAX_EDGES: u64 = 1 << 20;
 
 /// Where the fields of `Node` lie.
-#[derive(Clone, Copy)]
 pub struct EdgeFields {
     inputs: &'static Field,
     required: &'static Field,
@@ -33,30 +32,31 @@ impl EdgeFields {
         })
     }
 
-    /// The required inputs, then the precedence edges; and how many are required.
-    pub fn inputs(self, node: Object) -> Fact<(Vec<u64>, u32)> {
+    /// Leaves the required inputs and then the precedence edges in `inputs`, and returns how many are required.
+    pub fn inputs(&self, node: Object, inputs: &mut Vec<u64>) -> Fact<u32> {
         let (required, slots) = (count(node, self.required)?, count(node, self.input_slots)?);
         if required > slots {
             return Err(Absence::invalid(format!("_cnt is {required}, but _max is {slots}")));
         }
-        let mut inputs = node.vm.memory.words(node.scalar(self.inputs)? as u64, slots)?;
+        node.vm.memory.words_into(node.scalar(self.inputs)? as u64, slots, inputs)?;
         // The precedence edges end at the first null.
         inputs.truncate(required + inputs[required..].iter().take_while(|&&input| input != 0).count());
-        Ok((inputs, required as u32))
+        Ok(required as u32)
     }
 
-    pub fn outputs(self, node: Object) -> Fact<Vec<u64>> {
+    pub fn outputs(&self, node: Object, outputs: &mut Vec<u64>) -> Fact<()> {
         let used = count(node, self.output_count)?;
         if let Some(slots) = self.output_slots.map(|field| count(node, field)).transpose()?
             && used > slots
         {
             return Err(Absence::invalid(format!("_outcnt is {used}, but _outmax is {slots}")));
         }
-        node.vm.memory.words(node.scalar(self.outputs)? as u64, used)
+        node.vm.memory.words_into(node.scalar(self.outputs)? as u64, used, outputs)
     }
 }
 
-fn count(node: Object, field: &Field) -> Fact<usize> {
+/// A field that counts edges.
+pub fn count(node: Object, field: &Field) -> Fact<usize> {
     match node.scalar(field)? as u64 {
         count @ ..=MAX_EDGES => Ok(count as usize),
         count => Err(Absence::invalid(format!("{} is {count}", field.definition.name))),

@@ -16,6 +16,7 @@ mod loops;
 mod matcher;
 mod node;
 mod presence;
+mod roster;
 mod sample;
 mod specs;
 mod traps;

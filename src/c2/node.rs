@@ -2,13 +2,10 @@
 
 use std::ops::Deref;
 
-use super::edges::EdgeFields;
-use crate::debuginfo::mangling;
+use super::edges::{self, EdgeFields};
+use crate::debuginfo::{Field, mangling};
 use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Class, Fact};
-
-/// No node has more edges; a larger count comes from damaged memory.
-const MAX_EDGES: u64 = 1 << 20;
 
 /// The machine nodes that are not named after their class.
 const MACHINE_NAMES: [(&str, &str); 7] = [
@@ -67,9 +64,13 @@ impl<'v> NodeObject<'v> {
         Ok(Class { name, lineage: lineage.iter().map(short).collect() })
     }
 
+    pub fn is_spill_copy(self) -> bool {
+        self.has("_spill_type")
+    }
+
     /// Why the register allocator made a copy. It is part of the node's name, so one C++ class has many.
     pub fn spill_reason(self) -> Option<&'static str> {
-        self.has("_spill_type").then(|| self.enum_name("_spill_type").ok()).flatten()
+        self.is_spill_copy().then(|| self.enum_name("_spill_type").ok()).flatten()
     }
 
     /// Whether it is of exactly this C++ class.
@@ -78,9 +79,12 @@ impl<'v> NodeObject<'v> {
     }
 
     /// A field of `Node` itself. Subclasses hide some: a call has a `_cnt` of its own, and a spill copy an `_in`.
+    pub fn own_field(self, name: &'static str) -> Fact<&'static Field> {
+        self.layout.fields.iter().find(|field| field.definition.name == name).ok_or(Absence::not_in_build(name))
+    }
+
     pub fn own(self, name: &'static str) -> Fact<u64> {
-        let first = self.layout.fields.iter().find(|field| field.definition.name == name);
-        Ok(self.scalar(first.ok_or(Absence::not_in_build(name))?)? as u64)
+        Ok(self.scalar(self.own_field(name)?)? as u64)
     }
 
     pub fn idx(self) -> Fact<u32> {
@@ -92,10 +96,7 @@ impl<'v> NodeObject<'v> {
     }
 
     fn count(self, field: &'static str) -> Fact<u64> {
-        match self.own(field)? {
-            count @ ..=MAX_EDGES => Ok(count),
-            count => Err(Absence::invalid(format!("{field} is {count}"))),
-        }
+        edges::count(self.0, self.own_field(field)?).map(|count| count as u64)
     }
 
     /// `in(position)`; `None` if that is null or there is no such input.
@@ -113,11 +114,13 @@ impl<'v> NodeObject<'v> {
 
     /// The required inputs, then the precedence edges.
     pub fn input_addresses(self) -> Fact<Vec<u64>> {
-        Ok(EdgeFields::new(self.vm)?.inputs(self.0)?.0)
+        let mut inputs = Vec::new();
+        EdgeFields::new(self.vm)?.inputs(self.0, &mut inputs).map(|_| inputs)
     }
 
     pub fn output_addresses(self) -> Fact<Vec<u64>> {
-        EdgeFields::new(self.vm)?.outputs(self.0)
+        let mut outputs = Vec::new();
+        EdgeFields::new(self.vm)?.outputs(self.0, &mut outputs).map(|()| outputs)
     }
 
     pub fn outputs(self) -> Fact<Vec<Self>> {
@@ -131,10 +134,11 @@ impl<'v> NodeObject<'v> {
             return Ok(true);
         }
         if self.is("ProjNode") {
-            let is_control =
-                !self.is("SCMemProjNode") && self.int("_con")? == self.vm.constant("TypeFunc", "Control")?;
+            if self.is("SCMemProjNode") || self.int("_con")? != self.vm.constant("TypeFunc", "Control")? {
+                return Ok(false);
+            }
             let tuple = self.input(0)?.filter(|tuple| !tuple.is("ProjNode"));
-            return Ok(is_control && (self.is("ParmNode") || tuple.map_or(Ok(false), Self::is_cfg)?));
+            return Ok(self.is("ParmNode") || tuple.map_or(Ok(false), Self::is_cfg)?);
         }
         Ok(is_any(&["RegionNode", "MultiNode", "GotoNode", "ReturnNode", "RethrowNode", "HaltNode"])
             && !self.is("DivModNode"))

@@ -1,5 +1,6 @@
 use super::{Command, Context};
-use crate::analysis::search::{Categories, Search};
+use crate::analysis::categories::Categories;
+use crate::analysis::search::Search;
 use crate::error::{Error, Result};
 use crate::render::bfs::{self, Columns};
 use crate::render::json::SearchView;

@@ -1,5 +1,3 @@
-use std::fmt::Write;
-
 use regex::RegexBuilder;
 
 use super::{Command, Context};
@@ -31,13 +29,9 @@ impl Command for Find {
             error.hint(cause.to_string().lines().last().unwrap_or_default()).hint("For HotSpot's `*`, write `.*`.")
         })?;
         let focus = context.focus_on(&[])?;
-        let mut line = String::new();
-        let matches = |node: NodeRef| {
-            line.clear();
-            let _ = if self.name { line.write_str(node.name()) } else { write!(line, "{}", node::line(node)) };
-            // `^Phi$` names a class, and `^12 ` a line, however the JDK pads it.
-            pattern.is_match(line.trim()) || pattern.is_match(node.name())
-        };
+        // `^Phi$` names a class, and `^12 ` a line, however the JDK pads it.
+        let matches =
+            |node: NodeRef| pattern.is_match(node.name()) || (!self.name && pattern.is_match(node::line(node).trim()));
         let found = search::find(focus.graph(), matches);
         context.answer_about(
             &focus,

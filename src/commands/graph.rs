@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use super::output::OutputFile;
 use super::{Command, Context};
 use crate::analysis::places::Places;
-use crate::analysis::search;
+use crate::analysis::surroundings::everything;
 use crate::error::{Error, Result};
 use crate::model::NodeId;
 use crate::render::json::{self, ListingView};
@@ -175,12 +175,13 @@ impl<'f> Listed<'f> {
     fn text(&self, page: &mut Page) {
         match &self.nodes {
             Some(nodes) => listing::list(page, self.focus.graph(), nodes),
-            None => listing::graph(page, self.focus.graph()),
+            None => render::whole_graph::list(page, self.focus.graph()),
         }
     }
 
     fn json(&self) -> GraphJson {
-        let nodes = self.nodes.clone().unwrap_or_else(|| search::everything(self.focus.graph()));
+        let all = || everything(self.focus.graph()).into_iter().map(|(_, id)| id).collect();
+        let nodes = self.nodes.clone().unwrap_or_else(all);
         GraphJson::Nodes(ListingView::new(self.focus.compilation(), &nodes))
     }
 

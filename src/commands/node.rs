@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::{Command, Context};
-use crate::analysis::search::surroundings;
 use crate::analysis::source::Witnesses;
+use crate::analysis::surroundings::surroundings;
 use crate::error::Result;
 use crate::live::{FieldValue, fields_of};
 use crate::model::{Graph, NodeId};

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::Object;
 use crate::model::{Absence, Fact};
+use crate::target::words;
 
 /// Chunks have at least 256 bytes and mostly 32 KB, so this is many gigabytes.
 const MAX_CHUNKS: usize = 1 << 19;
+const MAX_HEADER_WORDS: usize = 16;
 
 #[derive(Default)]
 pub struct Arena {
@@ -17,19 +19,24 @@ pub struct Arena {
 impl Arena {
     pub fn read(arena: Object) -> Fact<Self> {
         let (last, high_water_mark) = (arena.uint("_chunk")?, arena.uint("_hwm")?);
-        let mut used = Vec::new();
-        let mut next = arena.optional("_first")?;
-        while let Some(chunk) = next {
+        let Some(first) = arena.optional("_first")? else { return Ok(Arena::default()) };
+        let word_of = |field| first.address_of(field).map(|address| address.wrapping_sub(first.address) as usize / 8);
+        let (length_at, next_at) = (word_of("_len")?, word_of("_next")?);
+        let (mut used, mut chunk, mut header) =
+            (Vec::new(), first.address, vec![0; 8 * (length_at.max(next_at).min(MAX_HEADER_WORDS) + 1)]);
+        let contents = first.layout.size.unwrap_or(0).next_multiple_of(16);
+        while chunk != 0 {
             if used.len() == MAX_CHUNKS {
                 return Err(Absence::invalid("an arena's chunks form a cycle"));
             }
-            if chunk.address == last {
-                used.push(chunk.address..high_water_mark);
+            if chunk == last {
+                used.push(chunk..high_water_mark);
                 break;
             }
-            let header = chunk.layout.size.unwrap_or(0).next_multiple_of(16);
-            used.push(chunk.address..chunk.address.saturating_add(header).saturating_add(chunk.uint("_len")?));
-            next = chunk.optional("_next")?;
+            arena.vm.memory.glance(chunk, &mut header)?;
+            let word = |at| words(&header).nth(at).ok_or(Absence::not_in_build("plausible layout of Chunk"));
+            used.push(chunk..chunk.saturating_add(contents).saturating_add(word(length_at)?));
+            chunk = word(next_at)?;
         }
         used.sort_by_key(|range| range.start);
         Ok(Arena { used })

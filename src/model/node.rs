@@ -101,6 +101,12 @@ impl LineStyle {
     pub fn pads_edges(self) -> bool {
         !matches!(self, LineStyle::Aligned { .. })
     }
+
+    /// Whether `dump(depth)` goes as `dump_bfs` does. Otherwise it also follows precedence edges, leaves out Root and
+    /// top, and tells control by `is_CFG` alone.
+    pub fn dumps_by_bfs(self) -> bool {
+        !self.pads_edges()
+    }
 }
 
 /// The required inputs that a node's line sets apart.

@@ -21,6 +21,11 @@ impl Text {
         self.text.is_empty()
     }
 
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.names.clear();
+    }
+
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
     }

@@ -6,7 +6,8 @@ use anstyle::AnsiColor;
 use rustc_hash::FxHashMap;
 
 use super::{Page, listing, node};
-use crate::analysis::search::{Categories, Outcome, Search};
+use crate::analysis::categories::Categories;
+use crate::analysis::search::{Outcome, Search};
 use crate::model::{Block, Compilation, NodeId, NodeRef, Phase, Presence};
 
 /// The options of `dump_bfs` that decide how the nodes are shown.

@@ -30,7 +30,7 @@ pub fn diff(page: &mut Page, before: CompilationRef, after: CompilationRef, diff
 }
 
 fn marked(page: &mut Page, mark: char, node: NodeRef) {
-    page.line(format_args!("{mark} {}", node::line(node).to_string().trim()));
+    page.line(format_args!("{mark} {}", node::line(node).trim()));
 }
 
 fn loop_change(page: &mut Page, before: CompilationRef, after: CompilationRef, change: &LoopChange) {
@@ -59,7 +59,7 @@ fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, c
     let input = |owner: NodeRef, edge: Option<Edge>| match edge {
         None => "none".to_owned(),
         Some(Edge::To(id)) => owner.graph.node(id).to_string(),
-        Some(edge) => node::edge(owner.graph, edge).to_string(),
+        Some(edge) => node::edge(owner.graph, edge),
     };
     let types = |was, is| format!("{} -> {}", old.graph.ty(was).text, new.graph.ty(is).text);
     for &change in &change.changes {

@@ -28,7 +28,7 @@ pub fn in_full(page: &mut Page, graph: &Graph, finding: &Finding, all: bool) {
     headline(page, finding);
     page.context(format_args!("  expected: {}", finding.expected));
     for exhibit in &finding.exhibits {
-        let line = node::line(graph.node(exhibit.node)).to_string();
+        let line = node::line(graph.node(exhibit.node));
         page.context(format_args!("  {}: {}", exhibit.label, line.trim()));
     }
     let listed = if all { usize::MAX } else { FEW };

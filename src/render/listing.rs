@@ -1,23 +1,16 @@
 //! Lists of node lines, with our remarks on lines of their own.
 
 use std::fmt::Display;
-use std::thread;
 
-use super::node::Labels;
 use super::{Page, node};
-use crate::analysis::search;
 use crate::model::{Graph, JvmStateId, NodeId, NodeRef, Presence};
 
 /// A node's line after `prefix`, and what is wrong with the node.
 pub fn line(page: &mut Page, prefix: impl Display, node: NodeRef) {
-    line_with(page, prefix, node, &Labels::default());
-}
-
-fn line_with(page: &mut Page, prefix: impl Display, node: NodeRef, labels: &Labels) {
     if node.presence == Presence::Mentioned {
         return page.context(format_args!("{prefix}{node}: named, but its line is not known"));
     }
-    page.line(format_args!("{prefix}{}", node::line_with(node, labels)));
+    page.line(format_args!("{prefix}{}", node::line(node)));
     remarks(page, node);
 }
 
@@ -46,52 +39,6 @@ pub fn remarks(page: &mut Page, node: NodeRef) {
 
 pub fn list(page: &mut Page, graph: &Graph, nodes: &[NodeId]) {
     nodes.iter().for_each(|&id| line(page, "", graph.node(id)));
-}
-
-/// Every node's text, made in the order in which the nodes lie in memory. A dump's own order jumps all over it.
-struct Lines {
-    text: String,
-    /// Where each node's text starts, and where the last one ends.
-    bounds: Vec<usize>,
-}
-
-impl Lines {
-    fn of(graph: &Graph, colour: bool) -> Self {
-        let (labels, mut page, mut bounds) = (Labels::of(graph), Page::new(colour), vec![0]);
-        for node in graph.all() {
-            line_with(&mut page, "", node, &labels);
-            bounds.push(page.bytes_written());
-        }
-        Lines { text: page.take(), bounds }
-    }
-
-    fn of_node(&self, id: NodeId) -> &str {
-        &self.text[self.bounds[id.position()]..self.bounds[id.position() + 1]]
-    }
-}
-
-/// Every known node: what `root->dump(9999)` prints, then the rest under headings.
-pub fn graph(page: &mut Page, graph: &Graph) {
-    if let Some(why) = graph.root.as_ref().err().filter(|why| why.is_damage()) {
-        page.fault(format_args!("Root is not known: {why}"));
-    }
-    let (lines, order) = thread::scope(|scope| {
-        let lines = scope.spawn(|| Lines::of(graph, page.has_colour()));
-        let order = search::everything(graph);
-        (lines.join().expect("printing doesn't panic"), order)
-    });
-    let presences: Vec<Presence> = graph.nodes.iter().map(|node| node.presence).collect();
-    let presence = |id: &NodeId| presences[id.position()];
-    for nodes in order.chunk_by(|a, b| presence(a) == presence(b)) {
-        if presence(&nodes[0]) == Presence::Detached {
-            page.context(format_args!("Root doesn't lead to these {}: under construction, or unused", nodes.len()));
-        }
-        nodes.iter().for_each(|&id| page.document(lines.of_node(id)));
-    }
-    if let Some(worklist) = graph.worklist.as_ref().ok().filter(|worklist| !worklist.is_empty()) {
-        let indices: String = worklist.iter().map(|&id| format!(" {}", graph.node(id).idx)).collect();
-        page.context(format_args!("IGVN worklist:{indices}"));
-    }
 }
 
 /// What a node's line doesn't say. `witness` is the safepoint from which its source position is inferred.

@@ -18,5 +18,6 @@ mod page;
 pub mod pictures;
 pub mod survey;
 pub mod threads;
+pub mod whole_graph;
 
 pub use page::{Page, printable};

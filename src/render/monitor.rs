@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use super::Page;
 use super::json::milliseconds;
-use crate::analysis::monitor::Pauses;
-use crate::analysis::vigil::{Alarm, Size, Symptom};
+use crate::analysis::monitor::{Alarm, Pauses, Size, Symptom};
 use crate::model::{Compilation, Sample};
 
 fn row(page: &mut Page, [at, thread, compiler, id, time, nodes, arenas, phase, method]: [&str; 9]) {

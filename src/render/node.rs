@@ -1,7 +1,5 @@
 //! A node's line, as HotSpot's `Node::dump` prints it.
 
-use std::fmt::{self, Display, Formatter};
-
 use crate::model::{ArgumentKind, Edge, Graph, LineStyle, NodeId, NodeRef};
 
 /// How a node is named among another's edges.
@@ -14,6 +12,12 @@ struct Label {
 impl Label {
     fn of(node: NodeRef) -> Self {
         Label { idx: node.idx, old: node.old }
+    }
+
+    /// `young` stands where an old node has its `o`.
+    fn write(self, line: &mut String, young: &str) {
+        line.push_str(if self.old { "o" } else { young });
+        line.push_str(itoa::Buffer::new().format(self.idx));
     }
 }
 
@@ -31,79 +35,85 @@ impl Labels {
     }
 }
 
-impl Display for Label {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if self.old { write!(f, "o{}", self.idx) } else { write!(f, "{}", self.idx) }
-    }
-}
-
 /// An edge among a node's inputs or outputs: an index, `_` for null, or a bad pointer.
-pub fn edge(graph: &Graph, edge: Edge) -> impl Display {
-    fmt::from_fn(move |f| match edge {
-        Edge::Null => f.write_str("_"),
-        Edge::To(id) => Label::of(graph.node(id)).fmt(f),
-        Edge::Wild(address) | Edge::Unreadable(address) => write!(f, "?{address:#x}"),
-    })
+pub fn edge(graph: &Graph, edge: Edge) -> String {
+    let mut text = String::new();
+    LineWriter { line: &mut text, graph, labels: &Labels::default() }.edge(edge, "");
+    text
 }
 
 /// The whole line, in the style of the JDK that the graph comes from.
-pub fn line(node: NodeRef) -> impl Display {
-    fmt::from_fn(move |f| line_with(node, &Labels::default()).fmt(f))
+pub fn line(node: NodeRef) -> String {
+    let mut line = String::new();
+    write_line(&mut line, node, &Labels::default());
+    line
 }
 
-pub fn line_with(node: NodeRef, labels: &Labels) -> impl Display {
-    fmt::from_fn(move |f| {
-        write_head(f, node)?;
-        write_required(f, node, labels)?;
-        if !node.precedence().is_empty() {
-            f.write_str(" |")?;
-            write_edges(f, node.graph, labels, node.precedence())?;
+pub fn write_line(line: &mut String, node: NodeRef, labels: &Labels) {
+    let mut writer = LineWriter { line, graph: node.graph, labels };
+    writer.head(node);
+    writer.required(node);
+    if !node.precedence().is_empty() {
+        writer.line.push_str(" |");
+        writer.edges(node.precedence());
+    }
+    writer.line.push_str(if node.graph.style.pads_edges() { " [[" } else { " [[ " });
+    writer.edges(&node.outputs);
+    line.extend(["]] ", node.spec.as_str()]);
+    node.orig.iter().for_each(|orig| line.extend([" !orig=", orig]));
+    node.notes.iter().for_each(|&notes| line.extend([" !jvms:", node.graph.jvm_state(notes).text.as_str()]));
+}
+
+/// It goes without `write!`, which would take most of the time of a long listing.
+struct LineWriter<'a> {
+    line: &'a mut String,
+    graph: &'a Graph,
+    labels: &'a Labels,
+}
+
+impl LineWriter<'_> {
+    fn head(&mut self, node: NodeRef) {
+        if let LineStyle::Aligned { width } = self.graph.style {
+            let used = node.idx.checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(node.old);
+            self.line.extend((used..width.into()).map(|_| ' '));
         }
-        f.write_str(if node.graph.style.pads_edges() { " [[" } else { " [[ " })?;
-        write_edges(f, node.graph, labels, &node.outputs)?;
-        write!(f, "]] {}", node.spec)?;
-        node.orig.iter().try_for_each(|orig| write!(f, " !orig={orig}"))?;
-        node.notes.iter().try_for_each(|&notes| write!(f, " !jvms:{}", node.graph.jvm_state(notes).text))
-    })
-}
+        Label::of(node).write(self.line, self.young());
+        let gap = if self.graph.style == LineStyle::Tabbed { "\t" } else { "  " };
+        self.line.extend([gap, node.name(), gap, "=== "]);
+    }
 
-fn write_head(f: &mut Formatter, node: NodeRef) -> fmt::Result {
-    let (idx, name, age) = (node.idx, node.name(), if node.old { 'o' } else { ' ' });
-    match node.graph.style {
-        LineStyle::Tabbed => write!(f, "{age}{idx}\t{name}\t=== "),
-        LineStyle::Spaced => write!(f, "{age}{idx}  {name}  === "),
-        LineStyle::Aligned { width } => {
-            let used = idx.checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(node.old);
-            let padding = usize::from(width).saturating_sub(used);
-            write!(f, "{:padding$}{}  {name}  === ", "", edge(node.graph, Edge::To(node.id)))
+    fn young(&self) -> &'static str {
+        if self.graph.style.pads_edges() { " " } else { "" }
+    }
+
+    fn required(&mut self, node: NodeRef) {
+        let required = node.required();
+        let Some(arguments) = node.arguments else { return self.edges(required) };
+        let (fixed, passed) = required.split_at(required.len().min(arguments.first as usize));
+        let gap = if self.graph.style.pads_edges() { "" } else { " " };
+        self.edges(fixed);
+        match arguments.kind {
+            _ if passed.is_empty() => {}
+            ArgumentKind::Call => self.line.push('('),
+            ArgumentKind::Returns => self.line.extend(["returns", gap]),
+            ArgumentKind::Exception => self.line.extend(["exception", gap]),
+        }
+        self.edges(passed);
+        self.line.push_str(if arguments.kind == ArgumentKind::Call { ")" } else { "" });
+    }
+
+    fn edges(&mut self, edges: &[Edge]) {
+        for &edge in edges {
+            self.edge(edge, self.young());
+            self.line.push(' ');
         }
     }
-}
 
-fn write_required(f: &mut Formatter, node: NodeRef, labels: &Labels) -> fmt::Result {
-    let (graph, required) = (node.graph, node.required());
-    let Some(arguments) = node.arguments else { return write_edges(f, graph, labels, required) };
-    let (fixed, passed) = required.split_at(required.len().min(arguments.first as usize));
-    let gap = if graph.style.pads_edges() { "" } else { " " };
-    write_edges(f, graph, labels, fixed)?;
-    match arguments.kind {
-        _ if passed.is_empty() => {}
-        ArgumentKind::Call => f.write_str("(")?,
-        ArgumentKind::Returns => write!(f, "returns{gap}")?,
-        ArgumentKind::Exception => write!(f, "exception{gap}")?,
-    }
-    write_edges(f, graph, labels, passed)?;
-    f.write_str(if arguments.kind == ArgumentKind::Call { ")" } else { "" })
-}
-
-fn write_edges(f: &mut Formatter, graph: &Graph, labels: &Labels, edges: &[Edge]) -> fmt::Result {
-    for &each in edges {
-        match each.node().map(|id| labels.get(graph, id)) {
-            Some(label) if graph.style.pads_edges() && !label.old => write!(f, " {}", label.idx)?,
-            Some(label) => label.fmt(f)?,
-            None => edge(graph, each).fmt(f)?,
+    fn edge(&mut self, edge: Edge, young: &str) {
+        match edge {
+            Edge::Null => self.line.push('_'),
+            Edge::To(id) => self.labels.get(self.graph, id).write(self.line, young),
+            Edge::Wild(address) | Edge::Unreadable(address) => self.line.push_str(&format!("?{address:#x}")),
         }
-        f.write_str(" ")?;
     }
-    Ok(())
 }

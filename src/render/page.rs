@@ -27,6 +27,10 @@ impl Page {
         self.text.len()
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     pub fn line(&mut self, line: impl Display) {
         self.push(line, Style::new());
     }

@@ -17,7 +17,6 @@ use crate::error::{Error, Result};
 use crate::hotspot::Vm;
 use crate::model::{Compilation, CompilationRef, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
 use crate::report::Report;
-use crate::target::Target;
 
 pub enum Session {
     /// Read afresh for every question, because a live target may have run.

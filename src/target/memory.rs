@@ -149,10 +149,16 @@ impl<'t> Memory<'t> {
     }
 
     /// A little-endian integer of up to eight bytes.
+    #[inline]
     pub fn uint(&self, address: u64, size: usize) -> Fact<u64> {
         if let Some(word) = self.in_loaded_page(address, 8, |bytes| words(bytes).next()).flatten() {
             return Ok(word & u64::MAX.unbounded_shr(64 - 8 * size.min(8) as u32));
         }
+        self.uint_afresh(address, size)
+    }
+
+    #[cold]
+    fn uint_afresh(&self, address: u64, size: usize) -> Fact<u64> {
         let mut word = [0; 8];
         self.read(address, &mut word[..size.min(8)])?;
         Ok(u64::from_le_bytes(word))
@@ -163,14 +169,28 @@ impl<'t> Memory<'t> {
     }
 
     pub fn words(&self, address: u64, count: usize) -> Fact<Vec<u64>> {
+        let mut words = Vec::new();
+        self.words_into(address, count, &mut words).map(|()| words)
+    }
+
+    /// Replaces what `list` holds.
+    pub fn words_into(&self, address: u64, count: usize, list: &mut Vec<u64>) -> Fact<()> {
         let length = count.saturating_mul(8);
-        match self.in_loaded_page(address, length, |bytes| words(bytes).collect()) {
-            Some(words) => Ok(words),
-            None => Ok(words(&self.bytes(address, length)?).collect()),
+        list.clear();
+        if self.in_loaded_page(address, length, |bytes| list.extend(words(bytes))).is_none() {
+            list.extend(words(&self.bytes(address, length)?));
         }
+        Ok(())
+    }
+
+    /// For a few bytes far from all others, where reading and keeping their page would be a waste.
+    pub fn glance(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
+        self.in_loaded_page(address, buffer.len(), |bytes| buffer.copy_from_slice(bytes))
+            .map_or_else(|| self.target.read(address, buffer), Ok)
     }
 
     /// The short way, without a copy, that nearly all reads of a walk take.
+    #[inline(always)]
     fn in_loaded_page<T>(&self, address: u64, length: usize, decode: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let (pages, within) = (self.pages.borrow(), address & (self.page - 1));
         let (block, offset) = (*pages.index.get(&(address - within))?)?;

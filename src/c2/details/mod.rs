@@ -21,9 +21,11 @@ use super::NodeObject;
 use super::specs::{self, Subject, Writer};
 use super::traps::TrapTexts;
 use super::types::{Pointee, Ty, TypeReader, TypeTable};
+use crate::debuginfo::Field;
 use crate::hotspot::{Object, Slot, Vm, feature_release};
 use crate::model::{
-    ArgumentKind, Arguments, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind, UNREADABLE,
+    ArgumentKind, Arguments, ClassId, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind,
+    UNREADABLE,
 };
 use crate::target::Os;
 
@@ -70,7 +72,10 @@ impl<'v> Context<'v> {
 struct ClassPlan {
     writer: Option<Writer>,
     arguments: Option<Arguments>,
-    is_projection: bool,
+    /// `None` for a projection, where it depends on the node.
+    is_cfg: Option<bool>,
+    igv_idx: Option<&'static Field>,
+    projection: Option<&'static Field>,
     is_spill_copy: bool,
     has_state: bool,
 }
@@ -84,8 +89,9 @@ pub struct Details<'v> {
     gvn_types: Option<(u64, u64)>,
     /// Only debug builds have the method.
     dump_spec: Option<Slot>,
-    /// By vtable.
-    plans: FxHashMap<u64, ClassPlan>,
+    plans: FxHashMap<Option<ClassId>, ClassPlan>,
+    /// Each text is put together here, so that the model gets it in one allocation.
+    draft: Text,
     type_table: TypeTable,
     /// `JvmStates` keeps each of these alive.
     state_ids: FxHashMap<*const JvmState, JvmStateId>,
@@ -117,6 +123,7 @@ impl<'v> Details<'v> {
             gvn_types: gvn.and_then(|gvn| table(gvn).ok()),
             dump_spec: Slot::find(vm, "ProjNode", "dump_spec").ok(),
             plans: FxHashMap::default(),
+            draft: Text::default(),
             type_table: TypeTable::default(),
             state_ids: FxHashMap::default(),
         }
@@ -124,10 +131,11 @@ impl<'v> Details<'v> {
 
     /// The node's own edges must have been read; its neighbours' need not.
     pub fn fill(&mut self, graph: &mut Graph, id: NodeId, object: NodeObject<'v>) {
-        let Ok(plan) = self.plan(object) else { return };
         let Graph { nodes, types, jvm_states, style, .. } = graph;
         let node = &mut nodes[id.position()];
         *style = self.style;
+        let plan = self.plans.get(&node.class).copied().unwrap_or_else(|| self.plan(node.class, object));
+        node.is_cfg = plan.is_cfg.unwrap_or_else(|| object.is_cfg() == Ok(true));
 
         let ty = self.context.types.bottom(object);
         // HotSpot says no more about a removed node, whose fields may lead anywhere.
@@ -136,8 +144,8 @@ impl<'v> Details<'v> {
         node.ty = ty.map(|ty| self.type_table.enter(types, &ty));
         node.gvn_type = self.gvn_type(node.idx).map(|ty| self.type_table.enter(types, &ty));
         node.arguments = plan.arguments;
-        node.igv_idx = object.uint("_igv_idx").ok();
-        node.projection = plan.is_projection.then(|| object.uint("_con").ok()).flatten().map(|con| con as u32);
+        node.igv_idx = plan.igv_idx.and_then(|field| object.scalar(field).ok()).map(|idx| idx as u64);
+        node.projection = plan.projection.and_then(|field| object.scalar(field).ok()).map(|con| con as u32);
         node.orig = (is_removed || !node.old).then(|| self.origins.originals(object)).flatten();
 
         let mut enter_state = |holder: Object| {
@@ -151,11 +159,7 @@ impl<'v> Details<'v> {
         node.notes = self.origins.notes(node.idx).filter(|_| !is_removed && !node.old).and_then(enter_state);
     }
 
-    fn plan(&mut self, node: NodeObject) -> Fact<ClassPlan> {
-        let vtable = node.vm.memory.word(node.address)?;
-        if let Some(&plan) = self.plans.get(&vtable) {
-            return Ok(plan);
-        }
+    fn plan(&mut self, class: Option<ClassId>, node: NodeObject) -> ClassPlan {
         let kinds = [
             ("CallNode", ArgumentKind::Call),
             ("ReturnNode", ArgumentKind::Returns),
@@ -167,12 +171,14 @@ impl<'v> Details<'v> {
         let plan = ClassPlan {
             writer: specs::writer(&node.layout.lineage, overrider),
             arguments: kind.zip(first_argument).map(|(kind, first)| Arguments { first: first as u32, kind }),
-            is_projection: node.is("ProjNode"),
+            is_cfg: (!node.is("ProjNode")).then(|| node.is_cfg() == Ok(true)),
+            igv_idx: node.layout.field("_igv_idx"),
+            projection: node.layout.field("_con").filter(|_| node.is("ProjNode")),
             is_spill_copy: node.is("MachSpillCopyNode"),
             has_state: node.has("_jvms"),
         };
-        self.plans.insert(vtable, plan);
-        Ok(plan)
+        self.plans.insert(class, plan);
+        plan
     }
 
     fn gvn_type(&self, idx: u32) -> Option<Ty> {
@@ -181,8 +187,9 @@ impl<'v> Details<'v> {
         self.context.types.reader.at_or_null(address).ok()?
     }
 
-    fn spec(&self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> Text {
-        let mut text = Text::default();
+    fn spec(&mut self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> Text {
+        let mut text = std::mem::take(&mut self.draft);
+        text.clear();
         if let Some((original, generation)) = self.origins.clone_of(idx) {
             write!(text, " {{{original}:{generation}}} ");
         }
@@ -196,7 +203,8 @@ impl<'v> Details<'v> {
         if let Ok(ty) = ty {
             self.write_type(&mut text, node, plan, ty);
         }
-        text
+        self.draft = text;
+        self.draft.clone()
     }
 
     /// A line shows the type of a node that gives an instance, a class or memory.

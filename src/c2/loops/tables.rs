@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::LoopPhase;
 use crate::c2::NodeObject;
-use crate::c2::graph::GraphReader;
+
 use crate::hotspot::{Object, Vm};
-use crate::model::{Fact, LoopId, LoopTree, Placement, Presence};
+use crate::model::Fact;
 
 /// A dead control node forwards to its replacement, which may have died in turn, but not this often.
 const MAX_FORWARDS: usize = 4096;
@@ -52,34 +52,6 @@ impl<'v> LoopPhase<'v> {
             idom_count: if idoms == 0 || depths == 0 { 0 } else { self.0.uint("_idom_size")? },
             replacements: RefCell::default(),
         })
-    }
-
-    /// Sets the `placement` of every node. An entry that can't be read is left out.
-    pub(in crate::c2) fn read_placements(self, reader: &mut GraphReader, tree: Option<&LoopTree>) -> Fact<()> {
-        let tables = self.tables()?;
-        let loops = tree.into_iter().flat_map(LoopTree::iter);
-        let loops: FxHashMap<u64, LoopId> = loops.filter_map(|(id, each)| Some((each.address?, id))).collect();
-        for position in 0.. {
-            let Some(node) = reader.graph.nodes.get(position) else { break };
-            if node.presence == Presence::Foreign {
-                continue;
-            }
-            let (idx, is_cfg, mut placement) = (node.idx, node.is_cfg, Placement::default());
-            match tables.entry(idx) {
-                Ok(Entry::Loop(address)) => placement.in_loop = loops.get(&address).copied(),
-                Ok(Entry::Ctrl(address)) => {
-                    let ctrl = tables.live_ctrl(address);
-                    (placement.ctrl, placement.ctrl_is_forwarded) = (Some(reader.mention(ctrl)), ctrl != address);
-                }
-                _ => {}
-            }
-            if is_cfg {
-                placement.dom_depth = tables.dom_depth(idx).ok().flatten();
-                placement.idom = tables.idom(idx).ok().flatten().map(|address| reader.mention(address));
-            }
-            reader.graph.nodes[position].placement = placement;
-        }
-        Ok(())
     }
 }
 

@@ -46,7 +46,7 @@ impl ListedNode {
         };
         ListedNode {
             node: NodeView::new(compilation, node),
-            text: (node.presence != Presence::Mentioned).then(|| node::line(node).to_string().trim().to_owned()),
+            text: (node.presence != Presence::Mentioned).then(|| node::line(node).trim().to_owned()),
             inferred_source: witness.and_then(infer),
         }
     }

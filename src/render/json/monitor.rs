@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{JvmView, ThreadView};
-use crate::analysis::monitor::Pauses;
-use crate::analysis::vigil::Symptom;
+use crate::analysis::monitor::{Pauses, Symptom};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]

@@ -1,6 +1,6 @@
 //! What flows out of a node, which gives it and its edges their colour.
 
-use crate::analysis::search::Categories;
+use crate::analysis::categories::Categories;
 use crate::model::NodeRef;
 
 /// The names are those that IGV's filters look for.

@@ -131,14 +131,14 @@ fn wires<'g>(nodes: &[NodeRef<'g>]) -> Vec<Wire<'g>> {
 
 /// `591` or `o591`
 fn index(node: NodeRef) -> String {
-    node::edge(node.graph, Edge::To(node.id)).to_string()
+    node::edge(node.graph, Edge::To(node.id))
 }
 
 /// HotSpot's line for a node, unless that would claim edges that are not known.
 pub fn line(node: NodeRef) -> String {
     match node.presence {
         Presence::Mentioned => format!("{node} (only mentioned)"),
-        _ => node::line(node).to_string().trim().to_owned(),
+        _ => node::line(node).trim().to_owned(),
     }
 }
 

@@ -107,7 +107,7 @@ impl Change<'_> {
             self.headline(graph, &format!("in({position})"), position, when, report);
         }
         let Some(id) = graph.by_address(self.node).map(|node| node.id) else { return };
-        let new_line = line(graph.node(id)).to_string();
+        let new_line = line(graph.node(id));
         // The inputs that are not watched may have changed long ago, unless they have just been shifted.
         let is_shifted = before.req != now.req && (0..before.req).any(is_watched);
         let old_input = |position: usize| {

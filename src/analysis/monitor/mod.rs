@@ -1,10 +1,13 @@
 //! Turns samples of a JVM's compiler threads into what is worth telling: changes and alarms.
 
+mod vigil;
+
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::vigil::{Alarm, Size, Vigil};
+use self::vigil::Vigil;
+pub use self::vigil::{Alarm, Size, Symptom};
 use crate::model::{Sample, ThreadId};
 
 pub struct Monitor {

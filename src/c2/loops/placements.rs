@@ -1,0 +1,43 @@
+//! The loop optimiser's tables, as each node's `Placement` in the model.
+
+use rustc_hash::FxHashMap;
+
+use super::tables::Tables;
+use super::{Entry, LoopPhase};
+use crate::c2::roster::Roster;
+use crate::model::{Fact, LoopId, LoopTree, NodeId, Placement, Presence};
+
+pub struct PlacementReader<'v> {
+    tables: Tables<'v>,
+    /// By address.
+    loops: FxHashMap<u64, LoopId>,
+}
+
+impl<'v> PlacementReader<'v> {
+    pub fn new(phase: LoopPhase<'v>, tree: Option<&LoopTree>) -> Fact<Self> {
+        let loops = tree.into_iter().flat_map(LoopTree::iter).filter_map(|(id, each)| Some((each.address?, id)));
+        Ok(PlacementReader { tables: phase.tables()?, loops: loops.collect() })
+    }
+
+    /// An entry that can't be read is left out.
+    pub(in crate::c2) fn fill(&self, roster: &mut Roster, id: NodeId) {
+        let node = &roster.graph.nodes[id.position()];
+        if node.presence == Presence::Foreign {
+            return;
+        }
+        let (idx, is_cfg, mut placement) = (node.idx, node.is_cfg, Placement::default());
+        match self.tables.entry(idx) {
+            Ok(Entry::Loop(address)) => placement.in_loop = self.loops.get(&address).copied(),
+            Ok(Entry::Ctrl(address)) => {
+                let ctrl = self.tables.live_ctrl(address);
+                (placement.ctrl, placement.ctrl_is_forwarded) = (Some(roster.mention(ctrl)), ctrl != address);
+            }
+            _ => {}
+        }
+        if is_cfg {
+            placement.dom_depth = self.tables.dom_depth(idx).ok().flatten();
+            placement.idom = self.tables.idom(idx).ok().flatten().map(|address| roster.mention(address));
+        }
+        roster.graph.nodes[id.position()].placement = placement;
+    }
+}
