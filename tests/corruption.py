@@ -10,11 +10,11 @@ import resource
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import lab
 from c2scope import _core
-from lab.arm64 import libjvm_address
 
 MEMORY_LIMIT, CPU_SECONDS = 2 << 30, 20
 COMMANDS = (
@@ -38,28 +38,29 @@ def words(core: lab.CoreFile, start: int, size: int) -> dict[int, int]:
         return {}
 
 
+def objects(core: lab.CoreFile, addresses: Iterable[int], size: int) -> dict[int, int]:
+    return {address: word for start in addresses for address, word in words(core, start, size).items()}
+
+
 def reached(core: lab.CoreFile, holders: dict[int, int], size: int) -> dict[int, int]:
     """The first words of all that `holders` point to."""
     pointers = {word for word in holders.values() if word >> 32 and word % 8 == 0}
-    return {address: word for pointer in sorted(pointers) for address, word in words(core, pointer, size).items()}
+    return objects(core, sorted(pointers), size)
 
 
 def regions(recording: lab.Recording, core: lab.CoreFile) -> dict[str, dict[int, int]]:
     """The words that c2scope has reason to read, found from gdb's walk."""
     walk, stop = recording.walk, recording.stop
     listing = lab.run([lab.tool("nm"), recording.jdk.libjvm]).stdout
-    variables = [libjvm_address(recording) + int(offset, 16) for offset in VARIABLES.findall(listing)]
-
-    def objects(addresses, size: int) -> dict[int, int]:
-        return {address: word for start in addresses for address, word in words(core, start, size).items()}
+    variables = [recording.libjvm_address + int(offset, 16) for offset in VARIABLES.findall(listing)]
 
     found = {
-        "nodes": objects((node["address"] for node in walk["nodes"]), 64),
-        "loops": objects((loop["address"] for loop in walk["loops"]), 128),
-        "phase": objects([stop["phase"]], 320),
-        "Compile": objects([stop["compile"]], 1024),
+        "nodes": objects(core, (node["address"] for node in walk["nodes"]), 64),
+        "loops": objects(core, (loop["address"] for loop in walk["loops"]), 128),
+        "phase": objects(core, [stop["phase"]], 320),
+        "Compile": objects(core, [stop["compile"]], 1024),
         "stack": words(core, stop["phase"] - 1024, stop["compile"] - stop["phase"] + 1024),
-        "variables": objects(variables, 8),
+        "variables": objects(core, variables, 8),
     }
     found["stack"] = {address: word for address, word in found["stack"].items() if word >> 32}
     for name, size in (("nodes", 48), ("phase", 64), ("Compile", 96), ("variables", 256)):
@@ -90,7 +91,7 @@ def run(arguments: list[str], output: Path) -> tuple[int, str]:
 
 
 def main(count: int, first: int = 0) -> int:
-    recording = lab.record(lab.product(17), lab.NEST, skip=5, crash=True)
+    recording = lab.record_nest(lab.product(17))
     outcomes = Counter()
     with tempfile.TemporaryDirectory() as folder:
         core = recording.copy_core(Path(folder, "core"))

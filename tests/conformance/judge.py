@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from lab import loop_shape
+from lab import fault_lines, loop_shape
 
 EQUAL = "equal"
 SPACING = "spacing"  # the same words, with other blanks between them
@@ -95,7 +95,7 @@ def recomputed(compare: Callable[[str, str], Iterator[Line]]) -> Callable[[str, 
 
 def alarms(_: str, ours: str) -> Iterator[Line]:
     """Every stop is healthy, so each `***` line of `verify` is a false alarm. The whole answer counts as one line."""
-    found = [line for line in ours.splitlines() if line.startswith("*** ")]
+    found = fault_lines(ours)
     yield Line(FALSE, found[0].split()[1].strip(":"), "", "\n".join(found[:5])) if found else Line(EQUAL, "", "", "")
 
 

@@ -58,7 +58,7 @@ def keep(folder: Path, number: int, to: Path) -> None:
     for stop in stops(folder):
         if stop.number == number:
             to.mkdir(parents=True, exist_ok=True)
-            lab.run(["cp", "--sparse=always", stop.core, to / "core"])
+            lab.sparse_copy(stop.core, to / "core")
             for comparison, command, theirs in stop.entry["answers"]:
                 for side, text in (("vm", theirs), ("ours", ask(stop, comparison, command)[0])):
                     (to / f"{comparison}.{side}.txt").write_text(f"# {command}\n{text}", encoding="utf-8")

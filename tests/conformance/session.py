@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gdb
 
+from lab import elf
 from lab.ingdb import vm
 
 from . import tape
@@ -90,7 +91,7 @@ class Session:
 
     def keep(self, stop: Stop) -> None:
         # The memory goes first, because the VM's printers fill caches as they go.
-        frame = self.camera.frame(gdb.selected_thread().ptid[1], [vm.register(name) for name in tape.REGISTERS])
+        frame = self.camera.frame(gdb.selected_thread().ptid[1], [vm.register(name) for name in elf.X86_REGISTERS])
         answers = []
         for question in list(stop.questions(self.plan["graphs"])):
             try:

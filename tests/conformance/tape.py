@@ -11,20 +11,15 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-PAGE = 4096
+from lab import elf
+from lab.elf import PAGE
+
 BLOCK = 8 * PAGE
 # Every such stretch of the address space has a fixed place in the sparse core, after the headers.
 SLOT = 1 << 24
-# The kernel's user_regs_struct.
-REGISTERS = (
-    *("r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10", "r9", "r8", "rax", "rcx", "rdx", "rsi", "rdi"),
-    *("orig_rax", "rip", "cs", "eflags", "rsp", "ss", "fs_base", "gs_base", "ds", "es", "fs", "gs"),
-)
 MAPPING = re.compile(r"(\w+)-(\w+) r(.)(.). (\w+) \S+ \d+ *(.*)")
 # In the top byte of a pagemap entry: present or swapped, and not a file's page.
 IS_PRIVATE = bytes(bool(flags & 0xC0) and not flags & 0x20 for flags in range(256))
-PT_LOAD, PT_NOTE = 1, 4
-NT_PRSTATUS, NT_PRPSINFO, NT_AUXV, NT_FILE = 1, 3, 6, 0x46494C45
 
 
 def append(tape: Path, entry: dict) -> None:
@@ -61,7 +56,7 @@ class Camera:
             start, end, offset = (int(mapping[group], 16) for group in (1, 2, 5))
             writable, is_file = mapping[3] == "w", Path(mapping[6]).is_absolute()
             pages = os.pread(self.pagemap, (end - start) // PAGE * 8, start // PAGE * 8)[7::8].translate(IS_PRIVATE)
-            segments.append((start, end, 4 | 2 * writable | (mapping[4] == "x")))
+            segments.append((start, end, elf.PF_R | elf.PF_W * writable | elf.PF_X * (mapping[4] == "x")))
             if is_file:
                 files.append((start, end, offset, mapping[6]))
             if is_file and not writable and 1 not in pages:
@@ -112,14 +107,12 @@ class Projector:
 
     def headers(self, frame: dict) -> bytes:
         loads = [
-            (PT_LOAD, flags, self.offset(low), low, 0, high - low, high - low, PAGE)
+            elf.Segment(elf.PT_LOAD, flags, self.offset(low), low, high - low)
             for start, end, flags in frame["segments"]
             for low, high in pieces(start, end, SLOT)
         ]
-        text, count = notes(frame), len(loads) + 1
-        table = [(PT_NOTE, 0, 64 + 56 * count, 0, 0, len(text), 0, 4), *loads]
-        elf = struct.pack("<16sHHIQQQIHHH6x", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, count)
-        return elf + b"".join(struct.pack("<2I6Q", *header) for header in table) + text
+        text, start = notes(frame), elf.headers_size(len(loads) + 1)
+        return elf.core_headers([elf.Segment(elf.PT_NOTE, 0, start, 0, len(text)), *loads]) + text
 
 
 def notes(frame: dict) -> bytes:
@@ -128,12 +121,9 @@ def notes(frame: dict) -> bytes:
     files += b"".join(struct.pack("<3Q", start, end, offset // PAGE) for start, end, offset, _ in frame["files"])
     files += b"".join(os.fsencode(path) + b"\0" for *_, path in frame["files"])
     contents = {
-        NT_PRSTATUS: struct.pack("<32xI76x27Q8x", thread, *registers),
-        NT_PRPSINFO: struct.pack("<24xI12x16s80s", pid, b"java", b"java"),
-        NT_AUXV: auxv,
-        NT_FILE: files,
+        elf.NT_PRSTATUS: struct.pack("<32xI76x27Q8x", thread, *registers),
+        elf.NT_PRPSINFO: struct.pack("<24xI12x16s80s", pid, b"java", b"java"),
+        elf.NT_AUXV: auxv,
+        elf.NT_FILE: files,
     }
-    return b"".join(
-        struct.pack("<3I8s", 5, len(data), kind, b"CORE") + data + bytes(-len(data) % 4)
-        for kind, data in contents.items()
-    )
+    return elf.notes(contents)

@@ -25,12 +25,11 @@ def sweep(
     stops: int,
     folder: Path,
     only: Sequence[str] = (),
-    seed: int = 0,
     eagerness: float = 1,
 ) -> list[dict]:
     """The JSON answers, each with its `site`. A stop that gave an error leaves a snapshot in `folder`."""
     out, options = folder / "answers.json", " ".join(map(str, jdk.options))
-    call = in_gdb("healthy.ingdb.main", stops, seed, eagerness, list(only), options, str(out))
+    call = in_gdb("healthy.ingdb.main", stops, eagerness, list(only), options, str(out))
     gdb = [*driver_command(jdk), "-ex", lab.init_line("gdb"), *call, "--args", *workload.command(jdk)]
     run_for(out, gdb, folder / "gdb.out", cwd=folder)
     return json.loads(out.read_text())

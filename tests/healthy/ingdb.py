@@ -47,9 +47,9 @@ FREQUENT = methods(
 )
 
 
-def main(stops: int, seed: int, eagerness: float, only: list[str], options: str, out: str) -> None:
+def main(stops: int, eagerness: float, only: list[str], options: str, out: str) -> None:
     vm.prepare()
-    chance, answers = random.Random(seed), []
+    chance, answers = random.Random(0), []
     rare = {gdb.Breakpoint(site): site for site in only or RARE}
     frequent = {gdb.Breakpoint(site): site for site in FREQUENT if not only}
     for each in frequent:

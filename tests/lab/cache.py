@@ -18,6 +18,11 @@ class LabError(Exception):
     """The lab could not make what a test asked for. It fails the test; nothing is skipped."""
 
 
+def end_of(log: Path) -> str:
+    """For the text of a `LabError`."""
+    return "\n".join([f"{log} ends with:", *log.read_text(errors="replace").splitlines()[-20:]])
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other processes from making `path` at the same time."""

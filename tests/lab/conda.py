@@ -14,17 +14,13 @@ class CondaJdk(Jdk):
     def root(self) -> Path:
         def install(folder: Path) -> None:
             create = [tool("micromamba"), "create", "--yes", "--quiet", "--no-deps", "--prefix", folder / "env"]
-            subprocess.run([*create, "--channel", "conda-forge", f"openjdk={self.version}"], check=True)
+            subprocess.run([*create, "--override-channels", "-c", "conda-forge", f"openjdk={self.version}"], check=True)
 
         return cached(f"jdks/{self}", self.version, install) / "env"
 
     @property
     def home(self) -> Path:
         return self.root / "lib/jvm"
-
-    @property
-    def is_debug(self) -> bool:
-        return False
 
 
 def jdk(version: int) -> Jdk:

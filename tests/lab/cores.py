@@ -1,30 +1,16 @@
 """Read and change the memory in an ELF core file."""
 
-import struct
 import subprocess
 from pathlib import Path
-from typing import NamedTuple
 
+from . import elf
 from .cache import LabError, tool
-
-PT_LOAD = 1
-PAGE = 4096
-
-
-class Segment(NamedTuple):
-    offset: int
-    address: int
-    size: int
 
 
 class CoreFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with open(path, "rb") as file:
-            table, count = struct.unpack("<32xQ16xH", file.read(58))
-            file.seek(table)
-            headers = struct.iter_unpack("<I4xQQ8xQ16x", file.read(56 * count))
-        self.segments = [Segment(*fields) for kind, *fields in headers if kind == PT_LOAD]
+        self.segments = [segment for segment in elf.segments(path) if segment.kind == elf.PT_LOAD]
 
     def offset(self, address: int) -> int:
         for segment in self.segments:
@@ -44,8 +30,14 @@ class CoreFile:
 
     def shrink(self, modules: Path) -> None:
         """Make holes of the zeros, and of the JDK's class files: 130 MB that nothing here reads."""
-        size = -(-modules.stat().st_size // PAGE) * PAGE
+        size = -(-modules.stat().st_size // elf.PAGE) * elf.PAGE
         holes = [["-p", "-o", str(s.offset), "-l", str(size)] for s in self.segments if s.size == size]
         for options in [*holes, ["--dig-holes"]]:
             # Where the file system has no holes, the core just stays large.
             subprocess.run([tool("fallocate"), *options, self.path], capture_output=True, check=False)
+
+
+def sparse_copy(source: Path, to: Path) -> Path:
+    """`shutil` would fill in the holes, which are most of a core."""
+    subprocess.run([tool("cp"), "--sparse=always", "--reflink=auto", source, to], check=True)
+    return to

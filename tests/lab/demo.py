@@ -21,7 +21,7 @@ def main() -> int:
         print("Unpacking Debian's OpenJDK 17 and its debug information ...", flush=True)
         jdk = lab.product(17)
         print("Stopping it inside C2's loop optimiser, and keeping a core ...", flush=True)
-        recording = lab.record(jdk, lab.NEST, skip=5)
+        recording = lab.record(jdk, lab.NEST, skip=lab.NEST_SKIP)
     except (lab.LabError, OSError) as error:
         print(f"{error}\n\nNo real JVM is to be had here; using the bundled snapshot.\n", flush=True)
         return show_snapshot()

@@ -1,10 +1,11 @@
 """Real JDKs: Debian's product builds, and debug builds of HotSpot from Debian's source."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cache import ROOT, LabError, locked
+from .cache import ROOT, LabError, end_of, locked, tool
 
 RECIPES = Path(__file__).parent / "recipes"
 PRODUCT_VERSIONS = (11, 17, 21, 25)
@@ -15,7 +16,7 @@ DEBUG_VERSIONS = (17, 21, 25)
 class Jdk:
     version: int
     level: str
-    """product, slowdebug or fastdebug"""
+    """slowdebug or fastdebug; else the kind of product build: product, arm or conda."""
 
     def __str__(self) -> str:
         return f"{self.level}{self.version}"
@@ -47,13 +48,25 @@ class Jdk:
         return self.root / "usr/lib/debug"
 
     @property
+    def build_id(self) -> str:
+        return re.search(r"Build ID: (\w+)", subprocess.check_output([tool("readelf"), "-n", self.libjvm], text=True))[
+            1
+        ]
+
+    @property
+    def debug_file(self) -> Path:
+        """The DWARF of a product build's libjvm."""
+        build_id = self.build_id
+        return self.debug_dir / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug"
+
+    @property
     def source(self) -> Path:
         """The JDK's source tree, which only debug builds have."""
         return self.root / "source"
 
     @property
     def is_debug(self) -> bool:
-        return self.level != "product"
+        return self.level.endswith("debug")
 
     @property
     def options(self) -> list[str]:
@@ -68,13 +81,13 @@ class Jdk:
 
 def product(version: int) -> Jdk:
     """Debian's build with its separate DWARF. The first call unpacks it, in about 20 seconds."""
-    return _provide(Jdk(version, "product"), f".unpacked-{version}-amd64-dwarf", "debian-jdk")
+    return provide(Jdk(version, "product"), f".unpacked-{version}-amd64-dwarf", "debian-jdk")
 
 
 def debug(version: int, fast: bool = False) -> Jdk:
     """A slowdebug or fastdebug build. The first call compiles HotSpot, in 10 to 25 minutes."""
     jdk = Jdk(version, "fastdebug" if fast else "slowdebug")
-    return _provide(jdk, f".built-{jdk.level}", "debug-jdk", *["--fastdebug"] * fast)
+    return provide(jdk, f".built-{jdk.level}", "debug-jdk", *["--fastdebug"] * fast)
 
 
 def named(name: str) -> Jdk:
@@ -85,12 +98,12 @@ def named(name: str) -> Jdk:
     return product(version) if level == "product" else debug(version, fast=level == "fastdebug")
 
 
-def _provide(jdk: Jdk, done_mark: str, recipe: str, *options: str) -> Jdk:
+def provide(jdk: Jdk, done_mark: str, recipe: str, *options: str) -> Jdk:
+    """Run the recipe, unless it has left its mark."""
     if not (jdk.root / done_mark).exists():
         log = Path(f"{jdk.root}.log")
         with locked(jdk.root), open(log, "a") as output:
             command = [RECIPES / recipe, str(jdk.version), jdk.root, *options]
             if subprocess.run(command, stdout=output, stderr=output, check=False).returncode:
-                tail = "\n".join(log.read_text(errors="replace").splitlines()[-20:])
-                raise LabError(f"{recipe} could not make {jdk}; {log} ends with:\n{tail}")
+                raise LabError(f"{recipe} could not make {jdk}; {end_of(log)}")
     return jdk

@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,13 +13,25 @@ from .recordings import IN_LOOP_OPTS
 from .second_opinion import driver_command, in_gdb, run_for
 from .workloads import Workload
 
+PATIENCE_SECONDS = 120
 
-def wait_until(condition: Callable[[], object], what: str, seconds: int = 120) -> None:
-    deadline = time.monotonic() + seconds
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise LabError(f"waited {seconds} seconds for {what}")
+            raise LabError(f"waited {PATIENCE_SECONDS} seconds for {what}")
         time.sleep(0.02)
+
+
+@contextmanager
+def started(command: Iterable[object], **options) -> Iterator[subprocess.Popen]:
+    """A process that is killed on leaving the block."""
+    with subprocess.Popen([str(word) for word in command], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @contextmanager
@@ -28,14 +40,9 @@ def running(jdk: Jdk, workload: Workload, folder: Path | None = None) -> Iterato
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with (
         tempfile.TemporaryDirectory() as scratch,
-        subprocess.Popen(
-            workload.command(jdk), cwd=folder or scratch, env=workload.environment, text=True, **pipes
-        ) as jvm,
+        started(workload.command(jdk), cwd=folder or scratch, env=workload.environment, **pipes) as jvm,
     ):
-        try:
-            yield jvm
-        finally:
-            jvm.kill()
+        yield jvm
 
 
 @contextmanager
@@ -55,18 +62,21 @@ def frozen(jdk: Jdk, workload: Workload, at: str = IN_LOOP_OPTS, skip: int = 0) 
 
 def thread_states(pid: int) -> set[str]:
     """The kernel's state letters of a process's threads: T is stopped, t is held by a tracer."""
-    states = set()
-    for stat in Path(f"/proc/{pid}/task").glob("*/stat"):
-        try:
-            states.add(stat.read_text().rpartition(")")[2].split()[0])
-        except (FileNotFoundError, ProcessLookupError):
-            continue
-    return states
+    return {stat.rpartition(")")[2].split()[0] for stat in _of_each_thread(pid, "stat").values()}
 
 
 def thread_names(pid: int) -> dict[int, str]:
-    names = {}
-    for task in Path(f"/proc/{pid}/task").iterdir():
+    """The kernel keeps their first 15 characters."""
+    return {thread: name.strip() for thread, name in _of_each_thread(pid, "comm").items()}
+
+
+def c2_threads(pid: int) -> list[int]:
+    return [thread for thread, name in thread_names(pid).items() if name.startswith("C2")]
+
+
+def _of_each_thread(pid: int, file: str) -> dict[int, str]:
+    contents = {}
+    for path in Path(f"/proc/{pid}/task").glob(f"*/{file}"):
         with suppress(FileNotFoundError, ProcessLookupError):  # a thread that has just ended
-            names[int(task.name)] = (task / "comm").read_text().strip()
-    return names
+            contents[int(path.parent.name)] = path.read_text()
+    return contents

@@ -3,21 +3,22 @@
 import json
 import re
 import resource
-import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from .cache import LabError, cached, locked
-from .cores import CoreFile
+from .cores import CoreFile, sparse_copy
 from .jdks import Jdk, debug, product
 from .second_opinion import driver_command, gdb_command, in_gdb, offsets, run_for
-from .workloads import NO_OSR, Workload, compile_only, jdk_test, wide
+from .workloads import NEST, NO_OSR, Workload, compile_only, jdk_test, wide
 
 # Raise this when a change here or in ingdb/ makes the cached recordings wrong.
 RECIPE_VERSION = 1
 
 IN_LOOP_OPTS = "IdealLoopTree::iteration_split"
+# After so many calls of that function, C2 is some rounds into NEST and has made loops of its own.
+NEST_SKIP = 5
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Recording:
         return next(self.folder.glob("replay_pid*.log"))
 
     @property
+    def libjvm_address(self) -> int:
+        """From the list of mappings in the hs_err file."""
+        return int(re.search(r"(?m)^(\w+)-\w+ .*/libjvm.so$", self.hs_err.read_text(errors="replace"))[1], 16)
+
+    @property
     def console(self) -> str:
         """All that the JVM printed."""
         return (self.folder / "vm.out").read_text(errors="replace")
@@ -76,16 +82,17 @@ class Recording:
         out = self.folder / "walk.json"
         with locked(out):
             if not out.exists():
-                stop, core = (self.stop, self.gcore) if self.gcore.exists() else ({}, self.core)
-                call = in_gdb("lab.ingdb.walk.main", stop.get("compile"), stop.get("phase"), str(out))
-                gdb = [*gdb_command(self.jdk, dwarf=True), *call, self.jdk.java, core]
-                run_for(out, gdb, self.folder / "walk.out")
+                run_for(out, self.walk_command(out), self.folder / "walk.out")
         return json.loads(out.read_text())
 
+    def walk_command(self, out: Path) -> list:
+        stop, core = (self.stop, self.gcore) if self.gcore.exists() else ({}, self.core)
+        call = in_gdb("lab.ingdb.walk.main", stop.get("compile"), stop.get("phase"), str(out))
+        return [*gdb_command(self.jdk, dwarf=True), *call, self.jdk.java, core]
+
     def copy_core(self, to: Path) -> CoreFile:
-        """A sparse copy of the core, to damage."""
-        subprocess.run(["cp", "--sparse=always", "--reflink=auto", self.core, to], check=True)
-        return CoreFile(to)
+        """A copy to damage."""
+        return CoreFile(sparse_copy(self.core, to))
 
 
 def record(jdk: Jdk, workload: Workload, at: str = IN_LOOP_OPTS, skip: int = 0, crash: bool = False) -> Recording:
@@ -106,6 +113,11 @@ def record(jdk: Jdk, workload: Workload, at: str = IN_LOOP_OPTS, skip: int = 0, 
 
     recipe = (RECIPE_VERSION, jdk.identity, workload.command(jdk), workload.fault, at, skip, crash)
     return Recording(jdk, workload, cached(f"cores/{jdk}-{workload.name}", recipe, make))
+
+
+def record_nest(jdk: Jdk) -> Recording:
+    """The stop that most tests use. A product build crashes there, and a debug build runs its printers."""
+    return record(jdk, NEST, skip=NEST_SKIP, crash=not jdk.is_debug)
 
 
 def record_wide(jdk: Jdk | None = None, loops: int = 150) -> Recording:

@@ -1,5 +1,6 @@
 """Run the product as its users do: the `c2scope` on PATH, in a shell, in gdb and in lldb."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 from .cache import LabError, tool
 from .jdks import Jdk
 from .recordings import Recording
-from .second_opinion import gdb_command
+from .second_opinion import gdb_command, lldb_command
 
 TIMEOUT = 600
 MARK = "--- next command ---"
@@ -18,14 +19,15 @@ MARK = "--- next command ---"
 
 def run(command: Iterable[object], env: dict[str, str] | None = None, **options):
     """A finished process with its output as text. `env` adds to the environment."""
-    defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    stdin = None if "input" in options else subprocess.DEVNULL
+    defaults = {"timeout": TIMEOUT, "stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.run(
         [str(word) for word in command],
         env=os.environ | {"LC_ALL": "C.UTF-8"} | (env or {}),
         encoding="utf-8",
         errors="replace",
         check=False,
-        **{"timeout": TIMEOUT, **defaults, **options},
+        **defaults | options,
     )
 
 
@@ -40,6 +42,18 @@ def c2scope(*arguments: object, status: int | None = 0, **options) -> subprocess
     assert status in (None, done.returncode), report
     assert "panicked at" not in done.stderr and "Traceback" not in done.stderr, report
     return done
+
+
+def result(*arguments: object, **options) -> dict:
+    """The `result` of the command's JSON answer."""
+    return json.loads(c2scope(*arguments, "--json", **options).stdout)["result"]
+
+
+def refusal(*arguments: object, **options) -> str:
+    """Why the command gives no answer."""
+    done = c2scope(*arguments, status=2, **options)
+    assert not done.stdout, done.stdout
+    return done.stderr
 
 
 @cache
@@ -86,7 +100,7 @@ def lldb(
         script = Path(folder, "commands")
         script.write_text("\n".join(lines) + "\n", encoding="utf-8")
         source = f"command source --stop-on-error false --stop-on-continue false {script}"
-        start = [tool("lldb-19", "lldb"), "--no-lldbinit", "--batch", "--no-use-colors", *early]
+        start = [*lldb_command(), "--no-use-colors", *early]
         done = run([*start, "-o", source, *(target or [])], stderr=subprocess.STDOUT, **options)
     return _answers(done.stdout, commands)
 

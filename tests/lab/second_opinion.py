@@ -1,10 +1,10 @@
-"""Start gdb, without c2scope, on the code in `ingdb`."""
+"""Start a debugger without c2scope, as a rule on the code in `ingdb`."""
 
 import json
 import subprocess
 from pathlib import Path
 
-from .cache import ROOT, LabError, cached, tool
+from .cache import ROOT, LabError, cached, end_of, tool
 from .jdks import Jdk
 
 # What the VM's printers are called on.
@@ -27,6 +27,10 @@ FIELDS = (
 )
 
 
+def gdb_settings(*settings: str) -> list[str]:
+    return [word for setting in settings for word in ("-iex", f"set {setting}")]
+
+
 def gdb_command(jdk: Jdk | None = None, dwarf: bool = False) -> list[str]:
     """A quiet gdb in batch mode. Reading DWARF takes it 5 to 20 seconds, so by default it doesn't."""
     settings = ["auto-load off", "debuginfod enabled off", "confirm off"]
@@ -34,8 +38,11 @@ def gdb_command(jdk: Jdk | None = None, dwarf: bool = False) -> list[str]:
         settings += [f"debug-file-directory {jdk.debug_dir}"]
     if dwarf:
         settings += [f"index-cache directory {ROOT / 'gdb-index'}", "index-cache enabled on"]
-    options = [word for setting in settings for word in ("-iex", f"set {setting}")]
-    return [tool("gdb"), "-q", "-batch", "-nx", *([] if dwarf else ["-readnever"]), *options]
+    return [tool("gdb"), "-q", "-batch", "-nx", *([] if dwarf else ["-readnever"]), *gdb_settings(*settings)]
+
+
+def lldb_command() -> list[str]:
+    return [tool("lldb-19", "lldb"), "--no-lldbinit", "--batch"]
 
 
 def driver_command(jdk: Jdk) -> list[str]:
@@ -60,8 +67,7 @@ def run_for(result: Path, command: list, log: Path, timeout: int = 1200, **optio
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         subprocess.run(command, timeout=timeout, check=False, **streams, **options)
     if not result.exists():
-        tail = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
-        raise LabError(f"{result} was not written; {log} ends with:\n{tail}")
+        raise LabError(f"{result} was not written; {end_of(log)}")
 
 
 def offsets(jdk: Jdk, fields: tuple[str, ...] = FIELDS) -> dict[str, int]:

@@ -118,6 +118,9 @@ def wide(loops: int) -> Workload:
 NEST = java("Nest", NO_OSR, *compile_only("Nest::*"))
 """Nest::kernel has three nested counted loops, one that is not counted, and an inlined call."""
 
+RENUMBERED_NEST = NEST.with_flags("-XX:MaxNodeLimit=5000", "-XX:NodeLimitFudgeFactor=100")
+"""C2 renumbers a graph only when more nodes are dead than the fudge factor."""
+
 OSR = java("Osr", *compile_only("Osr::main"))
 """Osr::main is entered in the middle of a loop nest."""
 

@@ -8,13 +8,12 @@ import gdb
 
 from . import vm
 
+# Its unit describes all that is read here, which spares gdb from expanding the others.
+HOME = "PhaseIdealLoop::build_loop_tree()"
+
 
 def struct(name: str) -> gdb.Type:
     return gdb.lookup_type(name, gdb.lookup_global_symbol(HOME).symtab.static_block())
-
-
-# Its unit describes all that is read here, which spares gdb from expanding the others.
-HOME = "PhaseIdealLoop::build_loop_tree()"
 
 
 def offsets(fields: list[str], out: str) -> None:

@@ -4,6 +4,4 @@ clang compiles some of HotSpot's sources for macOS, and lld and dsymutil make a 
 memory of a real crash on Linux is then moved over to that library and written out as a Mac's kernel would.
 """
 
-from .build import ARCHITECTURES, MacCore, constructed, library
-
-__all__ = ["ARCHITECTURES", "MacCore", "constructed", "library"]
+from .build import ARCHITECTURES, DWARF_FILE, MacCore, constructed, library

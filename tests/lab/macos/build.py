@@ -11,14 +11,15 @@ from pathlib import Path
 from .. import arm64
 from ..cache import LabError, cached, tool
 from ..jdks import RECIPES, debug, product
-from ..recordings import Recording, record
-from ..second_opinion import gdb_command, in_gdb, run_for
-from ..workloads import NEST
+from ..recordings import Recording, record_nest
+from ..second_opinion import gdb_command, in_gdb, lldb_command, run_for
 from . import macho
 from .transplant import MOVED_CLASSES, Symbol, Transplant
 
 RECIPE_VERSION = 1
 ARCHITECTURES = ("x86_64", "arm64")
+# From the library's folder.
+DWARF_FILE = "libjvm.dylib.dSYM/Contents/Resources/DWARF/libjvm.dylib"
 # The dyld of a core that has no list of images in its notes.
 DYLD = """
 .text
@@ -31,7 +32,7 @@ _dyld_all_image_infos: .space 368
 
 
 def original(arch: str) -> Recording:
-    return arm64.crash() if arch == "arm64" else record(product(17), NEST, skip=5, crash=True)
+    return arm64.crash() if arch == "arm64" else record_nest(product(17))
 
 
 def symbols(file: Path, *options: str) -> list[Symbol]:
@@ -104,9 +105,9 @@ def in_lldb(result: Path, dylib: Path, target: list, function: str, *arguments: 
     """Call a function of `inlldb`, which writes `result`."""
     script = Path(__file__).with_name("inlldb.py")
     # Only on a Mac does lldb look for a dSYM by itself.
-    call = ["-o", f"target symbols add {dylib}.dSYM/Contents/Resources/DWARF/{dylib.name}"]
+    call = ["-o", f"target symbols add {dylib.parent / DWARF_FILE}"]
     call += ["-o", f"command script import {script}", "-o", f"script inlldb.{function}(*{(*arguments, str(result))!r})"]
-    run_for(result, [tool("lldb-19"), "--no-lldbinit", "--batch", *call, *target], result.with_suffix(".out"))
+    run_for(result, [*lldb_command(), *call, *target], result.with_suffix(".out"))
     return json.loads(result.read_text())
 
 

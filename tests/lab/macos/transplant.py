@@ -10,7 +10,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-from ..arm64 import libjvm_address
+from .. import elf
 from ..recordings import Recording
 from . import macho
 from .macho import READ, WRITE, Segment
@@ -42,17 +42,15 @@ def read_elf_core(path: Path, order: str) -> tuple[list[Segment], list[dict[str,
     """The data of a Linux core, without code, libraries' headers, class files and long tails of zeros; its threads."""
     segments, threads = [], []
     with open(path, "rb") as file:
-        table, count = struct.unpack("<32xQ16xH", file.read(58))
-        file.seek(table)
-        for kind, flags, offset, address, size in list(struct.iter_unpack("<IIQQ8xQ16x", file.read(56 * count))):
+        for kind, flags, offset, address, size in elf.segments(path):
             file.seek(offset)
             data = file.read(size if size < 100 * MB else 0)
-            while kind == 4 and data:
+            while kind == elf.PT_NOTE and data:
                 name, length, note = struct.unpack_from("<III", data)
                 start = 12 + name + -name % 4
-                threads += [registers(order, data, start + 112)] if note == 1 else []
+                threads += [registers(order, data, start + 112)] if note == elf.NT_PRSTATUS else []
                 data = data[start + length + -length % 4 :]
-            if data and not flags & 1 and not data.startswith(b"\x7fELF"):
+            if data and not flags & elf.PF_X and not data.startswith(b"\x7fELF"):
                 used = len(data.rstrip(b"\0")) // MB * MB + MB
                 segments.append(Segment(address, READ | flags & WRITE, bytearray(data[:used])))
     return segments, threads
@@ -62,7 +60,7 @@ class Transplant:
     def __init__(self, arch: str, linux: Recording, old: list[Symbol], dylib: Path, new: list[Symbol]) -> None:
         self.arch, self.dylib = arch, dylib
         self.segments, self.threads = read_elf_core(linux.core, macho.ARM_STATE if arch == "arm64" else X86_PRSTATUS)
-        self.old_base = libjvm_address(linux)
+        self.old_base = linux.libjvm_address
         self.new = {symbol.name[1:]: LIBJVM + symbol.address for symbol in new}
         self.old = sorted(old)
         self.moved: dict[int, int] = {}
