@@ -1,4 +1,4 @@
-"""The debugger whose Python this is."""
+"""The debugger whose Python this is, and what the code for gdb and for lldb shares."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from c2scope._host import Host
+
+# The status of a command that could not answer. Its aside is then the reason, and else holds warnings.
+NO_ANSWER = 2
 
 
 def current_host(frame: Any = None) -> Host:

@@ -1,13 +1,12 @@
-"""Registers the core's commands as `c2-NAME`."""
+"""The core's commands, as `c2-NAME`."""
 
 from __future__ import annotations
 
 import gdb
 
 from c2scope import _core
+from c2scope._debugger import NO_ANSWER
 from c2scope._gdb.host import GdbHost, has_colour, is_terminal
-
-NO_ANSWER = 2
 
 
 class Command(gdb.Command):  # type: ignore[misc]

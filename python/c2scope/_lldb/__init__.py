@@ -7,9 +7,7 @@ import lldb
 from c2scope import _core
 from c2scope._lldb import callbacks
 from c2scope._lldb.commands import Command
-
-# lldb finds a class or function by a name that starts in a module that it has imported itself.
-LOADER = "c2scope_loader"
+from c2scope._lldb.traps import LOADER
 
 
 def register(debugger: lldb.SBDebugger) -> None:

@@ -25,11 +25,11 @@ def _on_hit(frame: lldb.SBFrame, token: int | None, session: dict[str, object]) 
 
 
 def on_breakpoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, session: dict[str, object]) -> bool:
-    return _on_hit(frame, traps.token_of(False, location.GetBreakpoint().GetID()), session)
+    return _on_hit(frame, traps.token_of(location.GetBreakpoint().GetID(), is_watchpoint=False), session)
 
 
 def on_watchpoint(frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, session: dict[str, object]) -> bool:
-    return _on_hit(frame, traps.token_of(True, watchpoint.GetID()), session)
+    return _on_hit(frame, traps.token_of(watchpoint.GetID(), is_watchpoint=True), session)
 
 
 def _class_of(declared: lldb.SBType) -> lldb.SBType:

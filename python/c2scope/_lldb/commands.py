@@ -8,9 +8,8 @@ import sys
 import lldb
 
 from c2scope import _core
+from c2scope._debugger import NO_ANSWER
 from c2scope._lldb.host import LldbHost
-
-NO_ANSWER = 2
 
 
 def has_colour(debugger: lldb.SBDebugger) -> bool:

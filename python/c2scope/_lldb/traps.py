@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import lldb
 
+# lldb finds a class or function by a name that starts in a module that it has imported itself.
+LOADER = "c2scope_loader"
 # The breakpoints of this name are left out of `breakpoint list` and of a plain `breakpoint delete`.
 HIDDEN = "c2scope"
 
@@ -36,10 +38,10 @@ def make(target: lldb.SBTarget, token: int, place: str | int, size: int, listed:
         point = target.WatchAddress(place, size, False, True, error)
         if error.Fail():
             raise RuntimeError(f"lldb can't set a hardware watchpoint: {error.GetCString()}")
-        run(target.GetDebugger(), f"watchpoint command add -F c2scope_loader.on_watchpoint {point.GetID()}")
+        run(target.GetDebugger(), f"watchpoint command add -F {LOADER}.on_watchpoint {point.GetID()}")
     else:
         point = (target.BreakpointCreateByAddress if isinstance(place, int) else target.BreakpointCreateByName)(place)
-        point.SetScriptCallbackFunction("c2scope_loader.on_breakpoint")
+        point.SetScriptCallbackFunction(f"{LOADER}.on_breakpoint")
         if not listed:
             name = lldb.SBBreakpointName(target, HIDDEN)
             name.SetAllowList(False)
@@ -70,12 +72,13 @@ def sweep() -> None:
         trap.target.BreakpointDelete(trap.number)
 
 
-def token_of(is_watchpoint: bool, number: int) -> int | None:
-    return next((token for token, trap in live.items() if trap[1:] == (is_watchpoint, number)), None)
+def token_of(number: int, *, is_watchpoint: bool) -> int | None:
+    tokens = (token for token, trap in live.items() if (trap.number, trap.is_watchpoint) == (number, is_watchpoint))
+    return next(tokens, None)
 
 
 def states(target: lldb.SBTarget) -> tuple[dict[int, bool], int]:
     points = {token: trap.find() for token, trap in live.items()}
-    users = [each for each in target.watchpoint_iter() if token_of(True, each.GetID()) is None]
+    users = [each for each in target.watchpoint_iter() if token_of(each.GetID(), is_watchpoint=True) is None]
     ours = {token: point.IsEnabled() for token, point in points.items() if point.IsValid()}
     return ours, sum(each.IsEnabled() for each in users)
