@@ -7,6 +7,8 @@ import zipfile
 from pathlib import Path
 
 import lab
+from helpers import snapshots
+from lab import elf
 from lab.macos import build, macho
 
 CORPUS = Path(__file__).parent / "corpus"
@@ -33,21 +35,24 @@ def output(*command: object, **options) -> bytes:
 
 def elf_core(library: bytes, entry: int) -> bytes:
     """One thread, and one library that is mapped as its file lies."""
-
-    def note(kind: int, data: bytes) -> bytes:
-        return struct.pack("<III8s", 5, len(data), kind, b"CORE") + data + bytes(-len(data) % 4)
-
-    image = library.ljust(len(library) + -len(library) % 4096, b"\0")
+    image = library.ljust(len(library) + -len(library) % elf.PAGE, b"\0")
     status = bytes(112) + struct.pack("<32xQ88xQ16xQ", STACK + 64, BASE + entry, STACK).ljust(224, b"\0")
-    files = struct.pack("<5Q", 1, 4096, BASE, BASE + len(image), 0) + b"/libjvm.so\0"
-    notes = note(1, status) + note(6, struct.pack("<QQ", 7, STACK)) + note(0x46494C45, files)
-    parts = [(4, 0, 0, notes), (1, 4, BASE, image), (1, 6, STACK, struct.pack("<QQ", STACK + 96, BASE + entry) * 256)]
-    header = struct.pack("<16sHHI3QI6H", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, len(parts), 0, 0, 0)
-    offset = 64 + 56 * len(parts)
+    files = struct.pack("<5Q", 1, elf.PAGE, BASE, BASE + len(image), 0) + b"/libjvm.so\0"
+    notes = elf.notes({elf.NT_PRSTATUS: status, elf.NT_AUXV: struct.pack("<QQ", 7, STACK), elf.NT_FILE: files})
+    parts = [
+        (elf.PT_NOTE, 0, 0, notes),
+        (elf.PT_LOAD, elf.PF_R, BASE, image),
+        (elf.PT_LOAD, elf.PF_R | elf.PF_W, STACK, struct.pack("<QQ", STACK + 96, BASE + entry) * 256),
+    ]
+    table, offset = [], elf.headers_size(len(parts))
     for kind, flags, address, data in parts:
-        header += struct.pack("<II6Q", kind, flags, offset, address, 0, len(data), len(data), 4)
+        table.append(elf.Segment(kind, flags, offset, address, len(data)))
         offset += len(data)
-    return header + b"".join(data for *_, data in parts)
+    return elf.core_headers(table) + b"".join(data for *_, data in parts)
+
+
+def first_function(library: Path) -> int:
+    return next(symbol.address for symbol in build.symbols(library) if symbol.is_code)
 
 
 def linux(folder: Path) -> None:
@@ -57,7 +62,7 @@ def linux(folder: Path) -> None:
         keep("debug_file", form[1:], (folder / "libjvm.so").read_bytes())
     with zipfile.ZipFile(CORPUS / "debug_file/diz", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(folder / "libjvm.so", "libjvm.debuginfo")
-    entry = next(symbol.address for symbol in build.symbols(folder / "libjvm.so") if symbol.is_code)
+    entry = first_function(folder / "libjvm.so")
     core = elf_core((folder / "libjvm.so").read_bytes(), entry + 4)
     keep("core", "elf", core)
     for program in ("zstd", "lz4", "xz", "gzip"):
@@ -70,22 +75,31 @@ def macos(folder: Path, arch: str) -> None:
     output("dsymutil-19", "--flat", "libjvm.dylib", "-o", CORPUS / "debug_file" / arch, cwd=folder)
     segments = macho.load((folder / "libjvm.dylib").read_bytes(), BASE)[:1]
     segments.append(macho.Segment(STACK, macho.WRITE, bytearray(4096)))
-    entry = next(symbol.address for symbol in build.symbols(folder / "libjvm.dylib") if symbol.is_code)
+    entry = first_function(folder / "libjvm.dylib")
     macho.write_core(CORPUS / "core" / arch, arch, segments, [{"pc": BASE + entry, "sp": STACK, "rsp": STACK}])
 
 
-with tempfile.TemporaryDirectory() as name:
-    scratch = Path(name)
-    (scratch / "a.cpp").write_text(SOURCE)
-    linux(scratch)
-    for arch in build.ARCHITECTURES:
-        macos(scratch, arch)
-    output("llvm-lipo-19", "-create", *build.ARCHITECTURES, "-output", "universal", cwd=CORPUS / "debug_file")
-    for crash in lab.KNOWN_CRASHES:
-        recording = lab.known_crash(crash)
-        keep("report", crash, recording.console.encode()[-20_000:])
-        keep("report", f"{crash}.hs_err", recording.hs_err.read_bytes()[:12_000])
-        for kind, source in (("core", recording), ("text", CORPUS / "report" / crash)):
-            lab.c2scope("save", source, "-o", scratch / f"{crash}-{kind}")
-            keep("snapshot", f"{crash}-{kind}", (scratch / f"{crash}-{kind}").read_bytes())
-            keep("snapshot", f"{crash}-{kind}.json", output("zstd", "-dc", scratch / f"{crash}-{kind}"))
+def reports_and_snapshots(folder: Path, crash: str) -> None:
+    recording = lab.known_crash(crash)
+    keep("report", crash, recording.console.encode()[-20_000:])
+    keep("report", f"{crash}.hs_err", recording.hs_err.read_bytes()[:12_000])
+    for kind, source in (("core", recording), ("text", CORPUS / "report" / crash)):
+        snapshot = snapshots.save(source, folder / f"{crash}-{kind}")
+        keep("snapshot", snapshot.name, snapshot.read_bytes())
+        keep("snapshot", f"{snapshot.name}.json", snapshots.unpacked(snapshot))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "a.cpp").write_text(SOURCE)
+        linux(folder)
+        for arch in build.ARCHITECTURES:
+            macos(folder, arch)
+        output("llvm-lipo-19", "-create", *build.ARCHITECTURES, "-output", "universal", cwd=CORPUS / "debug_file")
+        for crash in lab.KNOWN_CRASHES:
+            reports_and_snapshots(folder, crash)
+
+
+if __name__ == "__main__":
+    main()

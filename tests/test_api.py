@@ -14,10 +14,10 @@ import pytest
 
 import c2scope
 import lab
-import sharing
-from sharing import KEPT
+from helpers import CHECKOUT, crashes, snapshots, targets
+from helpers.snapshots import KEPT
 
-DOCS = (Path(__file__).parent.parent / "docs/scripting.md").read_text()
+DOCS = (CHECKOUT / "docs/scripting.md").read_text()
 STUB = ast.parse(Path(c2scope.__file__).with_suffix(".pyi").read_text())
 CLASSES = {each.name: each for each in STUB.body if isinstance(each, ast.ClassDef)}
 FUNCTIONS = {each.name: each for each in STUB.body if isinstance(each, ast.FunctionDef)}
@@ -31,7 +31,7 @@ def members(name):
     return {each.name: each for each in CLASSES[name].body if isinstance(each, ast.FunctionDef)}
 
 
-def parameters(function: ast.FunctionDef):
+def declared_parameters(function: ast.FunctionDef):
     """Those that Python makes of the stub's own `def`."""
     bare = ast.FunctionDef("f", function.args, [ast.Pass()], [], None, lineno=1)
     exec("from __future__ import annotations\n" + ast.unparse(bare), scope := {})
@@ -46,7 +46,7 @@ def parameters_of(function):
 def test_the_stub_declares_and_documents_exactly_what_there_is():
     assert set(c2scope.__all__) == set(dir(c2scope)) == {*CLASSES, *FUNCTIONS, "__version__"}
     for name, function in FUNCTIONS.items():
-        assert ast.get_docstring(function) and parameters(function) == parameters_of(getattr(c2scope, name))
+        assert ast.get_docstring(function) and declared_parameters(function) == parameters_of(getattr(c2scope, name))
     for name, declared in CLASSES.items():
         real = getattr(c2scope, name)
         assert ast.get_docstring(declared) and real.__module__ == "c2scope"
@@ -57,7 +57,7 @@ def test_the_stub_declares_and_documents_exactly_what_there_is():
         for member in public:
             stub, is_property = members(name)[member], inspect.isdatadescriptor(vars(real)[member])
             assert ast.get_docstring(stub) and bool(stub.decorator_list) == is_property, (name, member)
-            assert is_property or parameters(stub) == parameters_of(vars(real)[member]), (name, member)
+            assert is_property or declared_parameters(stub) == parameters_of(vars(real)[member]), (name, member)
 
 
 def fits(value, hint):
@@ -78,11 +78,11 @@ def fits(value, hint):
 def test_every_property_has_the_type_that_the_stub_declares(truth17, tmp_path):
     scope = {name: getattr(c2scope, name) for name in CLASSES} | {"Literal": typing.Literal, "Any": typing.Any}
     scope["_Provenance"] = typing.Literal["stored", "recomputed", "inferred"]
-    wild = sharing.edited(KEPT / "v1/loops.c2s", break_an_edge, tmp_path / "wild.c2s")
-    files = [*KEPT.glob("v1/*.c2s"), wild, sharing.pasted_dump(truth17, tmp_path / "dump.txt")]
-    pending = targets = [c2scope.open(file) for file in files]
-    for target in list(targets):
-        pending += [target.explain(), *(each.verify() for each in target.compilations)]
+    wild = snapshots.edited(KEPT / "v1/loops.c2s", break_an_edge, tmp_path / "wild.c2s")
+    files = [*KEPT.glob("v1/*.c2s"), wild, targets.pasted_dump(truth17, tmp_path / "dump.txt")]
+    pending = []
+    for target in map(c2scope.open, files):
+        pending += [target, target.explain(), *(each.verify() for each in target.compilations)]
     loops, signal = (c2scope.open(KEPT / f"v1/{name}.c2s").compilation() for name in ("loops", "signal"))
     pending += [loops.diff(signal), loops.recomputed()]
     seen, answered = set(), set()
@@ -107,13 +107,13 @@ def test_every_property_has_the_type_that_the_stub_declares(truth17, tmp_path):
 
 
 def break_an_edge(model):
-    graph = sharing.compilation_in(model)["graph"]
+    graph = snapshots.compilation_in(model)["graph"]
     adds = [node for node in graph["nodes"] if graph["classes"][node["class"]]["name"] == "AddI"]
     adds[0]["inputs"][1], adds[1]["damage"] = {"Wild": 0xBAD0}, {"Unreadable": 16}
 
 
 def test_damage_is_never_null_or_empty(tmp_path):
-    compilation = c2scope.open(sharing.edited(KEPT / "v1/loops.c2s", break_an_edge, tmp_path / "a.c2s")).compilation()
+    compilation = c2scope.open(snapshots.edited(KEPT / "v1/loops.c2s", break_an_edge, tmp_path / "a.c2s")).compilation()
     [damaged] = [node for node in compilation if node.damage]
     with pytest.raises(c2scope.UnavailableError, match="unreadable"):
         _ = damaged.inputs
@@ -137,7 +137,7 @@ def test_a_core_is_what_gdb_sees(nest17):
 
 def test_nodes_and_loops_print_as_the_vm_prints_them(truth17):
     compilation = opened(truth17).compilation()
-    lines = [line.strip() for line in truth17.truth("nodes").splitlines() if "===" in line]
+    lines = [line.strip() for line in lab.node_lines(truth17.truth("nodes"))]
     assert [str(compilation[line.split()[0]]) for line in lines] == lines
     assert compilation.find(r"^\d+ +CountedLoop ") == compilation.of_class("CountedLoopNode")
     assert set(compilation.of_class("CountedLoop")) < set(compilation.of_class("Loop"))
@@ -156,7 +156,7 @@ def test_the_api_answers_as_the_commands_do(tmp_path):
     with c2scope.open(file) as target:
         compilation = target.compilation()
     assert f"{target.explain()}\n" == lab.c2scope("explain", file).stdout
-    assert target.explain().data == sharing.result("explain", file)
+    assert target.explain().data == lab.result("explain", file)
     assert lab.c2scope("verify", file, status=1).stdout.endswith(f"\n{compilation.verify()}\n")
     assert compilation.picture("dot") == lab.c2scope("graph", file, "--format", "dot").stdout
     target.save(tmp_path / "saved.c2s", anonymize=True)
@@ -166,7 +166,7 @@ def test_the_api_answers_as_the_commands_do(tmp_path):
 
 
 def test_errors_are_one_family(nest17, tmp_path):
-    snapshot = sharing.save(KEPT / "v1/loops.c2s", tmp_path / "saved.c2s")
+    snapshot = snapshots.save(KEPT / "v1/loops.c2s", tmp_path / "saved.c2s")
     target = c2scope.open(snapshot)
     for error, attempt in [
         (c2scope.TargetError, lambda: c2scope.open(tmp_path / "missing")),
@@ -183,16 +183,16 @@ def test_errors_are_one_family(nest17, tmp_path):
         assert isinstance(raised.value, c2scope.Error)
 
 
-def test_attach():
+def test_attach_reads_a_live_jvm():
     jdk = lab.product(17)
-    with lab.frozen(jdk, lab.NEST, skip=5) as jvm:
+    with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
         target = c2scope.attach(jvm.pid, debug_dir=[jdk.debug_dir])
     assert (target.origin, target.jvm.pid, target.crash) == ("process", jvm.pid, None)
     assert str(target.compilation().method) == "Nest::kernel" and target.compilation().of_class("CountedLoop")
 
 
 @pytest.mark.parametrize(("debugger", "python"), [(lab.gdb, "python"), (lab.lldb, "script")], ids=["gdb", "lldb"])
-def test_current(debugger, python, nest17):
+def test_current_is_the_debuggers_target(debugger, python, nest17):
     script = "import c2scope; print(*c2scope.current().compilation().loops, sep=chr(10))"
     [answer] = debugger(nest17, f"{python} {script}")
     assert [(0, *shape[1:]) for shape in lab.loop_shape(nest17.walk["loops"])] == lab.loop_shape(answer)
@@ -202,7 +202,7 @@ def test_open_lets_other_threads_run(tmp_path):
     """The read from a pipe can end only if another thread gets to write."""
     os.mkfifo(tmp_path / "pipe")
     script = f"""if True:
-        import c2scope, pathlib, threading, time
+        import c2scope, pathlib, threading
         read, pipe = c2scope.open, pathlib.Path({str(tmp_path / "pipe")!r})
         threading.Timer(0.2, pipe.write_text, [" 12  AddI  === _ 10 11  [[ 13 ]]\\n"]).start()
         print(read(pipe).compilation()[12].name)
@@ -246,7 +246,7 @@ def test_the_recipe_for_triage(nest17, tmp_path):
 
 
 def test_the_recipe_for_a_pattern(truth17):
-    lines = {line.split()[0]: line.split() for line in truth17.truth("nodes").splitlines() if "===" in line}
+    lines = {line.split()[0]: line.split() for line in lab.node_lines(truth17.truth("nodes"))}
     before_traps = {lines[words[3]][3] for words in lines.values() if any("uncommon_trap" in word for word in words)}
     found = recipe("traps.py", truth17.core).stdout.splitlines()
     assert found and {line.split()[0] for line in found} <= before_traps
@@ -256,6 +256,5 @@ def test_the_recipe_for_a_pattern(truth17):
 def test_the_recipe_for_a_check(truth17):
     crash = lab.known_crash("bad-dominance")
     broken, healthy = recipe("check.py", crash.core), recipe("check.py", truth17.core)
-    phi = re.search(r"^n: +(\d+)\s+Phi", crash.console, re.MULTILINE)[1]
-    assert broken.returncode == 1 and broken.stdout.startswith(f"{phi} Phi at ")
+    assert broken.returncode == 1 and broken.stdout.startswith(f"{crashes.bad_node(crash)} Phi at ")
     assert (healthy.returncode, healthy.stdout) == (0, "")

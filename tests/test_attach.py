@@ -21,12 +21,12 @@ def test_a_hundred_inspections_with_random_kills():
     with lab.running(jdk, STEADY.with_flags(*lab.compile_only("Steady$Work::*"))) as jvm:
         assert jvm.stdout.readline() == "started\n"
         target = ["--pid", str(jvm.pid), *jdk.options]
-        compiler = next(thread for thread, name in lab.thread_names(jvm.pid).items() if name.startswith("C2"))
+        compiler = lab.c2_threads(jvm.pid)[0]
         status = Path(f"/proc/{jvm.pid}/task/{compiler}/status")
         lab.c2scope("threads", *target)  # fills the layout cache
         start = time.monotonic()
         lab.c2scope("threads", *target)
-        duration = time.monotonic() - start
+        duration = time.monotonic() - start  # only to aim the kills
         killed_while_attached = 0
         for _ in range(INSPECTIONS):
             command = [lab.tool("c2scope"), dice.choice(["threads", "dump-loop"]), *target]
@@ -42,7 +42,7 @@ def test_a_hundred_inspections_with_random_kills():
                     inspector.kill()
                 errors = inspector.communicate()[1]
             assert inspector.returncode in (0, 2, -9) and "panicked" not in errors and "attach" not in errors, errors
-            lab.wait_until(lambda: not lab.thread_states(jvm.pid) & {"t", "T"}, "the JVM to run on", seconds=10)
+            lab.wait_until(lambda: not lab.thread_states(jvm.pid) & {"t", "T"}, "the JVM to run on")
         assert killed_while_attached
         assert jvm.communicate(timeout=120)[0] == f"[{steady_result()}]\n"
         assert jvm.returncode == 0

@@ -7,23 +7,21 @@ from pathlib import Path
 import pytest
 
 import lab
-import sharing
-from sharing import result
+from helpers import snapshots
+from helpers.debugging import PASS_SIGNALS, PENDING
 
 STEPS = {"renumber": "PhaseRenumberLive::PhaseRenumberLive", "unroll": "PhaseIdealLoop::do_unroll"}
-# C2 renumbers only when more nodes are dead than the fudge factor.
-KERNEL = lab.NEST.with_flags("-XX:MaxNodeLimit=5000", "-XX:NodeLimitFudgeFactor=100")
 
 
-def run(jdk: lab.Jdk, folder: Path) -> Path:
+def save_around_each_step(jdk: lab.Jdk, folder: Path) -> Path:
     """One JVM in gdb, with a snapshot on entry to each step and on return from it."""
-    commands, options = ["handle SIGSEGV nostop noprint pass", "set breakpoint pending on"], shlex.join(jdk.options)
+    commands, options = [PASS_SIGNALS, PENDING], shlex.join(jdk.options)
     for at, (name, function) in enumerate(STEPS.items()):
         commands += [f"break {function}", "continue" if at else "run", "delete", f"c2-save {options} -o {name}-before"]
         commands += ["finish", f"c2-save {options} -o {name}-after"]
     commands += [f"c2-diff {options} unroll-before"]
     # `finish` needs a product build's unwind tables. gdb reads them with `dwarf`, and isn't told where the DWARF is.
-    answers = lab.gdb(["--args", *KERNEL.command(jdk)], *commands, dwarf=not jdk.is_debug, cwd=folder)
+    answers = lab.gdb(["--args", *lab.RENUMBERED_NEST.command(jdk)], *commands, dwarf=not jdk.is_debug, cwd=folder)
     assert (folder / "unroll-after").exists(), answers
     (folder / "in-gdb.txt").write_text(answers[-1])
     return folder
@@ -31,12 +29,12 @@ def run(jdk: lab.Jdk, folder: Path) -> Path:
 
 @pytest.fixture(scope="module")
 def product_run(tmp_path_factory):
-    return run(lab.product(17), tmp_path_factory.mktemp("product"))
+    return save_around_each_step(lab.product(17), tmp_path_factory.mktemp("product"))
 
 
 @pytest.fixture(scope="module")
 def debug_run(tmp_path_factory):
-    return run(lab.debug(17), tmp_path_factory.mktemp("debug"))
+    return save_around_each_step(lab.debug(17), tmp_path_factory.mktemp("debug"))
 
 
 @pytest.fixture(params=["igv_idx", "address", "another run"])
@@ -44,15 +42,15 @@ def step(request, tmp_path):
     """Gives a step's two snapshots, and the ways in which their nodes may be matched."""
     folder = request.getfixturevalue("debug_run" if request.param == "igv_idx" else "product_run")
 
-    def snapshots(name):
+    def sides(name):
         before, after = folder / f"{name}-before", folder / f"{name}-after"
         if request.param != "another run":
             return before, after, {request.param}
         # Two real runs may profile differently, so this is the same run under another process id.
-        other = sharing.edited(after, lambda model: model["jvm"].update(pid=1), tmp_path / "other.c2s")
+        other = snapshots.edited(after, lambda model: model["jvm"].update(pid=1), tmp_path / "other.c2s")
         return before, other, {"index", "structure"}
 
-    return snapshots
+    return sides
 
 
 def indices(nodes):
@@ -60,14 +58,14 @@ def indices(nodes):
 
 
 def unique(snapshot):
-    threads = result("threads", snapshot)["threads"]
+    threads = lab.result("threads", snapshot)["threads"]
     return next(thread["compilation"]["unique"] for thread in threads if thread["compilation"])
 
 
 def test_a_renumbering_is_no_change(step):
     before, after, bases = step("renumber")
     assert unique(after) < unique(before)
-    diff = result("diff", before, after)
+    diff = lab.result("diff", before, after)
     assert diff["matched_by"] in bases and diff["renumbered"] > 100
     assert diff["added"] == diff["removed"] == diff["changed"] == []
     assert "# no change" in lab.c2scope("diff", before, after).stdout
@@ -75,11 +73,11 @@ def test_a_renumbering_is_no_change(step):
 
 def test_unrolling_adds_the_clones(step):
     before, after, bases = step("unroll")
-    diff = result("diff", before, after)
+    diff = lab.result("diff", before, after)
     assert diff["matched_by"] in bases
     # C2 hands out indices in order, so what it has made since is what lies above the earlier count.
     first = unique(before)
-    made = [node for node in result("graph", after)["nodes"] if node["idx"] >= first]
+    made = [node for node in lab.result("graph", after)["nodes"] if node["idx"] >= first]
     assert indices(diff["added"]) == indices(node for node in made if node["presence"] != "dead")
     assert {"CountedLoop", "CountedLoopEnd", "Phi", "AddI"} <= {node["class"] for node in diff["added"]}
     new_inputs = {change.get("after") for node in diff["changed"] for change in node["changes"] if "position" in change}
@@ -89,12 +87,12 @@ def test_unrolling_adds_the_clones(step):
 def test_structure_finds_the_clones_across_a_renumbering(product_run, tmp_path):
     def renumber(model):
         model["jvm"]["pid"] = 1
-        for node in sharing.compilation_in(model)["graph"]["nodes"]:
+        for node in snapshots.compilation_in(model)["graph"]["nodes"]:
             node["idx"] = 5000 - node["idx"]
 
     before, after = product_run / "unroll-before", product_run / "unroll-after"
-    exact = result("diff", before, after)
-    inferred = result("diff", before, sharing.edited(after, renumber, tmp_path / "other.c2s"))
+    exact = lab.result("diff", before, after)
+    inferred = lab.result("diff", before, snapshots.edited(after, renumber, tmp_path / "other.c2s"))
     assert (inferred["matched_by"], inferred["provenance"]) == ("structure", "inferred")
     growth = [len(diff["added"]) - len(diff["removed"]) - len(diff["swept"]) for diff in (exact, inferred)]
     assert growth[0] == growth[1] and len(inferred["added"]) < 1.5 * len(exact["added"])
@@ -118,7 +116,7 @@ def test_a_running_jvm_is_the_later_side(product_run):
 
 def test_aliases_are_no_change(debug_run, tmp_path):
     plain = debug_run / "unroll-before"
-    assert "# no change" in lab.c2scope("diff", plain, sharing.save(plain, tmp_path / "a.c2s", "--anonymize")).stdout
+    assert "# no change" in lab.c2scope("diff", plain, snapshots.save(plain, tmp_path / "a.c2s", "--anonymize")).stdout
 
 
 def test_a_changed_type_is_shown(tmp_path):
@@ -131,8 +129,8 @@ def test_a_changed_type_is_shown(tmp_path):
 
 
 def test_graphs_that_cannot_be_matched_are_refused(tmp_path):
-    loops, crash = sharing.KEPT / "v1/loops.c2s", sharing.KEPT / "v1/assert.c2s"
-    nameless = sharing.save(crash, tmp_path / "nameless.c2s", "--anonymize")
+    loops, crash = snapshots.KEPT / "v1/loops.c2s", snapshots.KEPT / "v1/assert.c2s"
+    nameless = snapshots.save(crash, tmp_path / "nameless.c2s", "--anonymize")
     for other, why in [(crash, "one is of Nest::kernel"), (nameless, "is found unchanged")]:
-        refusal = lab.c2scope("diff", loops, other, status=2).stderr
+        refusal = lab.refusal("diff", loops, other)
         assert "can't be matched" in refusal and why in refusal

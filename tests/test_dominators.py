@@ -1,24 +1,20 @@
 """`idom` and recomputed loops, held against what C2 stored and against the VM's report of a bad graph."""
 
-import json
 import re
 
 import pytest
 
 import lab
 from conformance.programs import own
-
-# Dominators and loops are built, and nothing has changed the control flow since.
-ROUND_START = "PhaseIdealLoop::build_loop_early"
-
-
-def result(*arguments):
-    return json.loads(lab.c2scope(*arguments, "--json").stdout)["result"]
+from conformance.sites import ROUND_START
+from helpers import crashes
+from helpers.marks import each_product_version
+from helpers.surgery import UNMAPPED
 
 
 def assert_recomputed_equals_stored(recording: lab.Recording) -> dict:
-    stored = result("dump-loop", recording, "--nodes")
-    recomputed = result("dump-loop", recording, "--nodes", "--recompute")
+    stored = lab.result("dump-loop", recording, "--nodes")
+    recomputed = lab.result("dump-loop", recording, "--nodes", "--recompute")
     assert (stored["provenance"], recomputed["provenance"]) == ("stored", "recomputed")
 
     def shape(tree: dict) -> list[tuple]:
@@ -36,38 +32,31 @@ def assert_recomputed_equals_stored(recording: lab.Recording) -> dict:
     return stored
 
 
-@pytest.mark.parametrize(
-    "version", [v if v == 17 else pytest.param(v, marks=pytest.mark.long) for v in lab.PRODUCT_VERSIONS]
-)
+@each_product_version
 def test_at_the_start_of_a_round_recomputed_equals_stored(version):
     tree = assert_recomputed_equals_stored(lab.record(lab.product(version), lab.NEST, ROUND_START, skip=4))
     assert len(tree["loops"]) > 4
 
 
 @pytest.mark.long
-def test_also_with_irreducible_loops(product):
+def test_recomputed_equals_stored_with_irreducible_loops(product):
     workload = own("Irreducible", tests="Tangled")
-    assert any(
-        loop["irreducible"]
-        for loop in assert_recomputed_equals_stored(lab.record(product, workload, ROUND_START))["loops"]
-    )
+    tree = assert_recomputed_equals_stored(lab.record(product, workload, ROUND_START))
+    assert any(loop["irreducible"] for loop in tree["loops"])
 
 
 @pytest.fixture(scope="module")
-def bad_graph() -> tuple[lab.Recording, list[str], str]:
+def bad_graph() -> tuple[lab.Recording, list[str], int]:
     """The crash, the lines of the VM's first report in it, and the index of the node that it is about."""
     crash = lab.known_crash("bad-dominance")
-    report = re.search(r"^Bad graph detected.*?^\*\*\* Use .*?$", crash.console, re.MULTILINE | re.DOTALL)[
-        0
-    ].splitlines()
-    return crash, report, report[1].split()[1]
+    report = re.search(r"(?ms)^Bad graph detected.*?^\*\*\* Use .*?$", crash.console)[0]
+    return crash, report.splitlines(), crashes.bad_node(crash)
 
 
 def test_idom_says_what_the_bad_graph_report_says(bad_graph):
     crash, report, idx = bad_graph
-    ours = [
-        line for line in lab.c2scope("idom", crash, idx).stdout.splitlines() if not line.startswith(("# ", "ctrl(n)"))
-    ]
+    text = lab.c2scope("idom", crash, idx).stdout
+    ours = [line for line in lab.without_context(text) if not line.startswith("ctrl(n)")]
     placement = [line for line in report if line.startswith(("n:  ", "early(n): ", "LCA(n): ")) and " === " in line]
     chains = report[next(at for at, line in enumerate(report) if line.startswith("idoms of early")) :]
     assert ours == [*placement, "", *chains]
@@ -81,7 +70,7 @@ def test_node_prints_every_line_of_the_report_and_its_stored_controls(bad_graph)
     indices = sorted({idx for _, idx in lines.values()})
     ours = lab.c2scope("node", crash, *indices).stdout.splitlines()
     assert all(line in ours for line, _ in lines.values())
-    stored = {node["idx"]: node["stored"] for node in result("node", crash, *indices)["nodes"]}
+    stored = {node["idx"]: node["stored"] for node in lab.result("node", crash, *indices)["nodes"]}
     for label, (_, ctrl) in lines.items():
         if placed := re.fullmatch(r"(?:early|later)\((.*)\)", label):
             assert stored[lines[placed[1]][1]]["ctrl"] == ctrl
@@ -99,13 +88,11 @@ def test_two_nodes_and_their_common_dominator(bad_graph):
         assert f"common dominator: {real}" in text.splitlines()
 
 
-def test_a_damaged_tree_can_be_recomputed(nest17, tmp_path):
-    core = nest17.copy_core(tmp_path / "core")
-    core.write(nest17.stop["phase"] + lab.offsets(nest17.jdk)["PhaseIdealLoop::_ltree_root"], 0x10_0000_0008)
-    assert "--recompute" in lab.c2scope("dump-loop", core.path, *nest17.jdk.options, status=2).stderr
-    text = lab.c2scope("dump-loop", core.path, *nest17.jdk.options, "--recompute").stdout
-    core.path.unlink()
-    assert {head for _, head, _ in lab.loop_shape(text)} == {str(loop["head"]) for loop in nest17.walk["loops"]}
+def test_a_damaged_tree_can_be_recomputed(patient):
+    patient.set(patient.phase, "PhaseIdealLoop::_ltree_root", UNMAPPED)
+    assert "--recompute" in lab.refusal("dump-loop", *patient.target)
+    text = lab.c2scope("dump-loop", *patient.target, "--recompute").stdout
+    assert {head for _, head, _ in lab.loop_shape(text)} == {str(loop["head"]) for loop in patient.loops}
 
 
 @pytest.mark.long
@@ -119,4 +106,4 @@ def test_of_nested_phases_the_inner_one_answers():
     assert (recording.folder / "backtrace.txt").read_text().count("build_and_optimize") == 2
     text = lab.c2scope("dump-loop", recording, "--nodes").stdout
     assert "(verifying only)" in text
-    assert [line for line in text.splitlines() if not line.startswith("# ")] == recording.truth("phase").splitlines()
+    assert lab.without_context(text) == recording.truth("phase").splitlines()

@@ -12,34 +12,18 @@ from pathlib import Path
 import pytest
 
 import lab
-from lab.arm64 import libjvm_address
-from test_debug_files import build_id, debug_file
+from helpers.marks import long
+from helpers.walks import assert_tree_from_dwarf
 
 # The core then lacks libjvm's constants, and the names of the JDK's methods.
 LEAN = ("-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore", "-XX:ArchiveRelocationMode=0")
-
-
-def objcopy(*arguments: object) -> None:
-    subprocess.run([lab.tool("objcopy"), *arguments], check=True)
-
-
-@pytest.fixture
-def cold(tmp_path) -> dict[str, str]:
-    return {"XDG_CACHE_HOME": str(tmp_path / "cache"), "DEBUGINFOD_URLS": ""}
-
-
-def assert_true_tree(recording: lab.Recording, core: Path, *options: object, **more) -> str:
-    text = lab.c2scope("dump-loop", core, *options, **more).stdout
-    assert lab.loop_shape(text) == lab.loop_shape(recording.walk["loops"])
-    assert "inferred" not in text and "recomputed" not in text
-    return text
 
 
 def moved(recording: lab.Recording, to: Path, source: Path | None = None) -> tuple[Path, Path]:
     """A copy of the core whose notes name a JDK that isn't there, and the path of that JDK."""
     old = bytes(recording.jdk.root)
     new = b"/" + b"x" * (len(old) - 1)
-    subprocess.run(["cp", "--sparse=always", source or recording.core, to], check=True)
+    lab.sparse_copy(source or recording.core, to)
     with open(to, "r+b") as file:
         for offset in (0, to.stat().st_size - (1 << 20)):
             file.seek(offset)
@@ -86,34 +70,30 @@ def test_a_replaced_jdk_lends_no_pages(lean, tmp_path):
 
 
 def test_a_debug_file_is_no_library(nest17):
-    assert "not a library" in lab.c2scope("threads", nest17, "--libjvm", debug_file(nest17.jdk), status=2).stderr
+    assert "not a library" in lab.refusal("threads", nest17, "--libjvm", nest17.jdk.debug_file)
 
 
 def test_a_deleted_jdk_needs_only_its_debug_file(nest17, tmp_path):
-    assert_true_tree(nest17, moved(nest17, tmp_path / "core")[0], *nest17.jdk.options)
+    assert_tree_from_dwarf(nest17, moved(nest17, tmp_path / "core")[0], *nest17.jdk.options)
 
 
-@pytest.fixture(scope="module")
-def nest11() -> lab.Recording:
-    return lab.record(lab.product(11), lab.NEST, skip=5, crash=True)
-
-
-@pytest.mark.parametrize("name", ["libjvm.diz", pytest.param("libjvm.debuginfo", marks=pytest.mark.long)])
+@pytest.mark.parametrize("name", ["libjvm.diz", *long("libjvm.debuginfo")])
 def test_the_jdks_own_debug_files(nest11, name, tmp_path, cold):
     libjvm = shutil.copy(nest11.jdk.libjvm, tmp_path)
     if name.endswith(".diz"):
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
-            archive.write(debug_file(nest11.jdk), "libjvm.debuginfo")
+            archive.write(nest11.jdk.debug_file, "libjvm.debuginfo")
     else:
-        link(tmp_path / name, debug_file(nest11.jdk))
-    assert_true_tree(nest11, nest11.core, "--libjvm", libjvm, env=cold)
+        link(tmp_path / name, nest11.jdk.debug_file)
+    assert_tree_from_dwarf(nest11, nest11.core, "--libjvm", libjvm, env=cold)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("form", [[], ["--dwarf-5"]], ids=["gnu", "dwarf5"])
-def test_dwz(nest11, form, tmp_path, cold):
+def test_dwarf_that_dwz_has_shared(nest11, form, tmp_path, cold):
     def make(folder: Path) -> None:
-        objcopy("--decompress-debug-sections", debug_file(nest11.jdk), folder / "libjvm.debug")
+        inflate = [lab.tool("objcopy"), "--decompress-debug-sections", nest11.jdk.debug_file, folder / "libjvm.debug"]
+        subprocess.run(inflate, check=True)
         shutil.copy(folder / "libjvm.debug", folder / "twin")
         (folder / ".dwz").mkdir()
         options = ["-l", "none", "-L", "none", "-m", ".dwz/jdk", "-M", "/usr/lib/debug/.dwz/jdk", *form]
@@ -122,9 +102,9 @@ def test_dwz(nest11, form, tmp_path, cold):
 
     folder = lab.cached("dwz/product11", (nest11.jdk.identity, form), make)
     alone = shutil.copy(folder / "libjvm.debug", tmp_path)
-    assert "dwz's shared file" in lab.c2scope("graph", nest11.core, "--debug-file", alone, status=2, env=cold).stderr
+    assert "dwz's shared file" in lab.refusal("graph", nest11.core, "--debug-file", alone, env=cold)
     options = ["--debug-file", alone, "--debug-dir", folder]
-    assert_true_tree(nest11, nest11.core, *options, env=cold)
+    assert_tree_from_dwarf(nest11, nest11.core, *options, env=cold)
     assert lab.c2scope("graph", nest11.core, *options, env=cold).stdout == lab.c2scope("graph", nest11).stdout
 
 
@@ -152,13 +132,13 @@ def server():
         served.shutdown()
 
 
-def test_debuginfod(nest11, server, tmp_path, cold):
+def test_a_download_from_debuginfod_is_checked_and_kept(nest11, server, tmp_path, cold):
     core, _ = moved(nest11, tmp_path / "core")
-    path = f"/buildid/{build_id(nest11.jdk)}/debuginfo"
-    kept = tmp_path / "cache/debuginfod_client" / build_id(nest11.jdk) / "debuginfo"
+    path = f"/buildid/{nest11.jdk.build_id}/debuginfo"
+    kept = tmp_path / "cache/debuginfod_client" / nest11.jdk.build_id / "debuginfo"
 
     def refusal(env: dict[str, str]) -> str:
-        return lab.c2scope("threads", core, status=2, env=env).stderr
+        return lab.refusal("threads", core, env=env)
 
     assert "debuginfod" not in refusal(cold) and not server.asked
     server.files[path] = nest11.jdk.java
@@ -167,27 +147,27 @@ def test_debuginfod(nest11, server, tmp_path, cold):
     assert "not there" in refusal(cold | server.env)
     assert str(kept) in refusal(cold | server.env) and server.asked == [path, path]
     kept.unlink()
-    server.files[path] = debug_file(nest11.jdk)
-    assert_true_tree(nest11, core, env=cold | server.env)
+    server.files[path] = nest11.jdk.debug_file
+    assert_tree_from_dwarf(nest11, core, env=cold | server.env)
     assert kept.stat().st_size == server.files[path].stat().st_size and len(server.asked) == 3
 
 
 def test_without_a_build_id_the_bytes_decide(nest11, tmp_path, cold):
     """The note's type is cleared in the core and in a copy of the library."""
     core, library = nest11.copy_core(tmp_path / "core"), bytearray(nest11.jdk.libjvm.read_bytes())
-    note_type = library.index(b"GNU\0" + bytes.fromhex(build_id(nest11.jdk))) - 4
+    note_type = library.index(b"GNU\0" + bytes.fromhex(nest11.jdk.build_id)) - 4
     library[note_type] = 0
     # Debian's debug link is to the file as it was before packaging.
     checksum = library.rindex(b"libjvm.debuginfo") + 20
-    library[checksum : checksum + 4] = zlib.crc32(debug_file(nest11.jdk).read_bytes()).to_bytes(4, "little")
-    core.write(libjvm_address(nest11) + note_type, 0, size=1)
+    library[checksum : checksum + 4] = zlib.crc32(nest11.jdk.debug_file.read_bytes()).to_bytes(4, "little")
+    core.write(nest11.libjvm_address + note_type, 0, size=1)
     (tmp_path / "libjvm.so").write_bytes(library)
     options = [core.path, "--libjvm", tmp_path / "libjvm.so", "--debug-file"]
-    assert "another build" in lab.c2scope("threads", *options, debug_file(lab.product(17)), status=2).stderr
-    assert_true_tree(nest11, *options, debug_file(nest11.jdk), env=cold)
+    assert "another build" in lab.refusal("threads", *options, lab.product(17).debug_file)
+    assert_tree_from_dwarf(nest11, *options, nest11.jdk.debug_file, env=cold)
     library[len(library) // 3] ^= 1
     (tmp_path / "libjvm.so").write_bytes(library)
-    assert "another build" in lab.c2scope("threads", *options, debug_file(nest11.jdk), status=2, env=cold).stderr
+    assert "another build" in lab.refusal("threads", *options, nest11.jdk.debug_file, env=cold)
 
 
 def test_a_jvm_in_another_mount_and_pid_namespace(tmp_path):
@@ -198,17 +178,14 @@ def test_a_jvm_in_another_mount_and_pid_namespace(tmp_path):
     start = ["sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', jdk.home, inside, inside / "bin/java"]
     unshare = [lab.tool("unshare"), "--map-root-user", "--mount", "--pid", "--kill-child"]
     command = [*unshare, *start, *workload.command(jdk)[1:]]
-    with subprocess.Popen(command, env={"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": f"{inside}/lib"}) as outer:
-        try:
-            children = Path(f"/proc/{outer.pid}/task/{outer.pid}/children")
-            lab.wait_until(children.read_text, "the namespace's first process")
-            target = ["--pid", int(children.read_text()), *jdk.options]
+    with lab.started(command, env={"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": f"{inside}/lib"}) as outer:
+        children = Path(f"/proc/{outer.pid}/task/{outer.pid}/children")
+        lab.wait_until(children.read_text, "the namespace's first process")
+        target = ["--pid", int(children.read_text()), *jdk.options]
 
-            def is_in_a_phase() -> bool:
-                assert outer.poll() is None
-                return "Wide::kernel, " in lab.c2scope("node", *target, 0, status=None).stdout
+        def is_in_a_phase() -> bool:
+            assert outer.poll() is None
+            return "Wide::kernel, " in lab.c2scope("node", *target, 0, status=None).stdout
 
-            lab.wait_until(is_in_a_phase, "the compilation")
-            assert str(inside) in Path(f"/proc/{target[1]}/maps").read_text() and not list(inside.iterdir())
-        finally:
-            outer.kill()
+        lab.wait_until(is_in_a_phase, "the compilation")
+        assert str(inside) in Path(f"/proc/{target[1]}/maps").read_text() and not list(inside.iterdir())

@@ -9,35 +9,29 @@ import lab
 from lab.second_opinion import gdb_command
 
 
-def refusal(*arguments: object, **options) -> str:
-    done = lab.c2scope(*arguments, status=2, **options)
-    assert not done.stdout
-    return done.stderr
-
-
 @pytest.mark.parametrize("content", [b"", b"\x7fELF", b"\x00\xff" * 4000], ids=["empty", "magic only", "binary"])
 def test_not_a_core(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
-    assert str(tmp_path / "file") in refusal("dump-loop", tmp_path / "file")
+    assert str(tmp_path / "file") in lab.refusal("dump-loop", tmp_path / "file")
 
 
 def test_a_program_is_not_a_core(nest17):
-    assert "not a core" in refusal("dump-loop", nest17.jdk.java)
+    assert "not a core" in lab.refusal("dump-loop", nest17.jdk.java)
 
 
 def test_no_such_file_or_process(tmp_path):
-    assert "No such file" in refusal("threads", tmp_path / "absent")
-    assert str(tmp_path) in refusal("threads", tmp_path)
+    assert "No such file" in lab.refusal("threads", tmp_path / "absent")
+    assert str(tmp_path) in lab.refusal("threads", tmp_path)
     with subprocess.Popen(["true"]) as ended:
         ended.wait()
-    assert f"no process {ended.pid}" in refusal("threads", "--pid", ended.pid)
+    assert f"no process {ended.pid}" in lab.refusal("threads", "--pid", ended.pid)
 
 
 def test_not_a_jvm(tmp_path):
     core = tmp_path / "core"
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env={}) as cat:
         lab.run([*gdb_command(), "-p", cat.pid, "-ex", f"gcore {core}"])
-        answers = [refusal("threads", "--pid", cat.pid), refusal("threads", core)]
+        answers = [lab.refusal("threads", "--pid", cat.pid), lab.refusal("threads", core)]
     answers += lab.gdb([lab.tool("cat"), core], "c2-threads")
     answers += lab.lldb([lab.tool("cat"), "--core", core], "c2-threads")
     assert all("libjvm" in answer for answer in answers), answers
@@ -52,15 +46,15 @@ def test_not_permitted_to_attach(nest17):
 
 
 def test_no_such_thread_or_loop(nest17):
-    assert str(nest17.stop["thread"]) in refusal("dump-loop", nest17, "--thread", 1)
-    assert "99999" in refusal("dump-loop", nest17, "N99999")
-    assert "gdb" in refusal("dump-loop", nest17, "loop->_head")
+    assert str(nest17.stop["thread"]) in lab.refusal("dump-loop", nest17, "--thread", 1)
+    assert "99999" in lab.refusal("dump-loop", nest17, "N99999")
+    assert "gdb" in lab.refusal("dump-loop", nest17, "loop->_head")
 
 
 def test_mistakes_in_the_arguments(nest17):
-    assert "TARGET" in refusal("dump-loop")
-    assert "dump-loop" in refusal("dump-lop", nest17)
-    assert "gdb" in refusal("init", "windbg")
+    assert "TARGET" in lab.refusal("dump-loop")
+    assert "dump-loop" in lab.refusal("dump-lop", nest17)
+    assert "gdb" in lab.refusal("init", "windbg")
 
 
 def test_a_reader_that_has_gone_is_no_error(nest17):
@@ -70,6 +64,6 @@ def test_a_reader_that_has_gone_is_no_error(nest17):
         assert not lab.c2scope("dump-loop", nest17, stdout=pipe).stderr
 
 
-def test_a_full_disk_is_one(nest17):
+def test_a_full_disk_is_an_error(nest17):
     with open("/dev/full", "wb") as full:
-        assert "No space" in refusal("dump-loop", nest17, stdout=full)
+        assert "No space" in lab.refusal("dump-loop", nest17, stdout=full)

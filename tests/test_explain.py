@@ -6,11 +6,14 @@ import shutil
 
 import pytest
 
-import crashes
 import lab
-from crashes import PROGRAM, explain, functions
+from helpers import crashes, snapshots, tickets
+from helpers.crashes import PROGRAM
+from helpers.explaining import explain, explain_text, functions
+from helpers.marks import long_except
 
-OTHERS = {
+# Each program, and whom `explain` may blame for its crash.
+NOT_C2S = {
     "runtime": (PROGRAM.with_flags("-Xint").with_args("runtime"), {"runtime"}),
     "compiled": (
         PROGRAM.with_flags(*lab.compile_only("*::peek")).with_args("compiled"),
@@ -75,38 +78,38 @@ def test_a_known_crash_fits_one_screen_and_names_its_node(known_crash):
     core, _ = assert_agreement(known_crash)
     screen = lab.c2scope("explain", known_crash).stdout
     assert len(screen.splitlines()) <= 32
-    assert re.search(r"#  (assert.*)", known_crash.console)[1] in screen.splitlines()[0]
+    assert crashes.failed_assert(known_crash) in screen.splitlines()[0]
     assert core["suspects"] and "\n*** " in screen
 
 
 def test_a_snapshot_gives_the_screen_of_its_core(nest17, tmp_path):
-    lab.c2scope("save", nest17, "-o", tmp_path / "crash.c2s")
-    assert lab.c2scope("explain", tmp_path / "crash.c2s").stdout == lab.c2scope("explain", nest17).stdout
+    snapshot = snapshots.save(nest17, tmp_path / "crash.c2s")
+    assert lab.c2scope("explain", snapshot).stdout == lab.c2scope("explain", nest17).stdout
 
 
 def test_a_snapshot_of_a_report_keeps_no_path(known_crash, tmp_path):
     console = known_crash.folder / "vm.out"
     assert str(known_crash.replay) in lab.c2scope("explain", console).stdout
-    lab.c2scope("save", console, "-o", tmp_path / "crash.c2s")
-    assert known_crash.folder.name not in lab.run([lab.tool("zstd"), "-dc", tmp_path / "crash.c2s"]).stdout
-    assert "REPLAY_FILE" in lab.c2scope("explain", tmp_path / "crash.c2s").stdout
+    snapshot = snapshots.save(console, tmp_path / "crash.c2s")
+    assert known_crash.folder.name not in snapshots.unpacked(snapshot).decode()
+    assert "REPLAY_FILE" in lab.c2scope("explain", snapshot).stdout
 
 
 def assert_blames_nothing(explained, kind):
-    assert explained["blame"] in OTHERS[kind][1]
+    assert explained["blame"] in NOT_C2S[kind][1]
     assert explained["summary"].startswith("This is not a crash of C2")
     assert [explained[key] for key in ("exclude", "narrower_flag", "replay", "verdict")] == [None] * 4
 
 
-@pytest.mark.parametrize("kind", OTHERS)
+@pytest.mark.parametrize("kind", NOT_C2S)
 def test_a_crash_that_is_not_c2s_blames_nothing(kind):
-    assert_blames_nothing(explain(crashes.hs_err_of(lab.product(25), OTHERS[kind][0])), kind)
+    assert_blames_nothing(explain(crashes.hs_err_of(lab.product(25), NOT_C2S[kind][0])), kind)
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("kind", OTHERS)
-def test_nor_does_its_core(kind):
-    core, _ = assert_agreement(lab.record_crash(lab.product(25), OTHERS[kind][0]))
+@pytest.mark.parametrize("kind", NOT_C2S)
+def test_the_core_of_a_crash_that_is_not_c2s_blames_nothing(kind):
+    core, _ = assert_agreement(lab.record_crash(lab.product(25), NOT_C2S[kind][0]))
     assert_blames_nothing(core, kind)
 
 
@@ -155,12 +158,10 @@ def replay(recording, folder):
     return lab.run(["sh", "-c", f"ulimit -c 0; {command}"], cwd=folder, env=environment)
 
 
-@pytest.mark.parametrize(
-    "name", ["is-loop", *(pytest.param(name, marks=pytest.mark.long) for name in lab.KNOWN_CRASHES[1:])]
-)
+@pytest.mark.parametrize("name", long_except(["is-loop"], lab.KNOWN_CRASHES))
 def test_the_replay_command_reproduces_the_crash(name, tmp_path):
     recording = lab.known_crash(name)
-    assert re.search(r"#  (assert.*)", recording.console)[1] in replay(recording, tmp_path).stdout
+    assert crashes.failed_assert(recording) in replay(recording, tmp_path).stdout
 
 
 def test_it_is_known_which_builds_can_replay(nest, tmp_path):
@@ -190,23 +191,22 @@ def test_every_narrower_flag_is_one_that_product_builds_take(product):
         "PhaseBlockLayout::find_edges",
         "Scheduling::DoScheduling",
     ]
-    log = "".join(crashes.report(frames=[f"V  [libjvm.so+0x1000]  {start}()+0x10"]) for start in starts)
-    flags = {each["explanation"]["narrower_flag"] for each in crashes.explain_text(log)["each"]}
+    log = "".join(tickets.report(frames=[f"V  [libjvm.so+0x1000]  {start}()+0x10"]) for start in starts)
+    flags = {each["explanation"]["narrower_flag"] for each in explain_text(log)["each"]}
     assert len(flags - {None}) == len(starts)
     done = lab.run([product.java, *flags, "-version"])
     assert done.returncode == 0 and "Ignoring" not in done.stdout + done.stderr, done.stderr
 
 
-def test_files_folders_cores_and_snapshots_fall_into_groups(nest17, tmp_path):
+def test_files_folders_cores_and_snapshots_fall_into_groups(nest17, nest25, tmp_path):
     shutil.copy(nest17.hs_err, tmp_path / "a.log")
-    (tmp_path / "b.log").write_text(crashes.report())
+    (tmp_path / "b.log").write_text(tickets.report())
     (tmp_path / "deeper").mkdir()
-    (tmp_path / "deeper/c.log").write_text(crashes.report().replace("4100", "77").replace("0x00007f10", "0x00007e99"))
+    (tmp_path / "deeper/c.log").write_text(tickets.report().replace("4100", "77").replace("0x00007f10", "0x00007e99"))
     (tmp_path / "deeper/notes.txt").write_text("nothing to see\n")
     (tmp_path / "broken.core").write_bytes(b"\x7fELF" + bytes(100))
-    lab.c2scope("save", nest17, "-o", tmp_path / "d.c2s")
-    newer = lab.record(lab.product(25), lab.NEST, skip=5, crash=True)
-    arguments = [tmp_path, newer.hs_err, tmp_path / "missing", nest17]
+    snapshots.save(nest17, tmp_path / "d.c2s")
+    arguments = [tmp_path, nest25.hs_err, tmp_path / "missing", nest17]
     survey = explain(*arguments)
     assert [(group["count"], group["place"], group["methods"]) for group in survey["groups"]] == [
         (4, lab.IN_LOOP_OPTS, ["Nest::kernel"]),

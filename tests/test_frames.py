@@ -1,16 +1,14 @@
 """The inlined calls, source lines and variables of C2's frames, against gdb and the VM's own report."""
 
-import json
 import re
 from itertools import groupby, pairwise
 
 import lab
+from helpers.debugging import select_thread
 
 
 def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
-    select = (
-        f"python next(t for t in gdb.selected_inferior().threads() if t.ptid[1] == {nest17.stop['thread']}).switch()"
-    )
+    select = select_thread(nest17.stop["thread"])
     target = [nest17.jdk.java, nest17.gcore]
     *_, backtrace = lab.gdb(target, select, "bt -frame-arguments none", jdk=nest17.jdk, dwarf=True)
     # gdb shows no address for a frame that continues the one before it, into which that one was inlined.
@@ -30,5 +28,6 @@ def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
 def test_variables_are_the_nodes_of_the_vms_own_report():
     crash = lab.known_crash("bad-dominance")
     reported = re.findall(r"^(n|early|LCA)(?:\(n\))?: +(\d+) .*===", crash.console, re.MULTILINE)
-    frame = json.loads(lab.c2scope("explain", crash, "--json").stdout)["result"]["crash"]["frames"][0]
+    assert reported
+    frame = lab.result("explain", crash)["crash"]["frames"][0]
     assert {each["name"]: each["node"] for each in frame["variables"]} == {name: int(idx) for name, idx in reported}

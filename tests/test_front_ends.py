@@ -5,11 +5,11 @@ import shlex
 import pytest
 
 import lab
+from helpers.debugging import PASS_SIGNALS, PENDING
 from lab import loop_lines, loop_shape
 
 COMMANDS = ("threads", "dump-loop", "dump-loop --body")
 IN_DEBUGGER = tuple(f"c2-{command}" for command in COMMANDS)
-QUIET = "handle all nostop noprint pass"
 
 
 def in_shell(*target: object) -> list[str]:
@@ -26,20 +26,20 @@ def test_same_lines_on_a_core(nest):
 @pytest.mark.parametrize("version", [11, 25])
 def test_same_lines_on_a_live_process(version):
     jdk = lab.product(version)
-    with lab.frozen(jdk, lab.NEST, skip=5) as jvm:
+    with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
         expected = in_shell("--pid", jvm.pid, *jdk.options)
         assert lab.thread_states(jvm.pid) == {"T"}, "a stopped JVM stays stopped"
         assert lab.gdb(["-p", jvm.pid], *IN_DEBUGGER, jdk=jdk) == expected
         assert lab.lldb(["-p", jvm.pid], *IN_DEBUGGER, jdk=jdk) == expected
     # With -Xbatch, C2 does the same in every run.
-    assert loop_shape(expected[1]) == loop_shape(lab.record(jdk, lab.NEST, skip=5, crash=True).walk["loops"])
+    assert loop_shape(expected[1]) == loop_shape(lab.record_nest(jdk).walk["loops"])
 
 
 @pytest.mark.parametrize("remote", [False, True], ids=["native", "gdbserver"])
 def test_a_live_target_is_read_afresh(nest17, remote):
     java = lab.NEST.command(nest17.jdk)
     start = [f"target remote | {lab.tool('gdbserver')} - {shlex.join(java)}", "continue"] if remote else ["run"]
-    setup = ["set sysroot /", "set breakpoint pending on", QUIET, f"break {lab.IN_LOOP_OPTS}", *start]
+    setup = ["set sysroot /", PENDING, PASS_SIGNALS, f"break {lab.IN_LOOP_OPTS}", *start]
     # gdb reports nothing between the hits that it ignores.
     commands = [*setup, "c2-dump-loop", "ignore 1 4", "continue", "c2-dump-loop", "kill"]
     *_, first, _, _, sixth, _ = lab.gdb(["--args", *java], *commands, jdk=nest17.jdk)

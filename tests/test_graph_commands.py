@@ -1,22 +1,19 @@
 """`node`, `find`, `bfs`, `inline` and `dump-loop --nodes`, held against a debug VM's printers and gdb's walk."""
 
 import itertools
-import json
 import re
 
 import pytest
 
 import lab
 
-NODE = re.compile(r"^ *(\d+)\s+(\w+)\s+===", re.MULTILINE)
 
-
-def vm_lines(*arguments) -> list[str]:
-    return [line for line in lab.c2scope(*arguments).stdout.splitlines() if not line.startswith("# ")]
+def hotspot_lines(*arguments) -> list[str]:
+    return lab.without_context(lab.c2scope(*arguments).stdout)
 
 
 def listed(*arguments) -> list[dict]:
-    return json.loads(lab.c2scope(*arguments, "--json").stdout)["result"]["nodes"]
+    return lab.result(*arguments)["nodes"]
 
 
 @pytest.mark.parametrize(
@@ -24,31 +21,31 @@ def listed(*arguments) -> list[dict]:
     [("phase", ["dump-loop", "--nodes"]), ("inline", ["inline"]), ("nodes", ["node", "0", "--depth", "9999"])],
 )
 def test_equals_the_vms_printer(truth17, printer, command):
-    assert vm_lines(command[0], truth17, *command[1:]) == truth17.truth(printer).splitlines()
+    assert hotspot_lines(command[0], truth17, *command[1:]) == truth17.truth(printer).splitlines()
 
 
 def test_one_loop_with_its_nodes_is_a_part_of_the_whole(truth17):
     _, head, _ = lab.loop_shape(truth17.truth("loops"))[2]
-    lines = vm_lines("dump-loop", truth17, head, "--nodes")
+    lines = hotspot_lines("dump-loop", truth17, head, "--nodes")
     assert lines[0].strip().startswith(f"Loop: N{head}/") and "\n".join(lines) in truth17.truth("phase")
 
 
 def test_find_by_name_and_by_line(truth17):
-    vm = NODE.findall(truth17.truth("nodes"))
-    loops = sorted(int(idx) for idx, name in vm if name == "CountedLoop")
+    vm = truth17.truth("nodes")
+    loops = sorted(lab.node_indices(vm, "CountedLoop"))
     assert [node["idx"] for node in listed("find", truth17, "^countedloop$")] == loops
-    traps = {int(NODE.match(line)[1]) for line in truth17.truth("nodes").splitlines() if "uncommon_trap" in line}
+    traps = {int(line.split()[0]) for line in lab.node_lines(vm) if "uncommon_trap" in line}
     assert {node["idx"] for node in listed("find", truth17, "uncommon_trap")} == traps
     assert listed("find", truth17, "uncommon_trap", "--name") == []
-    assert "`.*`" in lab.c2scope("find", truth17, "*Loop", status=2).stderr
+    assert "`.*`" in lab.refusal("find", truth17, "*Loop")
 
 
 def test_an_inferred_position_is_labelled_and_a_noted_one_is_not(nest17, truth17):
     for recording, label in ((nest17, r"source, inferred from \d+ \w+"), (truth17, "source")):
-        check = listed("find", recording, "^StoreI$")[0]
+        store = listed("find", recording, "^StoreI$")[0]
         assert re.search(
             rf"^#   {label}: Nest::kernel @ bci:\d+ \(line \d+\)$",
-            lab.c2scope("node", recording, check["idx"]).stdout,
+            lab.c2scope("node", recording, store["idx"]).stdout,
             re.MULTILINE,
         )
 
@@ -88,33 +85,30 @@ def test_bfs_finds_a_shortest_path_or_says_that_there_is_none(nest17, far_load):
     path = listed("bfs", nest17, start, "--to", target)
     assert [node["distance"] for node in path] == list(range(distances[target], -1, -1))
     assert all(definition["idx"] in use["inputs"] for definition, use in itertools.pairwise(path))
-    assert vm_lines("bfs", nest17, start, 1, f"N{target}") == ["Could not find target in BFS.", "No nodes to print."]
+    assert hotspot_lines("bfs", nest17, start, 1, f"N{target}") == [
+        "Could not find target in BFS.",
+        "No nodes to print.",
+    ]
 
 
 def test_bfs_options(nest17):
     assert all(node["is_cfg"] for node in listed("bfs", nest17, 5, 3, 0, "-c"))
-    assert "`z` is not an option" in lab.c2scope("bfs", nest17, 5, "--options", "+z", status=2).stderr
+    assert "`z` is not an option" in lab.refusal("bfs", nest17, 5, "--options", "+z")
     assert "all paths" in lab.c2scope("bfs", nest17, 5, "--options", "h").stdout
 
 
-def test_a_bad_edge_costs_one_line(nest17, tmp_path):
-    core, offsets = nest17.copy_core(tmp_path / "core"), lab.offsets(nest17.jdk)
-    wild, huge = [node for node in nest17.walk["nodes"] if node["class"] == "IfNode"][:2]
-    core.write(core.read(wild["address"] + offsets["Node::_in"]), nest17.stop["compile"])
-    core.write(huge["address"] + offsets["Node::_cnt"], 0x7FFF_FFFF, size=4)
-    target = [core.path, *nest17.jdk.options]
-    text = lab.c2scope("graph", *target).stdout
-    chain = lab.c2scope("idom", *target, wild["idx"], "--recompute").stdout
-    core.path.unlink()
-    assert sorted(line.split()[1] for line in text.splitlines() if line.startswith("*** ")) == sorted(
-        [str(wild["idx"]), str(huge["idx"])]
-    )
-    assert {int(idx) for idx, _ in NODE.findall(text)} >= {node["idx"] for node in nest17.walk["nodes"]}
-    assert f"the idom of {wild['idx']} If is not known" in chain
+def test_a_bad_edge_costs_one_line(patient):
+    wild, huge = patient.each("If")[:2]
+    patient.set_input(wild, 0, patient.compile)
+    patient.set(huge.address, "Node::_cnt", 0x7FFF_FFFF, 4)
+    text = lab.c2scope("graph", *patient.target).stdout
+    assert sorted(int(line.split()[1]) for line in lab.fault_lines(text)) == [wild.idx, huge.idx]
+    assert set(lab.node_indices(text)) >= set(patient.nodes)
+    assert f"the idom of {wild} is not known" in lab.c2scope("idom", *patient.target, wild.idx, "--recompute").stdout
 
 
 def test_a_node_by_its_address_and_things_that_are_none(nest17):
     node = nest17.walk["nodes"][-1]
     assert [found["idx"] for found in listed("node", nest17, hex(node["address"]))] == [node["idx"]]
-    assert "no node 999999" in lab.c2scope("node", nest17, 999999, status=2).stderr
-    assert "no node at" in lab.c2scope("node", nest17, hex(nest17.stop["compile"]), status=2).stderr
+    assert "no node 999999" in lab.refusal("node", nest17, 999999)
+    assert "no node at" in lab.refusal("node", nest17, hex(nest17.stop["compile"]))

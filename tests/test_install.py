@@ -1,12 +1,10 @@
 """A wheel built from a git URL works from a fresh environment, far from the checkout."""
 
 import sys
-from pathlib import Path
 
 import lab
-from lab.second_opinion import gdb_command
-
-CHECKOUT = Path(__file__).parents[1]
+from helpers import CHECKOUT
+from lab.second_opinion import gdb_command, lldb_command
 
 
 def test_installed_from_a_git_url(nest17, tmp_path):
@@ -25,7 +23,7 @@ def test_installed_from_a_git_url(nest17, tmp_path):
     c2scope, jdk = venv / "bin/c2scope", nest17.jdk
     in_gdb, in_lldb = (run(c2scope, "init", debugger).strip() for debugger in ("gdb", "lldb"))
     assert str(venv) in in_gdb and str(venv) in in_lldb
-    lldb = [lab.tool("lldb-19", "lldb"), "--no-lldbinit", "--batch", jdk.java, "--core", nest17.core]
+    lldb = [*lldb_command(), jdk.java, "--core", nest17.core]
     for answer in (
         run(c2scope, "dump-loop", *nest17.target),
         run(*gdb_command(jdk), "-ex", in_gdb, "-ex", "c2-dump-loop", jdk.java, nest17.core),

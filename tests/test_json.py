@@ -7,8 +7,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import lab
-import sharing
-from sharing import KEPT
+from helpers import targets
+from helpers.snapshots import KEPT
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +47,9 @@ def ask(schema, *arguments, **options):
 
 def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
     answered = set()
-    targets = [*(KEPT / f"v1/{name}.c2s" for name in ("assert", "blocks", "report")), nest17]
-    for target in [*targets, sharing.pasted_dump(truth17, tmp_path / "dump.txt")]:
-        for command, *arguments in sharing.questions(target):
+    kept = [KEPT / f"v1/{name}.c2s" for name in ("assert", "blocks", "report")]
+    for target in [*kept, nest17, targets.pasted_dump(truth17, tmp_path / "dump.txt")]:
+        for command, *arguments in targets.questions(target):
             answered |= ask(schema, command, target, *arguments)
     for arguments in [
         ("node", nest17, "0", "--fields"),
@@ -64,7 +64,7 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
     assert valid(schema, (tmp_path / "graph.json").read_text()) == {"graph"}
 
     jdk = nest17.jdk
-    with lab.frozen(jdk, lab.NEST, skip=5) as jvm:
+    with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
         answered |= ask(schema, "monitor", "--pid", jvm.pid, *jdk.options, "--duration", 1, "--patience", 0.2)
         live = ["watch 0 in(1)", "break-new 9999", "break-phase matching", "diff", "diff"]
         for answer in lab.gdb(["-p", jvm.pid], *(f"c2-{line} --json" for line in live), jdk=jdk):
@@ -100,7 +100,7 @@ def test_the_schema_refuses_what_is_wrong(schema):
 
 def test_addresses_and_long_bounds_survive_jq(nest17):
     output = lab.c2scope("graph", nest17, "--format", "json").stdout
-    through_jq = json.loads(lab.run([lab.tool("jq"), "."], stdin=None, input=output).stdout)
+    through_jq = json.loads(lab.run([lab.tool("jq"), "."], input=output).stdout)
     assert through_jq == json.loads(output)
     nodes = through_jq["result"]["nodes"]
     assert {node["address"] for node in nest17.walk["nodes"]} <= {int(node["address"], 16) for node in nodes}

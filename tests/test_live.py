@@ -6,19 +6,18 @@ import subprocess
 import pytest
 
 import lab
-from debugging import EXITS, debug, frames, plain_trace
+from helpers import crashes
+from helpers.debugging import EXITS, PASS_SIGNALS, PASS_SIGNALS_IN_LLDB, PENDING, debug, frames, plain_trace
+from helpers.marks import each_product_version
 
 ROUND = "PhaseIdealLoop::build_and_optimize"
-PENDING = "set breakpoint pending on"
-QUIET = "handle all nostop noprint pass"
-VERSIONS = [17, *(pytest.param(version, marks=pytest.mark.long) for version in (11, 21, 25))]
 
 
 def hits(listing: str) -> int:
     return int(re.search(r"(?:already hit|hit count =) (\d+)", listing)[1])
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@each_product_version
 def test_break_new_follows_an_index_through_a_renumbering(version):
     jdk = lab.product(version)
     trace = plain_trace(jdk)
@@ -56,6 +55,21 @@ def test_break_new_far_ahead():
     assert f"node {idx} is created" in stop and count.endswith(f" = {idx + 1}\n")
 
 
+def test_break_new_leads_to_the_maker_of_the_bad_node():
+    """In the program's own run, against the VM's -XX:BreakAtNode."""
+    crash = lab.known_crash("bad-dominance")
+    bad = crashes.bad_node(crash)
+    workload = crash.workload.with_flags(f"-XX:BreakAtNode={bad}", "-XX:-CreateCoredumpOnCrash")
+    start = [PENDING, f"c2-break-new {bad} --method *::vMeth"]
+    start += ['break breakpoint if $c2_method_is("*::vMeth")', "run"]
+    # Without DWARF gdb follows the frame pointers, which a slowdebug build keeps.
+    *_, backtrace, stop, _ = debug(lab.gdb, crash.jdk, workload, *start, "bt 12", "continue", "kill")
+    theirs = re.findall(r"^#\d+ +(?:0x\w+ in )?([\w:]+)", backtrace, re.M)
+    makers = theirs[theirs.index("Node::verify_construction") + 1 :]
+    assert f"node {bad} is created" in stop and "Parse::ensure_phi" in makers
+    assert frames(stop)[: len(makers)] == makers
+
+
 @pytest.mark.parametrize("debugger", [lab.gdb, lab.lldb])
 def test_break_phase_needs_no_counting(debugger):
     jdk = lab.product(17)
@@ -73,7 +87,7 @@ def test_break_phase_needs_no_counting(debugger):
     assert "matching begins" in matching
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@each_product_version
 def test_a_condition_that_first_holds_in_the_third_round(version):
     jdk = lab.product(version)
     _, second, third, *_ = plain_trace(jdk)["rounds"]
@@ -85,11 +99,11 @@ def test_a_condition_that_first_holds_in_the_third_round(version):
     assert errors.endswith(" = 0\n")
 
 
-def test_the_same_condition_in_an_lldb_callback():
+def test_a_condition_in_an_lldb_callback():
     jdk = lab.product(17)
     newest = plain_trace(jdk)["rounds"][2]["newest"]
     condition = f"live.method_is('Exits::pick', frame) and live.node({newest}, frame).GetValueAsUnsigned() != 0"
-    start = ["process handle SIGSEGV -n false -p true -s false", "script from c2scope import live"]
+    start = [PASS_SIGNALS_IN_LLDB, "script from c2scope import live"]
     breaks = [f"breakpoint set -n {ROUND}", f'breakpoint command add -s python -o "return {condition}" 1']
     *_, counted, _ = debug(lab.lldb, jdk, EXITS, *start, *breaks, "run", "breakpoint list -b 1", "process kill")
     assert hits(counted) == 3
@@ -119,7 +133,7 @@ def test_diff_and_dumps_follow_a_step_forward_and_back():
     jdk = lab.product(17)
     trace = plain_trace(jdk)
     region, added = trace["idx"], next(each["new"] for each in trace["changes"] if each["slot"] == 3)
-    start = [PENDING, QUIET, "break Parse::return_current", "ignore 1 2", "run"]
+    start = [PENDING, PASS_SIGNALS, "break Parse::return_current", "ignore 1 2", "run"]
     start += [f"break *'Node::add_req(Node*)' if $rdi == $c2_node({region})", "continue", "delete"]
     forward = ["set scheduler-locking on", "record", "finish"]
     commands = ["c2-graph", "c2-diff", *forward, "c2-graph", "c2-diff", "c2-diff", "reverse-continue", "c2-graph"]
@@ -141,15 +155,11 @@ def test_same_text_through_gdbserver_without_proc(tmp_path):
     local = debug(lab.gdb, jdk, EXITS, *start, "run", *inside, *dumps, "kill")
     command = [lab.tool("gdbserver"), "--once", "127.0.0.1:0", *EXITS.command(jdk)]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=EXITS.environment, cwd=tmp_path, text=True, **streams) as server:
-        try:
-            pid, port = (server.stderr.readline().split()[-1] for _ in range(2))
-            connect = f"target remote 127.0.0.1:{port}"
-            tracer = [lab.tool("strace"), "-o", tmp_path / "calls", "-e", "trace=%file"]
-            commands = [*start, connect, "continue", *inside, *dumps, "kill"]
-            remote = lab.gdb([jdk.java], *commands, jdk=jdk, under=tracer)
-        finally:
-            server.kill()
+    with lab.started(command, env=EXITS.environment, cwd=tmp_path, **streams) as server:
+        pid, port = (server.stderr.readline().split()[-1] for _ in range(2))
+        connect = f"target remote 127.0.0.1:{port}"
+        tracer = [lab.tool("strace"), "-o", tmp_path / "calls", "-e", "trace=%file"]
+        remote = lab.gdb([jdk.java], *start, connect, "continue", *inside, *dumps, "kill", jdk=jdk, under=tracer)
 
     def texts(answers: list[str]) -> list[str]:
         return [re.sub(r"thread \d+|0x[0-9a-f]+|(?m:^\[.*\n)", "", answer) for answer in answers[-len(dumps) - 1 : -1]]
@@ -167,4 +177,4 @@ def test_a_core_can_not_run(debugger, nest17):
 
 def test_the_shell_says_where_the_live_commands_are(nest17):
     for command in (["watch", nest17, "5", "in"], ["break-new", "5"], ["break-phase", nest17, "ccp"]):
-        assert "inside gdb or lldb" in lab.c2scope(*command, status=2).stderr
+        assert "inside gdb or lldb" in lab.refusal(*command)

@@ -5,14 +5,11 @@ import re
 import pytest
 
 import lab
+from helpers.marks import long
 from lab import loop_lines, loop_shape
 
-STOPS = {"nested": (lab.NEST, 5), "osr": (lab.OSR, 0), "unicode": (lab.UNICODE, 0)}
-DEBUG_LEVELS = [pytest.param(False, id="slowdebug"), pytest.param(True, id="fastdebug", marks=pytest.mark.long)]
-
-
-def faults(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.startswith("*** ")]
+STOPS = {"nested": (lab.NEST, lab.NEST_SKIP), "osr": (lab.OSR, 0), "unicode": (lab.UNICODE, 0)}
+each_debug_level = pytest.mark.parametrize("build", ["slowdebug17", *long("fastdebug17")])
 
 
 @pytest.mark.parametrize("stop", STOPS)
@@ -26,7 +23,7 @@ def test_product_tree_equals_gdbs_walk(product, stop):
     for core in (recording.core, recording.gcore):
         text = lab.c2scope("dump-loop", core, *product.options).stdout
         assert loop_shape(text) == expected
-        assert not faults(text)
+        assert not lab.fault_lines(text)
         context = text.splitlines()[0]
         assert context.startswith(f"# JDK {product.version}.")
         assert f"thread {recording.stop['thread']}" in context and method in context
@@ -38,26 +35,26 @@ def test_large_tree_equals_gdbs_walk():
     assert loop_shape(lab.c2scope("dump-loop", recording).stdout) == loop_shape(recording.walk["loops"])
 
 
-@pytest.mark.parametrize("fast", DEBUG_LEVELS)
-def test_lines_equal_the_vms(fast):
-    recording = lab.record(lab.debug(17, fast), lab.NEST, skip=5)
+@each_debug_level
+def test_lines_equal_the_vms(build):
+    recording = lab.record_nest(lab.named(build))
     assert loop_lines(lab.c2scope("dump-loop", recording).stdout) == recording.truth("loops").splitlines()
 
 
-@pytest.mark.parametrize("fast", DEBUG_LEVELS)
-def test_is_loop_crash_marks_the_region(fast):
-    recording = lab.known_crash("is-loop", lab.debug(17, fast))
+@each_debug_level
+def test_is_loop_crash_marks_the_region(build):
+    recording = lab.known_crash("is-loop", lab.named(build))
     text = lab.c2scope("dump-loop", recording).stdout
     assert loop_shape(text) == loop_shape(recording.walk["loops"])
     classes = {node["idx"]: node["class"] for node in recording.walk["nodes"]}
     [region] = [loop["head"] for loop in recording.walk["loops"] if classes[loop["head"]] == "RegionNode"]
-    [fault] = faults(text)
+    [fault] = lab.fault_lines(text)
     assert f"{region} Region" in fault and "not a Loop" in fault
 
 
-@pytest.mark.parametrize("fast", DEBUG_LEVELS)
-def test_found_sfpt_crash_prints_the_line_that_the_vm_died_on(fast):
-    recording = lab.known_crash("found-sfpt", lab.debug(17, fast))
+@each_debug_level
+def test_found_sfpt_crash_prints_the_line_that_the_vm_died_on(build):
+    recording = lab.known_crash("found-sfpt", lab.named(build))
     text = lab.c2scope("dump-loop", recording).stdout
     assert loop_shape(text) == loop_shape(recording.walk["loops"])
     trace = recording.console.partition("# To suppress")[0]

@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -17,14 +18,9 @@ JUMP_TO_ITSELF = b"\xeb\xfe"
 QUICK = ("--patience", "0.5", "--interval", "0.05")
 
 
-@contextmanager
-def monitor(jdk: lab.Jdk, pid: int, *options: object) -> Iterator[subprocess.Popen]:
+def monitor(jdk: lab.Jdk, pid: int, *options: object) -> AbstractContextManager[subprocess.Popen]:
     command = [lab.tool("c2scope"), "monitor", "--pid", pid, *jdk.options, "--duration", 300, *options]
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:
-        try:
-            yield watch
-        finally:
-            watch.kill()
+    return lab.started(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
 def events(watch: subprocess.Popen) -> Iterator[dict]:
@@ -35,16 +31,19 @@ def wait_for(watch: subprocess.Popen, **wanted: str) -> dict:
     return next(event for event in events(watch) if wanted.items() <= event.items())
 
 
-def c2_thread(pid: int) -> int:
-    """The one that has used the most processor time."""
-    threads = [thread for thread, name in lab.thread_names(pid).items() if name.startswith("C2")]
+def wait_until_started(jvm: subprocess.Popen) -> None:
+    lab.wait_until(lambda: "VM Periodic Tas" in lab.thread_names(jvm.pid).values(), "the JVM to start")
+
+
+def busiest_c2_thread(pid: int) -> int:
+    threads = lab.c2_threads(pid)
     return max(threads, key=lambda thread: int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_text().split()[0]))
 
 
 def test_a_thread_that_spins_is_flagged_and_saved(tmp_path):
     jdk = lab.product(21)
     with lab.frozen(jdk, lab.NEST.with_flags("-XX:CICompilerCount=1"), "PhaseIdealLoop::do_unroll") as jvm:
-        thread = c2_thread(jvm.pid)
+        thread = busiest_c2_thread(jvm.pid)
         pc = int(Path(f"/proc/{jvm.pid}/task/{thread}/syscall").read_text().split()[-1], 16)
         with open(f"/proc/{jvm.pid}/mem", "r+b", buffering=0) as memory:
             os.pwrite(memory.fileno(), JUMP_TO_ITSELF, pc)
@@ -73,7 +72,7 @@ def test_a_compilation_that_only_grows_is_flagged():
     flags += ("-XX:CompileCommand=inline,Doubling::m*", *lab.compile_only("Doubling::top", "Doubling::m*"))
     jdk = lab.product(17)
     with lab.running(jdk, lab.Workload("Doubling", source, flags)) as jvm:
-        lab.wait_until(lambda: "VM Periodic Tas" in lab.thread_names(jvm.pid).values(), "the JVM to start")
+        wait_until_started(jvm)
         with monitor(jdk, jvm.pid, "--json", "--patience", 0.2, "--interval", 0.02) as watch:
             wait_for(watch, event="start")
             jvm.stdin.close()
@@ -100,7 +99,7 @@ def test_a_jvm_that_compiles_javac_is_left_in_peace(version, seconds):
     javac = lab.java("Javac", *room, "-XX:+TieredCompilation", "-XX:+BackgroundCompilation")
     jdk = lab.product(version)
     with lab.running(jdk, javac.with_args("100000", str(JAVA / "Heap.java"), str(JAVA / "Loops.java"))) as jvm:
-        lab.wait_until(lambda: "VM Periodic Tas" in lab.thread_names(jvm.pid).values(), "the JVM to start")
+        wait_until_started(jvm)
         with monitor(jdk, jvm.pid, "--json", "--interval", 0.05) as watch:
             compilations, seen = set(), []
             for event in events(watch):
@@ -122,7 +121,7 @@ def test_it_ends_when_nobody_reads_and_leaves_the_results_alone():
         assert jvm.stdout.readline() == "started\n"
         with monitor(jdk, jvm.pid, "--interval", 0.001, "--json") as watch:
             pauses = (event for event in events(watch) if event.get("pause_ms"))
-            assert len([next(pauses) for _ in range(50)]) == 50
+            assert len(list(islice(pauses, 50))) == 50
             watch.stdout.close()
             assert (watch.wait(120), watch.stderr.read()) == (0, "")
         results, _ = jvm.communicate("")
@@ -140,4 +139,4 @@ def test_it_ends_when_nobody_reads_and_leaves_the_results_alone():
 )
 def test_mistakes_are_refused_at_once(options, words):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
-        assert words in lab.c2scope("monitor", "--pid", other.pid, *options, status=2).stderr
+        assert words in lab.refusal("monitor", "--pid", other.pid, *options)

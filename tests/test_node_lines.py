@@ -1,17 +1,17 @@
 """Node lines, types and JVM states: against a debug VM's printer, and on product builds against the program."""
 
-import json
 import re
 
 import pytest
 
 import lab
 from conformance import judge
+from helpers.marks import each_debug_version
 
 LINES = lab.java(
     "Lines",
     lab.NO_OSR,
-    "-XX:CompileCommand=compileonly,Lines::test",
+    *lab.compile_only("Lines::test"),
     "-XX:CompileCommand=dontinline,Lines::opaque",
     "-XX:+DebugNonSafepoints",
 )
@@ -25,21 +25,12 @@ def source_line(comment):
     return next(n for n, line in enumerate(LINES.source.split("\n"), 1) if line.endswith(f"// {comment}"))
 
 
-def graph(recording):
-    return lab.c2scope("graph", *recording.target).stdout
+def graph(*target):
+    return lab.c2scope("graph", *target).stdout
 
 
-def described(target):
-    """Every object of the JSON answer that describes a node."""
-    found = []
-
-    def collect(fields):
-        if "spec" in fields:
-            found.append(fields)
-        return fields
-
-    json.loads(lab.c2scope("graph", *target, "--json").stdout, object_hook=collect)
-    return found
+def described(*target):
+    return lab.result("graph", *target)["nodes"]
 
 
 def differences(recording, tolerated=()):
@@ -57,7 +48,7 @@ def test_lines_in_the_loop_optimiser_equal_the_vms(truth17):
     assert differences(truth17) == []
 
 
-@pytest.mark.parametrize("version", [17, *(pytest.param(v, marks=pytest.mark.long) for v in (21, 25))])
+@each_debug_version
 def test_lines_of_every_family_equal_the_vms(version):
     recording = lab.record(lab.debug(version), LINES, BEFORE_EXPANSION)
     families = {"Allocate", "Lock", "ArrayCopy", "CallDynamicJava", "MergeMem", "CountedLoop", "ConD"}
@@ -65,7 +56,7 @@ def test_lines_of_every_family_equal_the_vms(version):
     assert differences(recording) == []
 
 
-@pytest.mark.parametrize("version", [17, *(pytest.param(v, marks=pytest.mark.long) for v in (21, 25))])
+@each_debug_version
 def test_machine_nodes_say_nothing_that_the_vm_does_not(version):
     recording = lab.record(lab.debug(version), LINES, IN_EMISSION)
     assert "SpillCopy" in recording.truth("nodes")
@@ -104,7 +95,7 @@ def test_each_jdk_keeps_its_own_spacing(lines):
 
 
 def test_a_call_has_its_inlining_chain_and_source_lines(lines):
-    nodes = described(lines.target)
+    nodes = described(lines)
     (call,) = (node for node in nodes if node["class"] == "CallStaticJava" and "Lines::opaque" in node["spec"])
     chain = [(position["method"]["name"], position["line"]) for position in call["jvms"]]
     assert chain == [("inner", source_line("inner")), ("test", source_line("outer"))]
@@ -112,7 +103,7 @@ def test_a_call_has_its_inlining_chain_and_source_lines(lines):
 
 
 def test_every_ideal_node_has_a_type(lines):
-    nodes = [node for node in described(lines.target) if node["presence"] == "live"]
+    nodes = [node for node in described(lines) if node["presence"] == "live"]
     assert [node for node in nodes if "text" not in node["type"] or "gvn_type" not in node] == []
     masked = [node for node in nodes if node["class"] == "AndI" and node["gvn_type"]["text"].startswith("int:0..3")]
     assert {node["type"]["text"] for node in masked} == {"int"}
@@ -131,39 +122,35 @@ def test_an_instruction_names_its_barriers(version, flags, barrier):
 
 
 def test_an_instruction_has_the_type_of_its_result():
-    nodes = described(lab.record(lab.product(25), LINES, IN_EMISSION).target)
+    nodes = described(lab.record(lab.product(25), LINES, IN_EMISSION))
     assert {node["type"].get("text") for node in nodes if node["class"].startswith("addI_rReg")} == {"int"}
 
 
 @pytest.mark.long
 def test_a_shenandoah_barrier_has_the_type_of_its_value():
     recording = lab.record(lab.product(17), LINES.with_flags("-XX:+UseShenandoahGC"), BEFORE_EXPANSION)
-    nodes = {node["idx"]: node for node in described(recording.target)}
+    nodes = {node["idx"]: node for node in described(recording)}
     barriers = [node for node in nodes.values() if node["class"] == "ShenandoahLoadReferenceBarrier"]
     assert barriers
     assert all(node["type"]["text"] == nodes[node["inputs"][1]]["type"]["text"] for node in barriers)
 
 
 @pytest.mark.parametrize("damage", ["null", "unmapped", "no type"])
-def test_a_bad_type_costs_one_line(nest17, tmp_path, damage):
-    phi = next(node for node in described(nest17.target) if "#tripcount" in node["spec"])
-    address = int(phi["address"], 16)
-    core = nest17.copy_core(tmp_path / "core")
-    field = address + lab.offsets(nest17.jdk, ("TypeNode::_type",))["TypeNode::_type"]
-    core.write(field, {"null": 0, "unmapped": 0x10, "no type": address}[damage])
-    changed = set(judge.lines(lab.c2scope("graph", core.path, *nest17.target[1:]).stdout))
-    changed -= set(judge.lines(graph(nest17)))
+def test_a_bad_type_costs_one_line(patient, damage):
+    phi = next(node for node in described(patient.recording) if "#tripcount" in node["spec"])
+    address = patient.nodes[phi["idx"]].address
+    patient.set(address, "TypeNode::_type", {"null": 0, "unmapped": 0x10, "no type": address}[damage])
+    changed = set(judge.lines(graph(*patient.target))) - set(judge.lines(graph(patient.recording)))
     assert [line.split()[0] for line in changed] == [str(phi["idx"])]
     assert changed.pop().endswith("]]  <unreadable>")
 
 
-def test_an_address_that_is_its_own_input_has_no_type(nest17, tmp_path):
-    def types(target):
-        return {node["address"]: node["type"].get("text") for node in described(target)}
+def test_an_address_that_is_its_own_input_has_no_type(patient):
+    victim = patient.first("AddP")
 
-    victim = next(node["address"] for node in described(nest17.target) if node["class"] == "AddP")
-    address = int(victim, 16)
-    core = nest17.copy_core(tmp_path / "core")
-    core.write(core.read(address + lab.offsets(nest17.jdk)["Node::_in"]) + 2 * 8, address)
-    assert types(nest17.target)[victim] is not None
-    assert types([core.path, *nest17.target[1:]])[victim] is None
+    def its_type():
+        return next(node["type"].get("text") for node in described(*patient.target) if node["idx"] == victim.idx)
+
+    assert its_type() is not None
+    patient.set_input(victim, 2, victim.address)
+    assert its_type() is None

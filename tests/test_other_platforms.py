@@ -1,6 +1,5 @@
 """Cores from AArch64 Linux and from macOS, read on this machine."""
 
-import json
 import re
 import shutil
 import zipfile
@@ -8,18 +7,8 @@ import zipfile
 import pytest
 
 import lab
+from helpers.walks import assert_graph
 from lab import arm64, macos
-from test_graph_walk import NODE
-
-
-def assert_graph(text: str, walk: dict) -> None:
-    def edges(words: str) -> list[int | None]:
-        return [None if word == "_" else int(word) for word in re.findall(r"\b(?:\d+|_)\b", words)]
-
-    ours = {int(idx): (f"{name}Node", edges(inputs)) for idx, name, inputs, _ in NODE.findall(text)}
-    for node in walk["nodes"]:
-        assert ours.get(node["idx"]) == (node["class"], node["inputs"]), node
-    assert "\n*** " not in text
 
 
 def assert_tree(text: str, walk: dict) -> None:
@@ -37,8 +26,7 @@ def test_aarch64_frames_are_those_of_the_hs_err_file():
     crash = arm64.crash()
     native = crash.hs_err.read_text().partition("Native frames:")[2].partition("\n\n")[0]
     expected = [int(offset, 16) for offset in re.findall(r"libjvm.so\+(\w+)", native)]
-    answer = json.dumps(json.loads(lab.c2scope("explain", crash, "--json").stdout))
-    ours = [int(offset, 0) for offset in re.findall(r'"offset": "?(\w+)', answer) if offset != "null"]
+    ours = [int(frame["offset"], 16) for frame in lab.result("explain", crash)["crash"]["frames"] if frame["offset"]]
     # HotSpot names the first caller by its call, and then again by its return address.
     assert len(expected) > 8 and [each for each in dict.fromkeys(ours) if each in expected] == expected[1:]
 
@@ -50,10 +38,10 @@ def test_aarch64_mach_nodes():
     assert {"RetNode", "MachProjNode"} <= {node["class"] for node in crash.walk["nodes"]}
 
 
-def test_a_core_without_libjvms_header_still_refuses_another_library(tmp_path):
+def test_a_core_without_libjvms_header_still_refuses_another_library():
     """qemu leaves out the build id, so the file is held against the vtables in the core."""
     crash = arm64.crash()
-    refusal = lab.c2scope("dump-loop", crash, "--libjvm", lab.product(17).libjvm, status=2).stderr
+    refusal = lab.refusal("dump-loop", crash, "--libjvm", lab.product(17).libjvm)
     assert "another build" in refusal
 
 
@@ -84,11 +72,10 @@ def test_macos_tree_and_graph(mac, kind):
     assert_graph(lab.c2scope("graph", core).stdout, mac.walk)
 
 
-def test_a_dsym_says_what_it_lacks_unless_it_was_made_whole(mac, tmp_path):
+def test_a_dsym_says_what_it_lacks_unless_it_was_made_whole(mac, tmp_path, cold):
     assert "--no-odr" in lab.c2scope("dump-loop", mac.crashed).stdout
     assert lab.run([lab.tool("dsymutil-19"), "--no-odr", mac.library, "-o", tmp_path / "whole.dSYM"]).returncode == 0
-    options, cold = ["--debug-file", tmp_path / "whole.dSYM"], {"XDG_CACHE_HOME": str(tmp_path)}
-    text = lab.c2scope("dump-loop", mac.crashed, *options, env=cold).stdout
+    text = lab.c2scope("dump-loop", mac.crashed, "--debug-file", tmp_path / "whole.dSYM", env=cold).stdout
     assert text == lab.c2scope("dump-loop", mac.original).stdout
 
 
@@ -105,19 +92,18 @@ def test_macos_in_lldb(mac, kind):
     assert_graph(graph, mac.walk)
 
 
-def test_universal_files_and_a_zipped_dsym(mac, tmp_path):
-    dwarf = "libjvm.dylib.dSYM/Contents/Resources/DWARF/libjvm.dylib"
+def test_universal_files_and_a_zipped_dsym(mac, tmp_path, cold):
     folders = [macos.library(arch).parent for arch in macos.ARCHITECTURES]
-    for name, out in (("libjvm.dylib", "libjvm.dylib"), (dwarf, "dwarf")):
+    for name, out in (("libjvm.dylib", "libjvm.dylib"), (macos.DWARF_FILE, "dwarf")):
         parts = [folder / name for folder in folders]
         assert lab.run([lab.tool("llvm-lipo-19"), "-create", *parts, "-output", tmp_path / out]).returncode == 0
     with zipfile.ZipFile(tmp_path / "both.diz", "w") as archive:
-        archive.write(tmp_path / "dwarf", dwarf)
+        archive.write(tmp_path / "dwarf", macos.DWARF_FILE)
     options = ["--libjvm", tmp_path / "libjvm.dylib", "--debug-file", tmp_path / "both.diz"]
-    assert_tree(lab.c2scope("dump-loop", mac.crashed, *options, env={"XDG_CACHE_HOME": str(tmp_path)}).stdout, mac.walk)
+    assert_tree(lab.c2scope("dump-loop", mac.crashed, *options, env=cold).stdout, mac.walk)
 
 
 def test_a_dsym_with_another_uuid_is_refused(mac, tmp_path):
     other = macos.library(next(arch for arch in macos.ARCHITECTURES if arch != mac.arch))
     dsym = shutil.copytree(f"{other}.dSYM", tmp_path / "libjvm.dylib.dSYM")
-    assert "another build" in lab.c2scope("dump-loop", mac.crashed, "--debug-file", dsym, status=2).stderr
+    assert "another build" in lab.refusal("dump-loop", mac.crashed, "--debug-file", dsym)

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import lab
-import sharing
-from sharing import HOSTILE_CLASS, HOSTILE_MEMBER, result, shown
+from helpers import crashes, discreet, targets
+from helpers.discreet import HOSTILE_CLASS, HOSTILE_MEMBER, shown
 
 PATIENCE = 120_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -52,7 +52,7 @@ def look_up(page, text):
 
 
 def test_search_click_expand_and_the_link(page_of, truth17):
-    lines = {line.split()[0]: line for line in truth17.truth("nodes").splitlines() if "===" in line}
+    lines = {line.split()[0]: line for line in lab.node_lines(truth17.truth("nodes"))}
     loops = lab.loop_shape(truth17.truth("loops"))
     with page_of(truth17) as page:
         assert re.findall(r"N(\d+)/N", page.inner_text("#loops")) == [head for _, head, _ in loops]
@@ -96,12 +96,18 @@ def test_search_click_expand_and_the_link(page_of, truth17):
         assert view()[:2] == left[:2] and view()[2].expected == left[2]
 
 
+def stored_idom(recording: lab.Recording, idx: str) -> str:
+    """Straight from `PhaseIdealLoop::_idom`, since the VM's printer steps over the If above a Region."""
+    core, offsets = lab.CoreFile(recording.core), lab.offsets(recording.jdk)
+    table = core.read(recording.stop["phase"] + offsets["PhaseIdealLoop::_idom"])
+    return str(core.read(core.read(table + 8 * int(idx)) + offsets["Node::_idx"], 4))
+
+
 def test_the_dominator_chain_is_the_one_that_c2_holds(page_of, truth17):
-    idoms = {str(node["idx"]): str(node["stored"].get("idom")) for node in result("graph", truth17)["nodes"]}
     _, head, tail = lab.loop_shape(truth17.truth("loops"))[-1]
     chain = [tail]
     while chain[-1] != "0":
-        chain.append(idoms[chain[-1]])
+        chain.append(stored_idom(truth17, chain[-1]))
     with page_of(truth17, "--loop", head) as page:
         look_up(page, tail)
         page.get_by_role("button", name="Show dominators").click()
@@ -111,14 +117,14 @@ def test_the_dominator_chain_is_the_one_that_c2_holds(page_of, truth17):
 
 def test_it_opens_on_the_finding(page_of):
     crash = lab.known_crash("bad-dominance")
-    finding = result("verify", crash, status=1)["findings"][0]
+    finding = lab.result("verify", crash, status=1)["findings"][0]
     with page_of(crash) as page:
-        assert drawn(page, ".error.selected") == [str(finding["nodes"][0])]
+        assert drawn(page, ".error.selected") == [str(crashes.bad_node(crash))]
         assert finding["message"] in page.inner_text("#findings")
 
 
 def test_hostile_names_stay_text(page_of):
-    with page_of(sharing.discreet(lab.debug(17))) as page:
+    with page_of(discreet.crash(lab.debug(17))) as page:
         look_up(page, "onerror")
         assert shown(HOSTILE_CLASS) in page.inner_text("h1") and shown(HOSTILE_MEMBER) in page.title()
         assert "<img src=x onerror" in page.inner_text("#details pre")
@@ -126,7 +132,7 @@ def test_hostile_names_stay_text(page_of):
 
 
 def test_a_pasted_dump_and_a_link_that_makes_no_sense(page_of, truth17, tmp_path):
-    with page_of(sharing.pasted_dump(truth17, tmp_path / "dump.txt")) as page:
+    with page_of(targets.pasted_dump(truth17, tmp_path / "dump.txt")) as page:
         page.goto(page.url.partition("#")[0] + "#part=finding:length&page=-3&node=x&camera=a_b&added=__proto__")
         look_up(page, "CountedLoop(")
         look_up(page, "CountedLoop ")
@@ -136,7 +142,7 @@ def test_a_pasted_dump_and_a_link_that_makes_no_sense(page_of, truth17, tmp_path
 @pytest.mark.long
 def test_55000_nodes_are_shown_a_part_at_a_time(page_of):
     wide = lab.record_wide()
-    last = max(node["idx"] for node in result("find", wide, "^StoreI$")["nodes"])
+    last = max(node["idx"] for node in lab.result("find", wide, "^StoreI$")["nodes"])
     with page_of(wide) as page:
         assert 0 < len(drawn(page)) <= 80
         page.click("[data-part=all]")

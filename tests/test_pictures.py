@@ -7,13 +7,13 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 import lab
-import sharing
-from sharing import HOSTILE_CLASS, HOSTILE_MEMBER, igv, result, shown
+from helpers import crashes, discreet, igv, snapshots, targets
+from helpers.discreet import HOSTILE_CLASS, HOSTILE_MEMBER, shown
 
 
 @pytest.fixture(scope="module")
 def hostile():
-    return sharing.discreet(lab.debug(17))
+    return discreet.crash(lab.debug(17))
 
 
 def draw(target, path, *options):
@@ -23,7 +23,7 @@ def draw(target, path, *options):
 
 def graphviz(target, output_format, *options):
     dot = lab.c2scope("graph", target, "--format", "dot", *options).stdout
-    done = lab.run([lab.tool("dot"), f"-T{output_format}"], stdin=None, input=dot)
+    done = lab.run([lab.tool("dot"), f"-T{output_format}"], input=dot)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -36,7 +36,7 @@ def edges_by_gdb(recording):
 
 def test_igv_loads_the_graph_that_gdb_sees_and_finds_its_control_flow(nest17, tmp_path):
     [[graph]] = igv.load(draw(nest17, tmp_path / "nest.xml"))
-    listed = result("graph", nest17)["nodes"]
+    listed = lab.result("graph", nest17)["nodes"]
     assert len(graph.nodes) == len(listed)
     assert len(graph.edges) == sum(edge is not None for node in listed for edge in node["inputs"] + node["precedence"])
     walked = {node["idx"] for node in nest17.walk["nodes"]}
@@ -51,28 +51,27 @@ def test_igv_loads_the_graph_that_gdb_sees_and_finds_its_control_flow(nest17, tm
 
 
 def test_igv_gets_the_blocks_of_a_schedule(tmp_path):
-    recording = sharing.scheduled()
+    recording = targets.scheduled()
     [[graph]] = igv.load(draw(recording, tmp_path / "blocks.xml"))
     printed = re.findall(r"^B(\d+):", lab.c2scope("blocks", recording).stdout, re.MULTILINE)
     assert {node.block for node in graph.nodes.values()} >= set(printed) != set()
 
 
-def test_append_makes_a_sequence_and_starts_a_group_for_another_method(truth17, nest17, hostile, tmp_path):
+def test_append_makes_a_sequence_and_starts_a_group_for_another_method(truth17, hostile, tmp_path):
     file = tmp_path / "stops.xml"
     head = lab.loop_shape(truth17.truth("loops"))[-1][1]
     draw(truth17, file, "--append", "--name", '<first> & "one"')
     draw(truth17, file, "--append", "--name", "a loop", "--loop", head)
     draw(hostile, file, "--append")
-    dump = sharing.pasted_dump(truth17, tmp_path / "dump.txt")
+    dump = targets.pasted_dump(truth17, tmp_path / "dump.txt")
     [whole, part, other], [pasted] = igv.load(file, draw(dump, tmp_path / "pasted.xml"))
     assert [(each.group, each.name) for each in (whole, part)] == [
         ("Nest::kernel", '<first> & "one"'),
         ("Nest::kernel", "a loop"),
     ]
     assert len(ElementTree.parse(file).findall("group")) == 2
-    assert 0 < len(part.nodes) < len(whole.nodes) and all(
-        whole.nodes[id].idx == node.idx for id, node in part.nodes.items()
-    )
+    assert 0 < len(part.nodes) < len(whole.nodes)
+    assert all(whole.nodes[key].idx == node.idx for key, node in part.nodes.items())
     assert part.blocks > 1 and all(node.block.startswith("N") for node in part.nodes.values())
     assert other.group.startswith(shown(HOSTILE_CLASS)) and shown(HOSTILE_MEMBER) in other.group
     assert any("</script><img" in node.spec for node in other.nodes.values())
@@ -83,7 +82,7 @@ def test_append_makes_a_sequence_and_starts_a_group_for_another_method(truth17, 
 def test_append_leaves_any_other_file_as_it_is(content, tmp_path):
     file, content = tmp_path / "other.xml", content.encode(errors="surrogateescape")
     file.write_bytes(content)
-    refusal = lab.c2scope("graph", sharing.KEPT / "v1/loops.c2s", "-o", file, "--append", status=2).stderr
+    refusal = lab.refusal("graph", snapshots.KEPT / "v1/loops.c2s", "-o", file, "--append")
     assert "IGV document" in refusal and file.read_bytes() == content
 
 
@@ -103,9 +102,8 @@ def test_graphviz_draws_loops_as_nested_clusters_and_tells_edges_apart(truth17):
 def test_graphviz_draws_a_whole_graph_with_its_finding_marked():
     crash = lab.known_crash("bad-dominance")
     nodes = [each for each in json.loads(graphviz(crash, "json0"))["objects"] if "cluster" not in each["name"]]
-    assert len(nodes) == len(result("graph", crash)["nodes"])
-    at_fault = result("verify", crash, status=1)["findings"][0]["nodes"][0]
-    assert f"n{at_fault}" in {node["name"] for node in nodes if node.get("color") == "red"}
+    assert len(nodes) == len(lab.result("graph", crash)["nodes"])
+    assert f"n{crashes.bad_node(crash)}" in {node["name"] for node in nodes if node.get("color") == "red"}
 
 
 def test_graphviz_draws_a_neighbourhood_and_a_pasted_dump(nest17, truth17, tmp_path):
@@ -113,7 +111,7 @@ def test_graphviz_draws_a_neighbourhood_and_a_pasted_dump(nest17, truth17, tmp_p
     touching = {end for edge in edges_by_gdb(nest17) if phi in edge[:2] for end in edge[:2]}
     drawn = re.findall(r"^node n(\d+) ", graphviz(nest17, "plain", "--node", phi, "--depth", 1), re.MULTILINE)
     assert set(map(int, drawn)) == touching
-    assert "CountedLoop" in graphviz(sharing.pasted_dump(truth17, tmp_path / "dump.txt"), "svg")
+    assert "CountedLoop" in graphviz(targets.pasted_dump(truth17, tmp_path / "dump.txt"), "svg")
 
 
 def test_hostile_names_stay_text_in_dot(hostile):
@@ -123,7 +121,7 @@ def test_hostile_names_stay_text_in_dot(hostile):
 
 
 def test_hostile_names_stay_text_in_every_answer(hostile):
-    for command, *arguments in sharing.questions(hostile):
+    for command, *arguments in targets.questions(hostile):
         done = lab.c2scope(command, hostile, *arguments, status=None)
         assert not re.search(r"\x1b|^\*\*\* \\u001bc", done.stdout + done.stderr, re.MULTILINE), command
     method = json.loads(lab.c2scope("graph", hostile, "--json").stdout)["about"]["thread"]["task"]["method"]
@@ -131,5 +129,5 @@ def test_hostile_names_stay_text_in_every_answer(hostile):
 
 
 def test_a_picture_never_replaces_its_input(tmp_path):
-    snapshot = sharing.save(sharing.KEPT / "v1/loops.c2s", tmp_path / "saved.c2s")
-    assert "own input" in lab.c2scope("graph", snapshot, "--format", "dot", "-o", snapshot, status=2).stderr
+    snapshot = snapshots.save(snapshots.KEPT / "v1/loops.c2s", tmp_path / "saved.c2s")
+    assert "own input" in lab.refusal("graph", snapshot, "--format", "dot", "-o", snapshot)

@@ -1,12 +1,12 @@
 """Runs the commands of docs/replay-to-line.md, and those of docs/debuggers.md."""
 
 import re
-from pathlib import Path
 
 import lab
-from debugging import EXITS, debug, frames
+from helpers import CHECKOUT, crashes
+from helpers.debugging import EXITS, debug
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = CHECKOUT / "docs"
 
 
 def session(page: str) -> list[tuple[str, str]]:
@@ -31,30 +31,20 @@ def test_from_a_replay_file_to_the_line():
     flags = [flag.replace("replay_pid6555.log", str(crash.replay)) for flag in re.findall(r"-XX:[+]?Replay\S+", page)]
     replay = crash.workload.with_flags(*flags, "-XX:-CreateCoredumpOnCrash")
     # The page's indices are those of its own crash report.
-    bad = re.search(r"^n:\s+(\d+)\s+Phi", crash.console, re.M)[1]
+    bad = crashes.bad_node(crash)
     use, inputs = re.search(r"^n->out\(\d\):\s+(\d+)\s+CallStaticJava\s+===(.*)\[\[", crash.console, re.M).groups()
     replaced = re.search(r"^n:.*!orig=\[?(\d+)", crash.console, re.M)[1]
-    ours = {"236": bad, "204": use, "187": replaced, "in(12)": f"in({re.findall(r'[0-9_]+', inputs).index(bad)})"}
+    ours = {
+        "236": str(bad),
+        "204": use,
+        "187": replaced,
+        "in(12)": f"in({re.findall(r'[0-9_]+', inputs).index(str(bad))})",
+    }
     steps = session("replay-to-line.md")
     commands = [re.sub(r"236|204|187|in\(12\)", lambda match: ours[match[0]], command) for command, _ in steps]
     answers = debug(lab.gdb, crash.jdk, replay, *commands, "kill")[:-1]
     assert_as_shown(steps, answers)
     assert f"node {bad} is created" in "".join(answers)
-
-
-def test_break_new_leads_to_the_maker_of_the_bad_node():
-    """In the program's own run, against the VM's -XX:BreakAtNode."""
-    crash = lab.known_crash("bad-dominance")
-    bad = re.search(r"^n:\s+(\d+)", crash.console, re.M)[1]
-    workload = crash.workload.with_flags(f"-XX:BreakAtNode={bad}", "-XX:-CreateCoredumpOnCrash")
-    start = ["set breakpoint pending on", f"c2-break-new {bad} --method *::vMeth"]
-    start += ['break breakpoint if $c2_method_is("*::vMeth")', "run"]
-    # Without DWARF gdb follows the frame pointers, which a slowdebug build keeps.
-    *_, backtrace, stop, _ = debug(lab.gdb, crash.jdk, workload, *start, "bt 12", "continue", "kill")
-    theirs = re.findall(r"^#\d+ +(?:0x\w+ in )?([\w:]+)", backtrace, re.M)
-    makers = theirs[theirs.index("Node::verify_construction") + 1 :]
-    assert f"node {bad} is created" in stop and "Parse::ensure_phi" in makers
-    assert frames(stop)[: len(makers)] == makers
 
 
 def test_the_session_in_the_manual():

@@ -11,7 +11,8 @@ import pytest
 
 import lab
 from bench import reports
-from crashes import BAD_GRAPH, GDB_BACKTRACE, explain, explain_text, on_text, report
+from helpers.explaining import explain, explain_text, on_text
+from helpers.tickets import BAD_GRAPH, GDB_BACKTRACE, report
 
 
 def each_line(change):
@@ -65,9 +66,8 @@ def test_lines_that_a_mail_program_has_wrapped():
         textwrap.fill(line, 72, break_long_words=False, break_on_hyphens=False) for line in text.splitlines()
     )
     clean, read = explain_text(text), explain_text(wrapped)
-    assert [read[key] for key in ("summary", "exclude", "narrower_flag")] == [
-        clean[key] for key in ("summary", "exclude", "narrower_flag")
-    ]
+    for key in ("summary", "exclude", "narrower_flag"):
+        assert read[key] == clean[key]
     assert read["crash"]["failure"] == clean["crash"]["failure"]
 
 
@@ -100,14 +100,14 @@ def test_a_file_cut_anywhere_says_nothing_false(nest17, tmp_path):
     ends = [*range(70, text.index("siginfo"), 13), *range(text.index("[Global flags]"), text.index("Logging:"), 97)]
     for end in ends:
         (tmp_path / f"{end}.log").write_text(text[:end])
-    for each in explain(tmp_path, "--each")["each"]:
-        part = each["explanation"]
-        assert part["blame"] in ("c2", "unknown") and part["exclude"] in (None, whole["exclude"]), each["source"]
-        assert all(part["jvm"][key] in (None, whole["jvm"][key]) for key in ("release", "platform", "pid")), each[
-            "source"
-        ]
-        assert part["crash"]["thread"] in (None, whole["crash"]["thread"]), each["source"]
-        assert part["core"] in (None, whole["core"]) or "may be cut" in part["caveats"][0], each["source"]
+    read = explain(tmp_path, "--each")["each"]
+    assert read
+    for each in read:
+        part, source = each["explanation"], each["source"]
+        assert part["blame"] in ("c2", "unknown") and part["exclude"] in (None, whole["exclude"]), source
+        assert all(part["jvm"][key] in (None, whole["jvm"][key]) for key in ("release", "platform", "pid")), source
+        assert part["crash"]["thread"] in (None, whole["crash"]["thread"]), source
+        assert part["core"] in (None, whole["core"]) or "may be cut" in part["caveats"][0], source
         assert {f["function"] for f in part["crash"]["frames"]} <= {f["function"] for f in whole["crash"]["frames"]}
 
 
@@ -129,16 +129,14 @@ def test_shuffled_and_damaged_text_never_breaks_the_reader(tmp_path):
 )
 def test_what_is_no_report_is_refused_with_the_cause(content, cause, tmp_path):
     (tmp_path / "file").write_bytes(content)
-    assert cause in lab.c2scope("explain", tmp_path / "file", status=2).stderr
+    assert cause in lab.refusal("explain", tmp_path / "file")
 
 
 def test_a_name_from_the_text_stays_text_in_the_terminal_and_the_shell():
     screen = on_text(report(task="C2: 5 6 4 a.B$`id`'\\u001b::c (1 bytes)")).stdout
     word = next(line for line in screen.splitlines() if "exclude," in line)
-    assert (
-        "\x1b" not in screen
-        and lab.run(["sh", "-c", f"echo {word}"]).stdout == "-XX:CompileCommand=exclude,a.B$`id`'*::c\n"
-    )
+    assert "\x1b" not in screen
+    assert lab.run(["sh", "-c", f"echo {word}"]).stdout == "-XX:CompileCommand=exclude,a.B$`id`'*::c\n"
 
 
 def test_an_endless_line_is_not_kept_in_memory():
@@ -154,6 +152,5 @@ def test_an_endless_line_is_not_kept_in_memory():
 
 def test_the_benchmarks_inputs_hold_the_crashes_that_they_should(nest17, tmp_path):
     assert explain(reports.long_log(nest17.hs_err, tmp_path / "log", size=1 << 20)) == explain(nest17.hs_err)
-    assert [
-        group["count"] for group in explain(reports.many_reports(nest17.hs_err, tmp_path / "many", 5))["groups"]
-    ] == [5]
+    survey = explain(reports.many_reports(nest17.hs_err, tmp_path / "many", 5))
+    assert [group["count"] for group in survey["groups"]] == [5]

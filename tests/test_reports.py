@@ -1,13 +1,13 @@
 """What is read from hs_err files, backtraces, dumps and replay files."""
 
-import json
 import re
 
 import pytest
 
-import crashes
 import lab
-from crashes import BAD_GRAPH, C2_FRAMES, GDB_BACKTRACE, explain, explain_text, functions, on_text, report
+from helpers.explaining import explain, explain_text, functions, on_text
+from helpers.marks import long
+from helpers.tickets import BAD_GRAPH, C2_FRAMES, GDB_BACKTRACE, report
 
 JAVA_THREAD = {"thread": 'JavaThread "main"', "task": ""}
 NAMELESS = ["V  [jvm.dll+0x2cd888]  (no source info available)"]
@@ -182,7 +182,7 @@ def test_the_signal_of_a_backtrace_is_not_the_aborts():
     assert explained["crash"]["failure"]["name"] == "SIGSEGV" and functions(explained)[0] == "IdealLoopTree::dump_head"
 
 
-@pytest.mark.parametrize("debugger", ["gdb", pytest.param("lldb", marks=pytest.mark.long)])
+@pytest.mark.parametrize("debugger", ["gdb", *long("lldb")])
 def test_a_debuggers_own_backtrace_agrees_with_the_hs_err_file(debugger):
     recording = lab.known_crash("is-loop")
     commands = ("set width 80", "thread apply all bt") if debugger == "gdb" else ("bt all",)
@@ -227,20 +227,20 @@ def test_the_vms_own_report_of_a_bad_graph_names_the_nodes_that_its_core_does():
     assert core == text
 
 
-def node_lines(text):
-    return sorted(line.rstrip() for line in text.splitlines() if "===" in line)
+def sorted_node_lines(text):
+    return sorted(line.rstrip() for line in lab.node_lines(text))
 
 
 def test_a_printed_graph_reads_back(nest):
     printed = lab.c2scope("graph", nest).stdout
     again = on_text(printed, "graph").stdout
-    assert node_lines(again) == node_lines(printed) and again.splitlines()[0] == printed.splitlines()[0]
+    assert sorted_node_lines(again) == sorted_node_lines(printed) and again.splitlines()[0] == printed.splitlines()[0]
     assert "***" not in on_text(printed, "verify").stdout
 
 
 def test_the_vms_own_dumps_read_back(truth17):
     nodes, loops = truth17.truth("nodes"), truth17.truth("loops")
-    assert node_lines(on_text(nodes, "graph").stdout) == node_lines(nodes)
+    assert sorted_node_lines(on_text(nodes, "graph").stdout) == sorted_node_lines(nodes)
     assert lab.loop_lines(on_text(loops, "dump-loop").stdout) == lab.loop_lines(loops)
 
 
@@ -275,10 +275,15 @@ def test_a_replay_file_gives_the_osr_bci():
     assert task_of(explain_text("compile a/B c ([I)V 17 4 inline 1 0 -1 a/B c ([I)V\n"))[:3] == ("a.B", "c", 17)
 
 
+def without_names(hs_err: str) -> str:
+    """As a JVM with a stripped libjvm writes it."""
+    return re.sub(r"(?m)^((?:# )?V  \[[^]]*\]).*", r"\1", hs_err)
+
+
 def test_bare_frames_get_their_names_and_lines(nest17, tmp_path):
     text = nest17.hs_err.read_text()
     bare = tmp_path / "bare.log"
-    bare.write_text(crashes.without_names(text))
+    bare.write_text(without_names(text))
     assert functions(explain(bare)) == functions(explain(nest17.hs_err))
     places = [
         [(f["function"], f["file"], f["line"]) for f in explain(*target)["crash"]["frames"][1:7]]
@@ -286,22 +291,20 @@ def test_bare_frames_get_their_names_and_lines(nest17, tmp_path):
     ]
     assert places[0] == places[1] and all(line for _, _, line in places[0])
     # Neither the library's place nor the VM's description of itself.
-    bare.write_text(crashes.without_names(text.split("P R O C E S S")[0]))
+    bare.write_text(without_names(text.split("P R O C E S S")[0]))
     assert not any(functions(explain(bare)))
-    debug_file = max(nest17.jdk.debug_dir.rglob("*.debug"), key=lambda file: file.stat().st_size)
-    assert functions(explain(bare, "--debug-file", debug_file)) == functions(explain(nest17.hs_err))
+    assert functions(explain(bare, "--debug-file", nest17.jdk.debug_file)) == functions(explain(nest17.hs_err))
 
 
 def test_a_library_of_another_build_is_refused(nest17):
-    text = crashes.without_names(nest17.hs_err.read_text())
+    text = without_names(nest17.hs_err.read_text())
     other = lab.product(21)
-    debug_file = max(other.debug_dir.rglob("*.debug"), key=lambda file: file.stat().st_size)
     rebuilt = re.sub(r"built on \w+", "built on Friday", text)
     for report_text, option, file in [
         (text, "--libjvm", other.libjvm),
-        (text, "--debug-file", debug_file),
+        (text, "--debug-file", other.debug_file),
         (rebuilt, "--libjvm", nest17.jdk.libjvm),
     ]:
         assert "doesn't belong to this report" in on_text(report_text, "explain", option, file, status=2).stderr
-    found = json.loads(on_text(rebuilt, "explain", "--json").stdout)["result"]
+    found = explain_text(rebuilt)
     assert not any(functions(found)) and "another build" in found["caveats"][0]

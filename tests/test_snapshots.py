@@ -10,18 +10,19 @@ import struct
 import pytest
 
 import lab
-import sharing
-from sharing import HEADER, KEPT, SECRETS, result, save, unpacked
+from helpers import discreet, targets
+from helpers.discreet import SECRETS
+from helpers.snapshots import HEADER_SIZE, KEPT, compilation_in, edited, save, unpacked
 
 
 @pytest.fixture(scope="module", params=[lab.product, lab.debug], ids=["product17", "slowdebug17"])
-def discreet(request):
-    return sharing.discreet(request.param(17))
+def with_secrets(request):
+    return discreet.crash(request.param(17))
 
 
 def assert_same_answers(target, tmp_path):
     snapshot = save(target, tmp_path / "saved.c2s")
-    for command, *arguments in sharing.questions(snapshot):
+    for command, *arguments in targets.questions(snapshot):
         ours = lab.c2scope(command, snapshot, *arguments, status=None, env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
         theirs = lab.c2scope(command, target, *arguments, status=None)
         assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout), [command, *arguments]
@@ -37,26 +38,26 @@ def test_an_assert_and_its_snapshot_give_the_same_answers(known_crash, tmp_path)
 
 
 def test_a_schedule_and_a_pasted_dump_survive_too(truth17, tmp_path):
-    assert_same_answers(sharing.scheduled(), tmp_path)
-    assert_same_answers(sharing.pasted_dump(truth17, tmp_path / "dump.txt"), tmp_path)
+    assert_same_answers(targets.scheduled(), tmp_path)
+    assert_same_answers(targets.pasted_dump(truth17, tmp_path / "dump.txt"), tmp_path)
 
 
 def test_a_node_takes_less_than_150_bytes(truth17, tmp_path):
     """So 2,000 take less than 300 KB. A debug build's nodes carry the most text."""
-    saved = result("save", truth17, "-o", tmp_path / "saved.c2s")
+    saved = lab.result("save", truth17, "-o", tmp_path / "saved.c2s")
     assert saved["nodes"] > 500
     assert (tmp_path / "saved.c2s").stat().st_size == saved["bytes"] < 150 * saved["nodes"]
 
 
-def test_no_planted_secret_and_no_path_is_saved(discreet, tmp_path):
-    with discreet.core.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as core:
+def test_no_planted_secret_and_no_path_is_saved(with_secrets, tmp_path):
+    with with_secrets.core.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as core:
         assert [place for place, secret in SECRETS.items() if core.find(secret.encode()) < 0] == []
-    assert "java/lang/String" in lab.c2scope("find", discreet, "^ConP$").stdout, "the constants are in the graph"
-    for target in (discreet, discreet.hs_err):
+    assert "java/lang/String" in lab.c2scope("find", with_secrets, "^ConP$").stdout, "the constants are in the graph"
+    for target in (with_secrets, with_secrets.hs_err):
         snapshot = save(target, tmp_path / "saved.c2s")
         content = snapshot.read_bytes() + unpacked(snapshot)
         assert b"Payroll" in content
-        for private in ["secret", str(lab.ROOT), str(discreet.workload.classes), "/usr/", "-Xmx", "-XX:"]:
+        for private in ["secret", str(lab.ROOT), str(with_secrets.workload.classes), "/usr/", "-Xmx", "-XX:"]:
             assert private.encode() not in content and private.encode("utf-16-le") not in content
 
 
@@ -65,8 +66,8 @@ def test_save_says_that_names_are_kept(nest17, tmp_path):
     assert "names, and numeric constants" in said and "--anonymize" in said
 
 
-def test_anonymize_leaves_no_name(discreet, tmp_path):
-    for target in (discreet, discreet.hs_err):
+def test_anonymize_leaves_no_name(with_secrets, tmp_path):
+    for target in (with_secrets, with_secrets.hs_err):
         content = unpacked(save(target, tmp_path / "saved.c2s", "--anonymize")).decode()
         assert not re.findall("Payroll|Salary|Discreet|wages|deduct|audit|lastMemo|onerror|java.lang", content)
 
@@ -83,7 +84,9 @@ def test_anonymize_keeps_the_graph_and_uses_one_alias_for_a_name(known_crash, tm
     noted = [node for node in after["result"]["nodes"] if node.get("notes")]
     assert noted and all(node["notes"][-1]["method"] == method for node in noted)
     assert all(f" {method['holder'].rpartition('.')[2]}::{method['name']} @" in node["text"] for node in noted)
-    checks = [[each["check"] for each in result("verify", t, status=None)["findings"]] for t in (known_crash, snapshot)]
+    checks = [
+        [each["check"] for each in lab.result("verify", t, status=None)["findings"]] for t in (known_crash, snapshot)
+    ]
     assert checks[0] == checks[1]
 
 
@@ -106,21 +109,22 @@ def test_a_newer_or_damaged_file_is_refused(tmp_path):
     whole = kept.read_bytes()
     middle = len(whole) // 2
 
-    def edited(change):
-        return sharing.edited(kept, lambda model: change(sharing.compilation_in(model)), tmp_path / "e").read_bytes()
+    def changed(change):
+        return edited(kept, lambda model: change(compilation_in(model)), tmp_path / "e").read_bytes()
 
     for content, cause in [
-        (whole[: HEADER - 4] + struct.pack("<I", 99) + whole[HEADER:], "version 99"),
-        (whole[: HEADER - 2], "damaged"),
+        (whole[: HEADER_SIZE - 4] + struct.pack("<I", 99) + whole[HEADER_SIZE:], "version 99"),
+        (whole[: HEADER_SIZE - 2], "damaged"),
         (whole[:middle], "damaged"),
         (whole[:-1], "damaged"),
         (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "damaged"),
         (whole.replace(b"\n", b"\r\n"), "damaged"),
-        (edited(lambda compilation: compilation["graph"]["nodes"].pop()), "damaged: it refers to node"),
-        (edited(lambda compilation: compilation.pop("graph")), "damaged: missing field"),
+        (changed(lambda compilation: compilation["graph"]["nodes"].pop()), "damaged: it refers to node"),
+        (changed(lambda compilation: compilation.pop("graph")), "damaged: missing field"),
     ]:
         (tmp_path / "bad.c2s").write_bytes(content)
-        assert cause in lab.c2scope("graph", tmp_path / "bad.c2s", status=2).stderr
+        # The message names the file, and this test's name is part of the folder's.
+        assert cause in lab.refusal("graph", "bad.c2s", cwd=tmp_path)
 
 
 def test_save_never_replaces_its_input(tmp_path):
@@ -129,7 +133,7 @@ def test_save_never_replaces_its_input(tmp_path):
     (tmp_path / "symbolic").symlink_to(snapshot)
     os.link(snapshot, tmp_path / "hard")
     for name in ("saved.c2s", "symbolic", "hard"):
-        assert "own input" in lab.c2scope("save", snapshot, "-o", tmp_path / name, "--anonymize", status=2).stderr
+        assert "own input" in lab.refusal("save", snapshot, "-o", tmp_path / name, "--anonymize")
     assert snapshot.read_bytes() == before
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import lab
+from helpers.debugging import select_thread
 
 BOTH_AT_ONCE = """
     public static void main(String[] args) {
@@ -43,7 +44,7 @@ def test_the_crashed_thread_is_hs_errs(nest):
     assert len(nest.walk["nodes"]) <= int(row.split()[4]) <= nest.walk["unique"]
 
 
-def test_before_the_crash_it_is_only_busy(nest17):
+def test_before_the_crash_the_thread_is_only_busy(nest17):
     text = lab.c2scope("threads", nest17.gcore, *nest17.jdk.options).stdout
     assert rows(text)[nest17.stop["thread"]].split()[1:3] == ["C2", "busy"]
     assert "crashed" not in text
@@ -59,7 +60,7 @@ def test_idle_threads_are_those_that_the_kernel_names(product):
     with lab.running(product, idle.with_flags(*lab.compile_only("None::none"))) as jvm:
         assert jvm.stdout.readline() == "started\n"
         listed = rows(lab.c2scope("threads", "--pid", jvm.pid, *product.options).stdout)
-        refusal = lab.c2scope("dump-loop", "--pid", jvm.pid, *product.options, status=2).stderr
+        refusal = lab.refusal("dump-loop", "--pid", jvm.pid, *product.options)
         names = lab.thread_names(jvm.pid)
     compilers = {thread: [name[:2], "idle"] for thread, name in names.items() if "CompilerThre" in name}
     assert {thread: row.split()[1:3] for thread, row in listed.items()} == compilers
@@ -70,17 +71,14 @@ def test_idle_threads_are_those_that_the_kernel_names(product):
 def test_several_busy_threads_are_listed_to_choose_from(two_busy):
     busy = {thread: row for thread, row in rows(lab.c2scope("threads", two_busy).stdout).items() if " busy " in row}
     assert sorted(row.split()[-1] for row in busy.values()) == ["Wide::kernel", "Wide::kernelTwin"]
-    refusal = lab.c2scope("dump-loop", two_busy, status=2).stderr
+    refusal = lab.refusal("dump-loop", two_busy)
     assert "--thread" in refusal and all(str(thread) in refusal for thread in busy)
     chosen = lab.c2scope("dump-loop", two_busy, "--thread", two_busy.stop["thread"]).stdout
     assert lab.loop_shape(chosen) == lab.loop_shape(two_busy.walk["loops"])
 
 
 def test_a_debuggers_selected_thread_is_taken_if_it_compiles(two_busy):
-    def select(thread: int) -> str:
-        return f"python [t.switch() for t in gdb.selected_inferior().threads() if t.ptid[1] == {thread}]"
-
-    commands = (select(two_busy.stop["thread"]), "c2-dump-loop", select(two_busy.stop["pid"]), "c2-dump-loop")
-    _, compiling, _, not_compiling = lab.gdb(two_busy, *commands)
+    compiler, main = (select_thread(two_busy.stop[key]) for key in ("thread", "pid"))
+    _, compiling, _, not_compiling = lab.gdb(two_busy, compiler, "c2-dump-loop", main, "c2-dump-loop")
     assert lab.loop_shape(compiling) == lab.loop_shape(two_busy.walk["loops"])
     assert "--thread" in not_compiling and not lab.loop_lines(not_compiling)

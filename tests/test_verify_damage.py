@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 import lab
-from surgery import Node, Patient
+from helpers.marks import long
+from helpers.surgery import UNMAPPED, Node, Patient
 
-UNMAPPED = 0x10_0000_0008
 DAMAGE = {}
 
 
@@ -24,8 +24,8 @@ def found_by(check: str):
 class Inner:
     """The parts of a strip-mined counted loop."""
 
-    def __init__(self, patient: Patient, which: int = 0) -> None:
-        self.head = [head for head in patient.each("CountedLoop") if head[1].name == "OuterStripMinedLoop"][which]
+    def __init__(self, patient: Patient) -> None:
+        self.head = patient.first("CountedLoop", lambda head: head[1].name == "OuterStripMinedLoop")
         self.outer, self.end = self.head[1], self.head[2][0]
         self.safepoint = self.outer[2][0][0]
         self.comparison = self.end[1][1]
@@ -34,7 +34,7 @@ class Inner:
         self.tree = next(loop["address"] for loop in patient.loops if loop["head"] == self.head.idx)
 
 
-def plain_add(patient: Patient) -> Node:
+def plain_operation(patient: Patient) -> Node:
     return patient.first("XorI")
 
 
@@ -45,20 +45,20 @@ def constant(patient: Patient, value: int) -> Node:
 
 
 def table_slot(patient: Patient, node: Node) -> int:
-    table = patient.phase + patient.field("PhaseIdealLoop::_loop_or_ctrl", "PhaseTransform::_nodes")
+    table = patient.phase + patient.offset("PhaseIdealLoop::_loop_or_ctrl", "PhaseTransform::_nodes")
     return patient.get(table, "Node_Array::_nodes") + 8 * node.idx
 
 
 @found_by("damaged-node")
 def an_absurd_input_count(patient):
-    patient.set(plain_add(patient).address, "Node::_cnt", 1 << 30, 4)
-    return plain_add(patient)
+    patient.set(plain_operation(patient).address, "Node::_cnt", 1 << 30, 4)
+    return plain_operation(patient)
 
 
 @found_by("wild-edge")
 def an_input_in_unmapped_memory(patient):
-    patient.set_input(plain_add(patient), 1, UNMAPPED)
-    return plain_add(patient)
+    patient.set_input(plain_operation(patient), 1, UNMAPPED)
+    return plain_operation(patient)
 
 
 @found_by("wild-edge")
@@ -76,11 +76,8 @@ def an_input_outside_the_arena(patient):
 @found_by("dead-input")
 def an_input_on_the_dead_list(patient):
     load = patient.first("LoadI")
-    bits = patient.core.read(
-        patient.compile
-        + patient.field("Compile::_dead_node_list")
-        + patient.field("VectorSet::_data", "VectorSet::data")
-    )
+    dead_list = patient.compile + patient.offset("Compile::_dead_node_list")
+    bits = patient.core.read(dead_list + patient.offset("VectorSet::_data", "VectorSet::data"))
     byte = bits + load.idx // 8
     patient.write(byte, patient.core.read(byte, 1) | 1 << load.idx % 8, 1)
     return load
@@ -95,13 +92,13 @@ def a_lost_output(patient):
 
 @found_by("edge-mirror")
 def an_input_changed_at_one_end(patient):
-    patient.set_input(plain_add(patient), 1, constant(patient, 0).address)
-    return plain_add(patient)
+    patient.set_input(plain_operation(patient), 1, constant(patient, 0).address)
+    return plain_operation(patient)
 
 
 @found_by("node-index")
 def an_index_past_the_last(patient):
-    node = plain_add(patient)
+    node = plain_operation(patient)
     patient.set(node.address, "Node::_idx", 70_000, 4)
     return "70000 XorI"
 
@@ -128,8 +125,8 @@ def a_constant_for_control(patient):
 
 @found_by("missing-input")
 def a_null_operand(patient):
-    patient.rewire(plain_add(patient), 2, None)
-    return plain_add(patient)
+    patient.rewire(plain_operation(patient), 2, None)
+    return plain_operation(patient)
 
 
 @found_by("if-projections")
@@ -141,8 +138,8 @@ def two_true_projections(patient):
 
 @found_by("data-cycle")
 def an_operation_that_uses_itself(patient):
-    patient.rewire(plain_add(patient), 1, plain_add(patient))
-    return plain_add(patient)
+    patient.rewire(plain_operation(patient), 1, plain_operation(patient))
+    return plain_operation(patient)
 
 
 @found_by("empty-range")
@@ -157,8 +154,8 @@ def a_cast_to_no_value(patient):
 
 @found_by("dead-data")
 def top_under_live_control(patient):
-    patient.rewire(plain_add(patient), 2, patient.first("Con"))
-    return plain_add(patient)
+    patient.rewire(plain_operation(patient), 2, patient.first("Con"))
+    return plain_operation(patient)
 
 
 @found_by("phi-kind")
@@ -254,27 +251,20 @@ def a_control_before_the_inputs(patient):
     return Inner(patient).increment
 
 
-def long(*values):
-    return [pytest.param(value, marks=pytest.mark.long) for value in values]
-
-
 @pytest.fixture(scope="module", params=["product11", "product25", *long("product17", "product21", "slowdebug17")])
-def ward(request, tmp_path_factory):
-    jdk = lab.named(request.param)
-    recording = lab.record(jdk, lab.NEST, skip=5, crash=not jdk.is_debug)
-    core = recording.copy_core(tmp_path_factory.mktemp("damage") / "core")
-    yield Patient(recording, core)
-    core.path.unlink()
+def patient_jdk(request) -> lab.Jdk:
+    return lab.named(request.param)
 
 
-@pytest.fixture
-def patient(ward):
-    yield ward
-    ward.heal()
+def verify(patient: Patient, status: int) -> tuple[str, list[dict]]:
+    """The text, and the errors in the JSON answer."""
+    findings = lab.result("verify", *patient.target, status=status)["findings"]
+    errors = [finding for finding in findings if finding["severity"] == "error"]
+    return lab.c2scope("verify", *patient.target, status=status).stdout, errors
 
 
 def test_the_undamaged_core_passes_every_check(patient):
-    text, errors = patient.verify(status=0)
+    text, errors = verify(patient, status=0)
     assert not errors and "***" not in text and " 0 not made" in text
 
 
@@ -282,8 +272,8 @@ def test_the_undamaged_core_passes_every_check(patient):
 def test_damage_is_found_and_named(patient, kind):
     check, damage = DAMAGE[kind]
     named = str(damage(patient))
-    text, errors = patient.verify(status=1)
-    headline = next(line for line in text.splitlines() if line.startswith("*** "))
+    text, errors = verify(patient, status=1)
+    headline = lab.fault_lines(text)[0]
     assert headline.startswith(f"*** {check}: ") and named in headline, text
     assert [error["check"] for error in errors] == [check], text
 
@@ -291,23 +281,23 @@ def test_damage_is_found_and_named(patient, kind):
 def test_two_faults_far_apart_are_two_errors(patient):
     a_null_operand(patient)
     a_wrong_depth_of_nesting(patient)
-    assert [error["check"] for error in patient.verify(status=1)[1]] == ["missing-input", "loop-nesting"]
+    assert [error["check"] for error in verify(patient, status=1)[1]] == ["missing-input", "loop-nesting"]
 
 
 def test_stale_tables_are_in_flux_once_the_round_has_changed_the_control_flow(patient):
     head = an_idom_that_does_not_dominate(patient)
     patient.set(patient.compile, "Compile::_major_progress", 1, 1)
-    text, _ = patient.verify(status=0)
+    text, _ = verify(patient, status=0)
     assert f"# note: stored-idom: the stored idom of {head} " in text and "in flux" in text
 
 
 def test_a_pre_loop_and_a_post_loop_that_have_changed_places(tmp_path):
     recording = lab.record(lab.product(17), lab.NEST, "IdealLoopTree::policy_unroll", skip=3)
     patient = Patient(recording, recording.copy_core(tmp_path / "core"))
-    main = lambda head: patient.get(head.address, "CountedLoopNode::_main_idx", 4)  # noqa: E731
-    flags = {head: patient.get(head.address, "LoopNode::_loop_flags", 4) for head in patient.each("CountedLoop")}
-    one, other = next(pair for pair in itertools.combinations(flags, 2) if 0 != main(pair[0]) == main(pair[1]))
+    main = {head: patient.get(head.address, "CountedLoopNode::_main_idx", 4) for head in patient.each("CountedLoop")}
+    flags = {head: patient.get(head.address, "LoopNode::_loop_flags", 4) for head in main}
+    one, other = next(pair for pair in itertools.combinations(flags, 2) if 0 != main[pair[0]] == main[pair[1]])
     patient.set(one.address, "LoopNode::_loop_flags", flags[other], 4)
     patient.set(other.address, "LoopNode::_loop_flags", flags[one], 4)
-    text, [error] = patient.verify(status=1)
+    text, [error] = verify(patient, status=1)
     assert error["check"] == "pre-main-post" and {one.idx, other.idx} & set(error["nodes"]), text

@@ -5,10 +5,20 @@ import re
 import pytest
 
 import lab
-from debugging import EXITS, FIELDS, TABLES, changes, debug, frames, plain_trace, until
+from helpers.debugging import (
+    EXITS,
+    PASS_SIGNALS_IN_LLDB,
+    PENDING,
+    TRACED_FIELDS,
+    changes,
+    debug,
+    frames,
+    plain_trace,
+    until,
+)
+from helpers.marks import each_product_version
 
-AT_FIRST_RETURN = ("set breakpoint pending on", 'tbreak Parse::return_current if $c2_method_is("Exits::pick")', "run")
-VERSIONS = [17, *(pytest.param(version, marks=pytest.mark.long) for version in (11, 21, 25))]
+AT_FIRST_RETURN = (PENDING, 'tbreak Parse::return_current if $c2_method_is("Exits::pick")', "run")
 
 
 def assert_as_traced(stops: list[str], expected: list[dict]) -> None:
@@ -23,7 +33,7 @@ def assert_as_traced(stops: list[str], expected: list[dict]) -> None:
     assert "unseen" not in "".join(stops) and "noticed here" not in "".join(stops)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@each_product_version
 def test_all_inputs_across_a_reallocation_and_a_renumbering(version):
     jdk = lab.product(version)
     trace = plain_trace(jdk)
@@ -43,7 +53,7 @@ def test_one_input_in_lldb():
     jdk = lab.product(17)
     trace = plain_trace(jdk)
     expected = [each for each in trace["changes"] if each["slot"] == 1]
-    start = ["process handle SIGSEGV -n false -p true -s false", "tbreak Parse::return_current", "run"]
+    start = [PASS_SIGNALS_IN_LLDB, "tbreak Parse::return_current", "run"]
     steps = ["continue"] * (len(expected) + 1)
     stops = debug(lab.lldb, jdk, EXITS, *start, f"c2-watch {trace['idx']} in(1)", *steps, "process kill")
     assert_as_traced(stops, expected)
@@ -70,7 +80,7 @@ def test_a_watch_stays_with_its_compilation():
     assert all(traced["by"] in ours["frames"] for ours, traced in zip(reported, expected, strict=True))
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@each_product_version
 @pytest.mark.parametrize("kind", ["ctrl", "idom"])
 def test_a_side_table_is_followed_as_it_grows(version, kind):
     jdk = lab.product(version)
@@ -86,12 +96,12 @@ def test_a_side_table_is_followed_as_it_grows(version, kind):
     assert f"\nnew: {values[-1]} " in re.sub(r"[ \t]+", " ", text) and "noticed here" not in text
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@each_product_version
 def test_a_type_is_followed_through_renumbering_and_growth(version):
     """CCP sets every type to top, long after both, and then works it out again."""
     jdk = lab.product(version)
-    key = "c2-watch 11 type"  # the second parameter
-    stops = debug(lab.gdb, jdk, EXITS, *AT_FIRST_RETURN, key, "continue", "continue", "continue", "kill")
+    watch = "c2-watch 11 type"  # the second parameter
+    stops = debug(lab.gdb, jdk, EXITS, *AT_FIRST_RETURN, watch, "continue", "continue", "continue", "kill")
     assert "the renumbering has made 11 Parm" in stops[4]
     assert "old: int\nnew: top\n" in stops[4] and "PhaseCCP::analyze" in frames(stops[4])
     assert "old: top\nnew: int\n" in stops[5]
@@ -117,7 +127,7 @@ def test_a_watch_ends_with_its_node_and_goes_with_its_breakpoint():
 
 def test_the_watchpoint_moves_with_the_table_of_controls():
     jdk = lab.product(17)
-    offsets = lab.offsets(jdk, FIELDS + TABLES)
+    offsets = lab.offsets(jdk, TRACED_FIELDS)
     slot = f"output/x *(long *) ($phase + {offsets['PhaseTransform::_nodes'] + offsets['Node_Array::_nodes']}) + 8"
     start = ["c2-break-phase loop-opts --round 2", "run", "set $phase = $rdi", "delete"]
     start += ["tbreak PhaseIdealLoop::insert_pre_post_loops", "continue", "c2-watch 1 ctrl"]

@@ -49,9 +49,8 @@ class Jdk:
 
     @property
     def build_id(self) -> str:
-        return re.search(r"Build ID: (\w+)", subprocess.check_output([tool("readelf"), "-n", self.libjvm], text=True))[
-            1
-        ]
+        notes = subprocess.check_output([tool("readelf"), "-n", self.libjvm], text=True)
+        return re.search(r"Build ID: (\w+)", notes)[1]
 
     @property
     def debug_file(self) -> Path:

@@ -1,13 +1,12 @@
 """Write damage into a copy of a real core. What is where comes from gdb, never from c2scope."""
 
-import json
 from collections.abc import Callable
 
 import lab
 
 FIELDS = (
     *(f"Node::{field}" for field in ("_in", "_out", "_cnt", "_outcnt", "_outmax", "_idx")),
-    *(f"IdealLoopTree::{field}" for field in ("_head", "_tail", "_parent", "_next", "_nest")),
+    *(f"IdealLoopTree::{field}" for field in ("_head", "_tail", "_parent", "_child", "_next", "_nest")),
     *(f"PhaseIdealLoop::{field}" for field in ("_idom", "_dom_depth", "_loop_or_ctrl", "_ltree_root")),
     *("PhaseTransform::_nodes", "Node_Array::_nodes", "Compile::_dead_node_list", "Compile::_major_progress"),
     *("VectorSet::_data", "VectorSet::data", "TypeNode::_type", "TypeInt::_lo", "TypeInt::_hi"),
@@ -15,6 +14,7 @@ FIELDS = (
 )
 # The compiler thread's stack is free this far below its Compile.
 SPARE_STACK = 400_000
+UNMAPPED = 0x10_0000_0008
 
 
 class Node:
@@ -34,8 +34,11 @@ class Node:
 
 
 class Patient:
+    """A copy of a recording's core, with the nodes and loops that gdb's walk found in it."""
+
     def __init__(self, recording: lab.Recording, core: lab.CoreFile) -> None:
         self.recording, self.core, self.loops = recording, core, recording.walk["loops"]
+        self.target = [core.path, *recording.jdk.options]
         self.nodes = {facts["idx"]: Node(self, facts) for facts in recording.walk["nodes"]}
         self.offsets = lab.offsets(recording.jdk, FIELDS)
         self.compile, self.phase = recording.stop["compile"], recording.stop["phase"]
@@ -48,7 +51,7 @@ class Patient:
     def first(self, name: str, wanted: Callable[[Node], object] = bool) -> Node:
         return next(filter(wanted, self.each(name)))
 
-    def field(self, *names: str) -> int:
+    def offset(self, *names: str) -> int:
         """The offset of the first of these that the JDK has."""
         return next(self.offsets[name] for name in names if name in self.offsets)
 
@@ -98,10 +101,3 @@ class Patient:
             self.set_outputs(old, outputs)
         if new and new.name != "Con":
             self.set_outputs(new, [*self.outputs(new), user.address])
-
-    def verify(self, status: int) -> tuple[str, list[dict]]:
-        """The text, and the errors in the JSON answer."""
-        target = [self.core.path, *self.recording.jdk.options]
-        findings = json.loads(lab.c2scope("verify", *target, "--json", status=status).stdout)["result"]["findings"]
-        errors = [finding for finding in findings if finding["severity"] == "error"]
-        return lab.c2scope("verify", *target, status=status).stdout, errors
