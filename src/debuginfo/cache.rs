@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::object_file::map;
+use crate::target::map;
 
 /// Raised whenever an entry would come out differently.
 const FORMAT: u32 = 2;

@@ -15,17 +15,12 @@ use object::{
 };
 
 use crate::error::{Error, Result};
-use crate::target::{BuildId, path_of};
+use crate::target::{BuildId, map, path_of};
 
 /// The largest section that is held in memory whole. libjvm's largest of those has about 100 MB.
 const MAX_SECTION: u64 = 2 << 30;
 /// More than a universal file ever has.
 const MAX_ARCHITECTURES: usize = 16;
-
-pub fn map(file: &File) -> io::Result<Mmap> {
-    // SAFETY: libraries, debug files and cache entries are replaced by renaming, never rewritten in place.
-    unsafe { Mmap::map(file) }
-}
 
 /// Paths come from the target too, and opening a pipe or a device could block.
 pub fn open_regular(path: &Path) -> Result<File> {

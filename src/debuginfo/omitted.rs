@@ -9,11 +9,11 @@ use memmap2::Mmap;
 use super::Build;
 use super::identity::Loaded;
 use super::mangling;
-use super::object_file::{ObjectFile, map, open_regular};
+use super::object_file::{ObjectFile, open_regular};
 use super::package;
 use super::search::Search;
 use crate::model::caveat::LACKS_PAGES;
-use crate::target::{Mapping, Memory, Module, Supplier, Target};
+use crate::target::{Mapping, Memory, Module, Supplier, Target, map};
 
 /// The variables that lead to the headers of the CDS archives in use.
 const ARCHIVE_INFOS: [&str; 2] = ["FileMapInfo::_current_info", "FileMapInfo::_dynamic_archive_info"];

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use rawzip::{CompressionMethod, ZipArchive};
 
-use super::object_file::{ObjectFile, damaged, map, open_regular};
+use super::object_file::{ObjectFile, damaged, open_regular};
 use crate::error::{Error, Result};
+use crate::target::map;
 
 const IN_BUNDLE: &str = "Contents/Resources/DWARF";
 /// A slowdebug libjvm's has about 700 MB.

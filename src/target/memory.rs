@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
+use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::{Target, words};
@@ -16,8 +17,6 @@ const BLOCK: u64 = 16 * PAGE;
 const REMOTE_PAGE: u64 = 1024;
 /// No structure of C2 is longer; a larger length comes from damaged memory.
 const MAX_READ: usize = 256 << 20;
-
-type Page = Box<[u8]>;
 
 /// Has bytes that a core lacks.
 pub trait Supplier {
@@ -43,7 +42,7 @@ pub struct Memory<'t> {
 struct Pages {
     /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
     index: FxHashMap<u64, Option<(u32, u32)>>,
-    blocks: Vec<Page>,
+    blocks: Vec<Bytes>,
 }
 
 impl<'t> Memory<'t> {
@@ -123,10 +122,12 @@ impl<'t> Memory<'t> {
     }
 
     fn load_block(&self, pages: &mut Pages, start: u64, length: u64) -> bool {
-        let mut block = vec![0; length as usize].into_boxed_slice();
-        if self.target.read(start, &mut block).is_err() {
-            return false;
-        }
+        let copy = || {
+            let mut block = vec![0; length as usize];
+            self.target.read(start, &mut block).ok().map(|()| Bytes::from(block))
+        };
+        let lent = (length == BLOCK).then(|| self.target.lend(start, length as usize)).flatten();
+        let Some(block) = lent.or_else(copy) else { return false };
         for offset in (0..length).step_by(self.page as usize) {
             pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
         }

@@ -3,6 +3,7 @@
 mod compressed;
 mod core_file;
 mod identity;
+mod mapped;
 mod memory;
 mod os;
 #[cfg(target_os = "linux")]
@@ -17,11 +18,14 @@ use std::path::PathBuf;
 pub use compressed::Compression;
 pub use core_file::{Core, Vetted};
 pub use identity::{BuildId, LoadedImage};
+pub use mapped::map;
 pub use memory::{Memory, Supplier};
 pub use os::Os;
 #[cfg(target_os = "linux")]
 pub use process::Process;
 pub use registers::{Arch, Registers};
+
+use bytes::Bytes;
 
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin, ThreadId};
@@ -49,6 +53,11 @@ pub trait Target: Send + Sync {
 
     /// Fills all of `buffer`, or fails.
     fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()>;
+
+    /// The same bytes without a copy, if the target can show them so.
+    fn lend(&self, _address: u64, _length: usize) -> Option<Bytes> {
+        None
+    }
 
     fn modules(&self) -> Result<Vec<Module>>;
 

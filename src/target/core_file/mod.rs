@@ -1,5 +1,6 @@
 //! A core of either format: the memory and threads that it holds, and how much of it is lost.
 
+mod contents;
 mod dyld;
 mod elf;
 mod images;
@@ -10,12 +11,15 @@ mod vetted;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
+use std::sync::OnceLock;
 
+use bytes::Bytes;
 use indicatif::DecimalBytes;
 
 pub use vetted::Vetted;
 
-use super::{Arch, Mapping, Memory, Module, Os, Registers, Target};
+use self::contents::Contents;
+use super::{Arch, Mapping, Memory, Module, Os, Registers, Target, map};
 use crate::error::{Error, Result};
 use crate::model::caveat::TRUNCATED;
 use crate::model::{Absence, Fact, Origin, ThreadId};
@@ -25,6 +29,8 @@ const MAX_TABLE: u64 = 256 << 20;
 
 pub struct Core {
     file: CoreBytes,
+    /// Made only for a large graph.
+    mapping: OnceLock<Option<Bytes>>,
     contents: Contents,
 }
 
@@ -32,31 +38,6 @@ pub struct Core {
 struct CoreBytes {
     file: File,
     length: u64,
-}
-
-/// What the headers and notes say.
-struct Contents {
-    arch: Arch,
-    os: Os,
-    pid: Option<u32>,
-    /// The length that the file was meant to have.
-    whole_length: u64,
-    /// In address order.
-    segments: Vec<Segment>,
-    threads: Vec<(ThreadId, Registers)>,
-    mappings: Vec<Mapping>,
-    modules: Vec<Module>,
-    /// Where the dynamic linker is loaded.
-    loader: Option<u64>,
-    address_mask: Option<u64>,
-}
-
-struct Segment {
-    range: Range<u64>,
-    writable: bool,
-    file_offset: u64,
-    /// How much of it the core was meant to hold.
-    stored: u64,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -96,42 +77,6 @@ impl CoreBytes {
     }
 }
 
-impl Contents {
-    fn new(arch: Arch, os: Os) -> Self {
-        Contents {
-            arch,
-            os,
-            pid: None,
-            whole_length: 0,
-            segments: Vec::new(),
-            threads: Vec::new(),
-            mappings: Vec::new(),
-            modules: Vec::new(),
-            loader: None,
-            address_mask: None,
-        }
-    }
-
-    fn expect_part(&mut self, offset: u64, length: u64) {
-        if length != 0 {
-            self.whole_length = self.whole_length.max(offset.saturating_add(length));
-        }
-    }
-
-    fn add_segment(&mut self, address: u64, size: u64, writable: bool, (file_offset, stored): (u64, u64)) {
-        self.expect_part(file_offset, stored);
-        if size != 0 {
-            let range = address..address.saturating_add(size);
-            self.segments.push(Segment { range, writable, file_offset, stored: stored.min(size) });
-        }
-    }
-
-    fn segment_at(&self, address: u64) -> Option<&Segment> {
-        let before = &self.segments[..self.segments.partition_point(|segment| segment.range.start <= address)];
-        before.last().filter(|segment| segment.range.contains(&address))
-    }
-}
-
 impl Core {
     /// Whether a file that begins so is a core, if it is anything that c2scope reads.
     pub fn is_announced_by(start: &[u8]) -> bool {
@@ -140,7 +85,7 @@ impl Core {
 
     pub fn open(file: File) -> Result<Self> {
         let file = CoreBytes::new(file)?;
-        let mut core = Core { contents: file.contents()?, file };
+        let mut core = Core { contents: file.contents()?, file, mapping: OnceLock::new() };
         if !core.contents.modules.iter().any(Module::is_libjvm) {
             let found = images::search(&Memory::new(&core), &core.contents);
             if found.iter().any(Module::is_libjvm) {
@@ -208,6 +153,12 @@ impl Target for Core {
             buffer = rest;
         }
         Ok(())
+    }
+
+    fn lend(&self, address: u64, length: usize) -> Option<Bytes> {
+        let (offset, _) = self.locate(address).filter(|&(_, held)| held >= length as u64)?;
+        let mapping = self.mapping.get_or_init(|| map(&self.file.file).ok().map(Bytes::from_owner)).as_ref()?;
+        Some(mapping.slice_ref(mapping.get(offset as usize..)?.get(..length)?))
     }
 
     fn modules(&self) -> Result<Vec<Module>> {
