@@ -12,14 +12,17 @@ from pathlib import Path
 import pytest
 
 import lab
-import test_phases
+from helpers import phases
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 OURS = re.compile(r"c2scope |\.c2s")
-# Addresses, process and thread ids, JDK versions, measures, and lines of HotSpot's source.
-VARIES = re.compile(r"0x[0-9a-f]+|(?<=pid)\d+|(?<=pid )\d+|(?<=thread )\d+|^\d+(?= +C2)|\d+\.\d[^\s,]*|\d+ KB|pp:\d+")
+# Addresses, process and thread ids, JDK versions, measures, the number of checks, and lines of HotSpot's source.
+VARIES = re.compile(
+    r"0x[0-9a-f]+|(?<=pid)\d+|(?<=pid )\d+|(?<=thread )\d+|^\d+(?= +C2)|\d+\.\d[^\s,]*|\d+ KB|pp:\d+"
+    r"|\d+ checks passed, \d+"
+)
 # After unrolling and vectorisation, the indices and the number of blocks depend on the processor.
 NUMBERS = re.compile(r"(?:[BN]?\d[\d.]* *)+")
 
@@ -60,19 +63,15 @@ def shell_examples() -> list:
     return [pytest.param(*example, id=f"{example[0]}: {example[1]}") for example in sorted(found)]
 
 
-def nest_on(version: int) -> lab.Recording:
-    return lab.record(lab.product(version), lab.NEST, skip=5, crash=True)
-
-
 def provide(name: str, path: Path, page: str, request) -> None:
     """Make the file that a page means by this name."""
-    nest, crash = nest_on(17), lab.known_crash("bad-dominance")
+    nest, crash = lab.record_nest(lab.product(17)), lab.known_crash("bad-dominance")
     match name:
         case "core":
             known = {"crash-to-cause.md": "is-loop", "checks.md": "found-sfpt"}.get(page)
             path.symlink_to((lab.known_crash(known) if known else nest).core)
         case "igvn.core" | "late.core":
-            path.symlink_to(test_phases.stop(17, "IGVN" if name == "igvn.core" else "code emission").core)
+            path.symlink_to(phases.stop(17, "IGVN" if name == "igvn.core" else "code emission").core)
         case "cut.core":
             os.truncate(nest.copy_core(path).path, nest.core.stat().st_size - 100_000_000)
         case "demo.c2s":
@@ -87,7 +86,7 @@ def provide(name: str, path: Path, page: str, request) -> None:
             path.write_text(crash.console)
         case "crashes":
             path.mkdir()
-            for recording in (nest, nest_on(21), nest_on(25), crash):
+            for recording in (nest, lab.record_nest(lab.product(21)), lab.record_nest(lab.product(25)), crash):
                 (path / recording.hs_err.name).write_bytes(recording.hs_err.read_bytes())
         case "customer-root" | "jdk-17":
             path.symlink_to(nest.jdk.root if name == "customer-root" else nest.jdk.home)

@@ -14,10 +14,6 @@ from conformance import programs
 ERROR_RECORD = ("_message", "_filename", "_detail_msg")
 
 
-def result(*target: object, status: int) -> dict:
-    return json.loads(lab.c2scope("verify", *target, "--json", status=status).stdout)["result"]
-
-
 def tripped_over(name: str, crash: lab.Recording) -> tuple[str, int]:
     """The check that should fire, and the node by the VM's own report or by gdb's walk."""
     if name == "bad-dominance":
@@ -39,20 +35,20 @@ def test_it_names_the_node_that_the_vm_tripped_over_from_the_graph_alone(name, b
     check, node = tripped_over(name, crash)
     text = lab.c2scope("verify", crash, status=1).stdout
     assert re.search(rf"^\*\*\* {check}: .*\b{node} [A-Z]", text, re.M), text
-    told = result(crash, status=1)
+    told = lab.result("verify", crash, status=1)
     assert [finding["nodes"][0] for finding in told["findings"] if finding["severity"] == "error"] == [node]
 
     core = crash.copy_core(tmp_path / "core")
     for answer in lab.gdb(crash, *(f"print/x (long) &'VMError::{field}'" for field in ERROR_RECORD)):
         core.write(int(re.search(r"0x\w+", answer)[0], 16), 0)
     assert "assert(" not in lab.c2scope("explain", core.path, *crash.jdk.options, status=None).stdout
-    assert result(core.path, *crash.jdk.options, status=1) == told
+    assert lab.result("verify", core.path, *crash.jdk.options, status=1) == told
     core.path.unlink()
 
 
 def test_bad_dominance_shows_what_the_vms_own_report_shows():
     crash = lab.known_crash("bad-dominance")
-    [finding] = result(crash, status=1)["findings"]
+    [finding] = lab.result("verify", crash, status=1)["findings"]
     shown = {exhibit["label"]: exhibit["node"] for exhibit in finding["exhibits"]}
     for label in ("n", "early(n)", "LCA(n)"):
         assert shown[label] == int(re.search(rf"^{re.escape(label)}: +(\d+)", crash.console, re.M)[1])
@@ -62,12 +58,12 @@ def test_bad_dominance_shows_what_the_vms_own_report_shows():
 
 def test_a_snapshot_gives_the_cores_verdict(known_crash, tmp_path):
     lab.c2scope("save", known_crash, "-o", tmp_path / "saved.c2s")
-    assert result(tmp_path / "saved.c2s", status=1) == result(known_crash, status=1)
+    assert lab.result("verify", tmp_path / "saved.c2s", status=1) == lab.result("verify", known_crash, status=1)
 
 
 def test_the_vms_console_gives_the_node_and_no_check_passes_or_fails_for_lack_of_text():
     crash = lab.known_crash("bad-dominance")
-    verdict = result(crash.folder / "vm.out", status=1)
+    verdict = lab.result("verify", crash.folder / "vm.out", status=1)
     assert [(each["check"], each["nodes"][0]) for each in verdict["findings"]] == [tripped_over("bad-dominance", crash)]
     assert verdict["passed"] == []
 
@@ -76,7 +72,7 @@ def test_the_vms_console_gives_the_node_and_no_check_passes_or_fails_for_lack_of
 def test_no_part_of_a_healthy_dump_is_broken(truth17, kept, tmp_path):
     dump = tmp_path / "dump.txt"
     dump.write_text("\n".join(truth17.truth("nodes").splitlines()[kept]) + "\n")
-    assert result(dump, status=0)["findings"] == []
+    assert lab.result("verify", dump, status=0)["findings"] == []
 
 
 def test_memory_that_a_core_lacks_is_not_a_broken_graph(nest17, tmp_path):
@@ -96,9 +92,11 @@ def test_memory_that_a_core_lacks_is_not_a_broken_graph(nest17, tmp_path):
     core.path.unlink()
 
 
-def test_the_manual_lists_every_check(nest17):
+def test_the_help_lists_every_check_and_the_manual_no_other(nest17):
+    made = lab.result("verify", nest17)["passed"]
+    assert re.findall(r"^  ([a-z]+-[a-z-]+)  ", lab.c2scope("verify", "--help").stdout, re.M) == made
     manual = (Path(__file__).parents[1] / "docs/checks.md").read_text()
-    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.M) == result(nest17, status=0)["passed"]
+    assert {"edge-mirror"} <= set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M)) <= set(made)
 
 
 def test_a_transformation_under_way_gives_notes():

@@ -3,6 +3,7 @@
 mod api;
 mod debugger;
 mod host;
+mod host_target;
 mod live;
 mod shell;
 

@@ -1,6 +1,6 @@
 use clap_complete::Shell;
 
-use super::grammar::shell_grammar;
+use super::driver::shell_grammar;
 use super::{Command, Context, Place};
 use crate::error::Result;
 

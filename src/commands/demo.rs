@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::output::OutputFile;
+use super::driver::OutputFile;
 use super::{Command, Context, Place};
 use crate::analysis::checks;
 use crate::error::{Error, Result};

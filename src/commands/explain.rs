@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Command, Context};
 use crate::analysis::explain::{Member, explain, group};
@@ -9,6 +9,7 @@ use crate::c2::{Request, Scope, Threads};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::{Evidence, ThreadChoice};
+use crate::progress::Progress;
 use crate::render::json::{ExplainView, ExplanationView, SurveyView};
 use crate::render::{explanation, survey};
 use crate::session::Session;
@@ -37,7 +38,7 @@ impl Command for Explain {
             let (Some(first), None) = (&target, thread) else {
                 return Err(Error::usage("several files go neither with a running target nor with --thread"));
             };
-            [first].into_iter().chain(&self.more).for_each(|path| survey.add_path(path, &search));
+            survey.add_files([first].into_iter().chain(&self.more).flat_map(|path| files_at(path)).collect(), &search);
             return survey.answer(context);
         }
         let session = context.session()?;
@@ -68,22 +69,24 @@ struct Survey {
     skipped: Vec<Error>,
 }
 
+/// The file itself, or those in a folder and below it.
+fn files_at(path: &Path) -> Vec<Result<PathBuf>> {
+    if !path.is_dir() {
+        return vec![Ok(path.to_owned())];
+    }
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.map(DirEntry::into_path).map_err(|cause| Error::target(cause.to_string())));
+    // A pipe or a device in a folder would never end.
+    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file())).collect()
+}
+
 impl Survey {
-    fn add_path(&mut self, path: &Path, search: &Search) {
-        let mut add_file = |file: Result<PathBuf>| {
+    fn add_files(&mut self, files: Vec<Result<PathBuf>>, search: &Search) {
+        let mut progress = Progress::new("Reading crashes", files.len() as u64);
+        for file in files {
             let outcome = file.and_then(|file| self.add(&file, &Session::open(&file, search.clone())?));
             self.skipped.extend(outcome.err());
-        };
-        if !path.is_dir() {
-            return add_file(Ok(path.to_owned()));
-        }
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            match entry {
-                // A pipe or a device in a folder would never end.
-                Ok(entry) if entry.path().is_file() => add_file(Ok(entry.into_path())),
-                Ok(_) => {}
-                Err(cause) => add_file(Err(Error::target(cause.to_string()))),
-            }
+            progress.advance(1);
         }
     }
 

@@ -1,13 +1,13 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::output::OutputFile;
+use super::driver::{OutputFile, json_line};
 use super::{Command, Context};
 use crate::analysis::places::Places;
 use crate::analysis::surroundings::everything;
 use crate::error::{Error, Result};
 use crate::model::NodeId;
-use crate::render::json::{self, ListingView};
+use crate::render::json::ListingView;
 use crate::render::pictures::{self, Part, Picture};
 use crate::render::{self, Page, listing};
 use crate::session::{Focus, Reference};
@@ -187,15 +187,8 @@ impl<'f> Listed<'f> {
 
     /// What would have been printed.
     fn document(&self, format: Format) -> String {
-        let (evidence, thread) = (&self.focus.evidence, self.focus.thread());
         if format == Format::Json {
-            let about = Some(json::AboutView::new(evidence, thread));
-            return json::to_line(&json::Answer {
-                version: json::VERSION,
-                command: Graph::NAME,
-                about,
-                result: self.json(),
-            });
+            return json_line::<Graph>(Some(self.focus), self.json());
         }
         let mut page = Page::default();
         render::context::compilation(&mut page, self.focus.subject());

@@ -1,7 +1,7 @@
 use super::{Command, Context};
 use crate::c2::Scope;
 use crate::error::Result;
-use crate::render::Page;
+use crate::render::inlining;
 use crate::render::json::InliningView;
 
 /// Print the tree of inlined methods, as InlineTree::print_value_on does
@@ -16,12 +16,7 @@ impl Command for Inline {
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let focus = context.focus(Scope::Inlining)?;
         let sites = focus.compilation().inlining.as_ref().map_err(|why| why.blocks("the inline tree"))?;
-        let text = |page: &mut Page| {
-            for site in sites {
-                let indent = "  ".repeat(site.depth as usize);
-                page.line(format_args!("{indent}   @ {}{}", site.caller_bci, site.method.short_name()));
-            }
-        };
-        context.answer_about(&focus, text, || InliningView::new(sites))
+
+        context.answer_about(&focus, |page| inlining::tree(page, sites), || InliningView::new(sites))
     }
 }

@@ -1,12 +1,6 @@
 //! The commands, defined once for the shell, gdb and lldb. One file a command.
 
-mod completion;
-mod context;
-mod grammar;
-mod output;
-mod run;
-mod tracking;
-mod words;
+mod driver;
 
 mod bfs;
 mod blocks;
@@ -30,15 +24,13 @@ mod threads;
 mod verify;
 mod watch;
 
-pub use completion::{Completion, complete};
-pub use context::Console;
-pub use grammar::debugger_commands;
-pub use run::{Status, run_in_debugger, run_in_shell, without_panic};
+pub use driver::{
+    Completion, Console, Status, complete, debugger_commands, run_in_debugger, run_in_shell, without_panic,
+};
 pub use save::save_snapshot;
 
 use crate::error::Result;
-use context::Context;
-use grammar::Definition;
+use driver::{Context, Definition};
 
 /// In the order of `--help`.
 const COMMANDS: &[Definition] = &[

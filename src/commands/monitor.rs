@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::output::OutputFile;
+use super::driver::OutputFile;
 use super::{Command, Context, Place};
 use crate::analysis::monitor::{self, News};
 use crate::c2::{Scope, sample_threads};

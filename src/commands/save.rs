@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use super::output::OutputFile;
+use super::driver::OutputFile;
 use super::{Command, Context};
 use crate::error::{Error, Result};
 use crate::model::Evidence;
-use crate::render::Page;
+use crate::render::{Page, counted};
 use crate::snapshot;
 
 /// Store the compilations in a small file that holds none of the application's data
@@ -69,11 +69,8 @@ pub fn save_snapshot(
 
 fn describe(page: &mut Page, saved: &SaveJson) {
     let SaveJson { file, compilations, nodes, .. } = saved;
-    let plural = if *compilations == 1 { "" } else { "s" };
-    page.line(format_args!(
-        "{file}: {compilations} compilation{plural}, {nodes} nodes, {} KB",
-        saved.bytes.div_ceil(1000)
-    ));
+    let compilations = counted(*compilations, "compilation");
+    page.line(format_args!("{file}: {compilations}, {nodes} nodes, {} KB", saved.bytes.div_ceil(1000)));
     page.context(match saved.anonymized {
         true => "It holds numeric constants and line numbers. Class, method and field names are replaced.",
         false => "It holds class, method and field names, and numeric constants. --anonymize replaces the names.",

@@ -2,11 +2,12 @@ use super::{Command, Context, Status};
 use crate::analysis::checks;
 use crate::c2::Scope;
 use crate::error::{Error, Result};
-use crate::render::findings;
 use crate::render::json::VerdictView;
+use crate::render::{Page, findings};
 
 /// Check C2's invariants; the exit status is 1 if one is broken
 #[derive(clap::Args)]
+#[command(after_help = list_of_checks())]
 pub struct Verify {
     /// List every note and follow-on finding
     #[arg(long)]
@@ -34,4 +35,12 @@ impl Command for Verify {
             || VerdictView::new(graph, &verdict),
         )
     }
+}
+
+fn list_of_checks() -> String {
+    let rows: Vec<_> = checks::all().map(|check| [format!("  {}", check.name), check.expects.to_owned()]).collect();
+    let mut page = Page::default();
+    page.line("Checks:");
+    page.table(&rows);
+    page.take()
 }

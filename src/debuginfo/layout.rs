@@ -6,6 +6,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::definition::{ClassDefinition, FieldDefinition, FieldType};
+use super::scalar::Scalar;
 use crate::model::{Absence, Fact};
 
 /// Deeper inheritance than this is a cycle in damaged debug information.
@@ -39,6 +40,8 @@ pub struct Field {
     pub owner: String,
     /// With the offset counted from the start of the whole object.
     pub definition: FieldDefinition,
+    /// `None` unless it is an integer, an enum, a Boolean, a float or a pointer.
+    pub scalar: Option<Scalar>,
     class: OnceLock<Option<&'static Layout>>,
 }
 
@@ -84,7 +87,12 @@ impl Layouts {
         let all = lineage.clone();
         let mut position = 0..;
         lineage.retain(|class| position.next().is_some_and(|at| !all[at + 1..].contains(class)));
-        let own = |definition| Field { owner: name.to_owned(), definition, class: OnceLock::new() };
+        let own = |definition| Field {
+            owner: name.to_owned(),
+            scalar: Scalar::of(&definition),
+            definition,
+            class: OnceLock::new(),
+        };
         fields.extend(definition.fields.into_iter().map(own));
         // In both tables the derived class's name hides the base's.
         let field_by_name = fields.iter().enumerate().map(|(at, field)| (field.definition.name.clone(), at)).collect();

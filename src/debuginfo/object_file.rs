@@ -15,6 +15,7 @@ use object::{
 };
 
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::target::{BuildId, map, path_of};
 
 /// The largest section that is held in memory whole. libjvm's largest of those has about 100 MB.
@@ -172,11 +173,12 @@ impl ObjectFile {
 
     /// A whole section; empty if the file has none of that name.
     pub fn section(&self, name: &str) -> Result<Vec<u8>> {
-        let Some(SectionStream { mut reader, length }) = self.stream(name)? else { return Ok(Vec::new()) };
+        let Some(SectionStream { reader, length }) = self.stream(name)? else { return Ok(Vec::new()) };
         if length > MAX_SECTION {
             return Err(self.damaged(format!("{name} claims {length} bytes, and the limit is {MAX_SECTION}")));
         }
-        let mut bytes = vec![0; length as usize];
+        let (mut bytes, mut reader) =
+            (vec![0; length as usize], Progress::new("Loading libjvm's DWARF", length).watch(reader));
         // Only a read past the end makes an inflater compare its checksum.
         let read = reader.read_exact(&mut bytes).and_then(|()| reader.read(&mut [0]));
         read.map_err(|cause| self.damaged(format!("{name}: {cause}")))?;

@@ -8,6 +8,7 @@ use rawzip::{CompressionMethod, ZipArchive};
 
 use super::object_file::{ObjectFile, damaged, open_regular};
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::target::map;
 
 const IN_BUNDLE: &str = "Contents/Resources/DWARF";
@@ -63,7 +64,8 @@ fn unzip(file: &File) -> Result<File, Box<dyn std::error::Error>> {
         };
         let copy = tempfile::tempfile()?;
         let mut writer = io::BufWriter::with_capacity(1 << 18, copy);
-        io::copy(&mut stored.verifying_reader(reader).take(MAX_UNZIPPED), &mut writer)?;
+        let progress = Progress::new("Unpacking libjvm's DWARF", entry.uncompressed_size_hint());
+        io::copy(&mut progress.watch(stored.verifying_reader(reader).take(MAX_UNZIPPED)), &mut writer)?;
         return Ok(writer.into_inner()?);
     }
     Err("the archive holds no libjvm.debuginfo and no libjvm.dylib.dSYM".into())

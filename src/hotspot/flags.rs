@@ -1,6 +1,7 @@
 //! The VM's table of flags.
 
 use super::{Object, Vm};
+use crate::debuginfo::{FieldType, Scalar};
 use crate::model::{Fact, Flag, FlagSource};
 
 const MAX_FLAGS: u64 = 10_000;
@@ -48,10 +49,10 @@ fn read_flag(entry: Object) -> Option<Flag> {
     let (vm, address) = (entry.vm, entry.uint("_addr").ok()?);
     let size = vm.symbol_at(address).map(|symbol| symbol.size as usize).filter(|size| (1..=8).contains(size))?;
     let bits = vm.memory.uint(address, size).ok()?;
-    let unused = 64 - 8 * size;
+    let signed = Scalar::of_type(&FieldType::Integer { size: size as u8, signed: true })?;
     let value = match type_name(entry)?.as_str() {
         "bool" => (bits != 0).to_string(),
-        "int" | "intx" => ((bits << unused) as i64 >> unused).to_string(),
+        "int" | "intx" => signed.value(bits).to_string(),
         "uint" | "uintx" | "uint64_t" | "size_t" => bits.to_string(),
         "double" => f64::from_bits(bits).to_string(),
         _ => return None,

@@ -63,23 +63,10 @@ impl<'v> Object<'v> {
         self.scalar(self.field(name)?)
     }
 
+    #[inline]
     pub fn scalar(self, field: &Field) -> Fact<i64> {
-        let field = &field.definition;
-        let (size, signed) = match field.ty {
-            FieldType::Integer { size, signed } | FieldType::Enum { size, signed, .. } => (size, signed),
-            FieldType::Float { size } => (size, false),
-            FieldType::Bool => (1, false),
-            FieldType::Pointer(_) => (8, false),
-            _ => return Err(Absence::not_in_build(format!("scalar {}", field.name))),
-        };
-        let (first, width) = field.bits.map_or((0, u32::from(size) * 8), |(first, width)| (first.into(), width.into()));
-        if width == 0 || first + width > 64 {
-            return Err(Absence::not_in_build(format!("scalar {}", field.name)));
-        }
-        let word =
-            self.vm.memory.uint(self.address.wrapping_add(field.offset), (first + width).div_ceil(8) as usize)?;
-        let at_top = word << (64 - first - width);
-        Ok(if signed { at_top as i64 >> (64 - width) } else { (at_top >> (64 - width)) as i64 })
+        let scalar = field.scalar.ok_or_else(|| Absence::not_in_build(format!("scalar {}", field.definition.name)))?;
+        self.vm.scalar(scalar, self.address.wrapping_add(field.definition.offset))
     }
 
     /// An unsigned or pointer field.

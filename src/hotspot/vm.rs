@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::inference::{Classes, exported_constants, infer_layouts};
 use super::libraries::Libraries;
-use crate::debuginfo::{Build, Layout, OmittedPages, Symbol, mangling};
+use crate::debuginfo::{Build, Layout, OmittedPages, Scalar, Symbol, mangling};
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin};
 use crate::target::{Memory, Module, Os, Target};
@@ -78,6 +78,11 @@ impl<'t> Vm<'t> {
 
     pub fn object(&self, class: &str, address: u64) -> Fact<Object<'_>> {
         Ok(Object { vm: self, layout: self.layout(class)?, address })
+    }
+
+    #[inline]
+    pub fn scalar(&self, scalar: Scalar, address: u64) -> Fact<i64> {
+        self.memory.uint(address, scalar.size()).map(|word| scalar.value(word))
     }
 
     /// The object at `address` as the class that its vtable names.

@@ -1,7 +1,7 @@
 //! Every C++ field of an object, by name, as a debugger would print it.
 
 use super::summary::describe;
-use crate::debuginfo::{Field, FieldType};
+use crate::debuginfo::{Field, FieldType, Scalar};
 use crate::hotspot::{Object, Vm};
 use crate::model::Fact;
 
@@ -43,13 +43,8 @@ fn field_text(object: Object, field: &Field, depth: usize) -> Fact<String> {
 
 fn size_of(vm: &Vm, ty: &FieldType) -> Option<u64> {
     match ty {
-        FieldType::Bool => Some(1),
-        FieldType::Integer { size, .. } | FieldType::Float { size } | FieldType::Enum { size, .. } => {
-            Some((*size).into())
-        }
-        FieldType::Pointer(_) => Some(8),
         FieldType::Class(name) => vm.layout(name).ok()?.size,
-        FieldType::Array { .. } | FieldType::Opaque => None,
+        _ => Scalar::of_type(ty).map(|scalar| scalar.size() as u64),
     }
 }
 
@@ -68,13 +63,8 @@ fn value_text(vm: &Vm, ty: &FieldType, address: u64, depth: usize) -> Fact<Strin
                 .map(|at| value_text(vm, element, address.wrapping_add(at * size), depth));
             braces(shown.chain((*length > MAX_ELEMENTS).then(|| Ok("...".to_owned()))).collect())
         }
-        (FieldType::Class(_), _) | (_, None | Some(0 | 9..)) => Ok("{...}".to_owned()),
-        (_, Some(size)) => {
-            let (bits, unused) = (vm.memory.uint(address, size as usize)?, 64 - 8 * size);
-            let is_signed =
-                matches!(ty, FieldType::Integer { signed: true, .. } | FieldType::Enum { signed: true, .. });
-            Ok(scalar_text(vm, ty, if is_signed { (bits << unused) as i64 >> unused } else { bits as i64 }))
-        }
+        _ => Scalar::of_type(ty)
+            .map_or(Ok("{...}".to_owned()), |scalar| Ok(scalar_text(vm, ty, vm.scalar(scalar, address)?))),
     }
 }
 

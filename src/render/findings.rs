@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
-use super::{Page, node};
+use super::{Page, counted, node};
 use crate::analysis::checks::{Finding, Severity, Verdict};
 use crate::model::Graph;
 
@@ -78,7 +78,6 @@ fn a_few_notes(page: &mut Page, verdict: &Verdict) {
 
 /// `1 error, 2 notes; 20 checks passed, 3 not made`
 pub fn tally(verdict: &Verdict) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     format!(
         "{}, {}; {} passed, {} not made",
         counted(verdict.errors().count(), "error"),

@@ -8,6 +8,7 @@ pub mod diff;
 pub mod explanation;
 pub mod findings;
 pub mod idom;
+pub mod inlining;
 pub mod json;
 pub mod listing;
 pub mod loops;
@@ -21,3 +22,9 @@ pub mod threads;
 pub mod whole_graph;
 
 pub use page::{Page, printable};
+
+/// `1 error`, `2 errors`, `3 crashes`
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if noun.ends_with("sh") { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { ending })
+}

@@ -1,6 +1,6 @@
 //! Many crashes, as a table of their groups.
 
-use super::{Page, explanation};
+use super::{Page, counted, explanation};
 use crate::analysis::explain::{Explanation, Group};
 use crate::error::Error;
 
@@ -38,8 +38,7 @@ pub fn table(page: &mut Page, groups: &[Group], skipped: &[Error], each: &[(&str
         page.line("");
     }
     let crashes: usize = groups.iter().map(|group| group.members.len()).sum();
-    let (es, s) = (if crashes == 1 { "" } else { "es" }, if groups.len() == 1 { "" } else { "s" });
-    page.context(format_args!("{crashes} crash{es} in {} group{s}", groups.len()));
+    page.context(format_args!("{} in {}", counted(crashes, "crash"), counted(groups.len(), "group")));
     page.table(&[HEADINGS.map(String::from)].into_iter().chain(groups.iter().map(row)).collect::<Vec<_>>());
     skipped.iter().take(FEW).for_each(|error| page.context(format_args!("left out: {}", error.message)));
     if skipped.len() > FEW {

@@ -4,9 +4,11 @@
 //! time stamps, quoting and other programs' output in between change nothing. `docs/reports.md` has the formats.
 
 mod backtrace;
+mod build;
 mod classes;
 mod draft;
 mod dump;
+mod files;
 mod flags;
 mod header;
 mod library;

@@ -8,7 +8,7 @@ use regex::RegexSet;
 use super::backtrace::{self, Backtraces};
 use super::draft::{Draft, Loose};
 use super::lines::Place;
-use super::{dump, flags, header, in_ascii, loop_lines, native_frames, replay, thread};
+use super::{build, dump, files, flags, header, in_ascii, loop_lines, native_frames, replay, thread};
 use crate::error::{Error, Result};
 
 const MAX_CRASHES: usize = 100_000;
@@ -29,20 +29,20 @@ const RULES: &[(&str, Rule)] = &[
     (r" at pc=|Internal Error \(|Out of Memory Error \(", header::headline),
     (r"Native memory allocation \(", header::allocation),
     (r"(?:assert|guarantee)\(", header::loose_check),
-    (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build ", header::version),
-    (r"[Cc]ore dump|no core file dumped", header::core_dump),
+    (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build ", build::version),
+    (r"[Cc]ore dump|no core file dumped", files::core_dump),
     (
         r"Compiler replay data is saved|Problematic frame:|happened outside the Java Virtual Machine",
-        header::announcement,
+        files::announcement,
     ),
-    (r"# JDK ", header::own_context),
+    (r"# JDK ", build::own_context),
     (r"Current thread ", thread::current),
     (r"Current CompileTask:|(?:C1|C2|JVMCI[\w-]*): *\d", thread::task),
     (r"CompilerThread", thread::listed),
     (r"siginfo: ", thread::signal_info),
     (r"(?:Native|Java) frames:|Registers:|Register to memory|P R O C E S S", native_frames::section),
     (r"\b[VC] +(?:\[|0x)|\b[JA] +\d|\bj +[\w$]|\bv +(?:~|blob)", native_frames::frame),
-    (r"/libjvm\.(?:so|dylib)", header::library),
+    (r"/libjvm\.(?:so|dylib)", build::library),
     (r"\} +\{", flags::table_row),
     (r"-XX:", flags::command_line),
     (r"\bcompile [^ ]+ [^ ]+.* \(", replay::compile),
@@ -85,7 +85,7 @@ impl Reader {
             backtrace::continuation(self, line);
             match self.awaited {
                 Awaited::Message(_) => header::message(self, line),
-                Awaited::ReplayFile => header::replay_file(self, line),
+                Awaited::ReplayFile => files::replay_file(self, line),
                 Awaited::Task(_) => thread::rest_of_task(self, line),
                 Awaited::FrameName => native_frames::rest_of_frame(self, line),
                 Awaited::Nothing | Awaited::ProblematicFrame => {}

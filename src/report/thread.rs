@@ -1,8 +1,7 @@
 //! The lines of an hs_err file about threads and their tasks.
 
-use super::header::fault_address;
 use super::reader::{Awaited, Reader};
-use super::{names, pattern};
+use super::{hex, names, pattern};
 use crate::model::{Absence, Compiler, CompilerThread, Failure, Task, ThreadKind};
 
 const MAX_LISTED: usize = 1000;
@@ -123,4 +122,9 @@ pub fn signal_info(reader: &mut Reader, line: &str) -> bool {
     }
     draft.stack_is_closed |= !draft.stack.is_empty();
     true
+}
+
+/// The address in `si_addr: 0x…`, or in Windows' `reading address 0x…`.
+fn fault_address(line: &str) -> Option<u64> {
+    hex(&pattern!(r"(?:si_addr[:=] *|(?:reading|writing) address +)(0x(?:[[:xdigit:]]{8}){1,2})\b").captures(line)?[1])
 }

@@ -1,7 +1,7 @@
 //! Opens a file by its content, or a process by its id.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, IsTerminal, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
@@ -33,10 +33,15 @@ impl Session {
             return Ok(Session::Memory(JvmMemory::new(Arc::new(Core::open(file)?), search)));
         }
         let compression = Compression::announced_by(&start);
-        let whole = Cursor::new(start).chain(file);
+        let progress = Progress::new(if compression.is_some() { "Unpacking" } else { "Reading" }, length);
+        // Somebody may be pasting into the terminal on which it would show.
+        let whole: Box<dyn Read> = match file.is_terminal() {
+            true => Box::new(Cursor::new(start).chain(file)),
+            false => Box::new(progress.watch(Cursor::new(start).chain(file))),
+        };
         let Some(compression) = compression else { return Self::from_stream(whole, search) };
-        let watched = Watched(whole, length.map(|length| Progress::new("Unpacking", length)));
-        Self::from_stream(compression.decoder(BufReader::with_capacity(1 << 18, watched)).map_err(unreadable)?, search)
+
+        Self::from_stream(compression.decoder(BufReader::with_capacity(1 << 18, whole)).map_err(unreadable)?, search)
     }
 
     fn from_stream(mut stream: impl Read, search: Search) -> Result<Session> {
@@ -88,16 +93,5 @@ fn other_wrapping(start: &[u8]) -> Option<&'static str> {
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some("a file that bzip2 compressed"),
         [b'7', b'z', 0xbc, 0xaf, ..] => Some("a 7z archive"),
         _ => None,
-    }
-}
-
-/// Shows how much of a file has been read.
-struct Watched<R>(R, Option<Progress>);
-
-impl<R: Read> Read for Watched<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.iter_mut().for_each(|progress| progress.advance(count as u64));
-        Ok(count)
     }
 }

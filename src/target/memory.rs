@@ -43,6 +43,8 @@ struct Pages {
     /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
     index: FxHashMap<u64, Option<(u32, u32)>>,
     blocks: Vec<Bytes>,
+    /// The entry of `index` that was used last. The next read is mostly of the same object.
+    latest: Cell<Option<(u64, (u32, u32))>>,
 }
 
 impl<'t> Memory<'t> {
@@ -194,9 +196,16 @@ impl<'t> Memory<'t> {
     #[inline(always)]
     fn in_loaded_page<T>(&self, address: u64, length: usize, decode: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let (pages, within) = (self.pages.borrow(), address & (self.page - 1));
-        let (block, offset) = (*pages.index.get(&(address - within))?)?;
-        let page = &pages.blocks[block as usize][offset as usize..][..self.page as usize];
-        Some(decode(page[within as usize..].get(..length)?))
+        let (block, offset) = match pages.latest.get() {
+            Some((page, place)) if page == address - within => place,
+            _ => {
+                let place = (*pages.index.get(&(address - within))?)?;
+                pages.latest.set(Some((address - within, place)));
+                place
+            }
+        };
+        let start = offset as usize + within as usize;
+        (length as u64 <= self.page - within).then(|| decode(&pages.blocks[block as usize][start..start + length]))
     }
 
     /// The aligned words of `range`, each with its address.

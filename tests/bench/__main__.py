@@ -10,7 +10,7 @@ from .table import HEADER
 
 GROUPS = {
     "loops": [(work.loops, version) for version in lab.PRODUCT_VERSIONS],
-    "graphs": [(work.graphs, 17), (work.heaps, 17)],
+    "graphs": [*((work.graphs, version) for version in lab.PRODUCT_VERSIONS), (work.heaps, 17)],
     "live": [(work.monitor, 17), (work.debugger, 17)],
     "texts": [(work.texts, 17)],
 }

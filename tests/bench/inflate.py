@@ -4,20 +4,14 @@ import ctypes
 import re
 import struct
 import time
-from pathlib import Path
 
 import lab
 
 COMPRESSION_HEADER = struct.Struct("<IIQQ")
 
 
-def debug_file(jdk: lab.Jdk) -> Path:
-    build_id = re.search(r"Build ID: (\w+)", lab.run(["readelf", "-n", jdk.libjvm]).stdout)[1]
-    return jdk.debug_dir / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug"
-
-
 def seconds(jdk: lab.Jdk) -> float:
-    file = debug_file(jdk)
+    file = jdk.debug_file
     place = re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", lab.run(["readelf", "-SW", file]).stdout)
     with open(file, "rb") as stream:
         stream.seek(int(place[1], 16))

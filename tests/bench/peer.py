@@ -73,16 +73,16 @@ def time_loading(init_line: str, out: str) -> None:
     Path(out).write_text(json.dumps(time.perf_counter() - start))
 
 
-def time_repeats(at: str, skip: int, port: int | None, out: str) -> None:
+def time_repeats(at: str, skip: int, remote: str | None, out: str) -> None:
     """Stop a JVM, and time both ways to the tree there. Each runs once before, and a step lies between any two."""
     vm.prepare()
     gdb.execute("set breakpoint pending on")
-    if port:
+    if remote:
         gdb.execute("set sysroot /")
-        gdb.execute(f"target remote 127.0.0.1:{port}")
+        gdb.execute(f"target remote {remote}")
     stop = gdb.Breakpoint(at)
     stop.ignore_count = skip
-    gdb.execute("continue" if port else "run")
+    gdb.execute("continue" if remote else "run")
     gdb.execute("set scheduler-locking on")
     ways = {"c2scope": lambda: gdb.execute("c2-dump-loop", to_string=True), "gdb": dump_loop}
     times = {name: [] for name in ways}

@@ -1,6 +1,7 @@
 """What the benchmark times. Each function yields rows of the table."""
 
 import json
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -36,12 +37,8 @@ def gdb_on(recording: lab.Recording, *call: str) -> list:
     return [*plain_gdb(recording.jdk), *call, recording.jdk.java, recording.core]
 
 
-def nest(jdk: lab.Jdk) -> lab.Recording:
-    return lab.record(jdk, lab.NEST, skip=SKIP, crash=True)
-
-
 def loops(jdk: lab.Jdk) -> Iterator[Row]:
-    core, tree, name = nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
+    core, tree, name = lab.record_nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
     peer = measure(gdb_on(core, *in_gdb("bench.peer.print_loops", core.stop["phase"])), SLOW_RUNS, tree)
     cold = ours("dump-loop", core, runs=5, expect=tree, empty_cache=True)
     warm = ours("dump-loop", core, expect=tree)
@@ -57,10 +54,11 @@ def loops(jdk: lab.Jdk) -> Iterator[Row]:
 
 def graphs(jdk: lab.Jdk) -> Iterator[Row]:
     wide, narrow = lab.record_wide(jdk), lab.record_wide(jdk, loops=15)
-    count = [len(json.loads(lab.c2scope("graph", each, "--json").stdout)["result"]["nodes"]) for each in (wide, narrow)]
+    count = [len(lab.result("graph", each)["nodes"]) for each in (wide, narrow)]
     peer = measure(gdb_on(wide, *in_gdb("bench.peer.print_edges", wide.stop["compile"])), SLOW_RUNS, " nodes")
     graph, small = ours("graph", wide, expect="CountedLoop"), ours("graph", narrow, expect="CountedLoop")
-    yield faster(f"`graph` of {count[0]:,} nodes", graph, f"gdb: {peer}", peer.seconds / graph.seconds, 40, 100)
+    work = f"`graph` of {count[0]:,} nodes, JDK {jdk.version}"
+    yield faster(work, graph, f"gdb: {peer}", peer.seconds / graph.seconds, 40, 100)
     with tempfile.TemporaryDirectory() as scratch:
         for command, *arguments in (["verify"], ["explain"], ["save", "-o", f"{scratch}/wide.c2s"]):
             cost = ours(command, wide, *arguments)
@@ -101,7 +99,7 @@ def answer_of(function: str, gdb: list, *arguments: object, target: list, **opti
 
 
 def debugger(jdk: lab.Jdk) -> Iterator[Row]:
-    core, init_line = nest(jdk), lab.init_line("gdb")
+    core, init_line = lab.record_nest(jdk), lab.init_line("gdb")
     start = measure(gdb_on(core), SLOW_RUNS).seconds
     loading = answer_of("time_loading", plain_gdb(jdk), init_line, target=[jdk.java, core.core])
     share = loading / start
@@ -109,26 +107,32 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
         "loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05
     )
     java, gdb = lab.NEST.command(jdk), [*plain_gdb(jdk), "-ex", init_line]
-    for name, connect in (("live", nullcontext()), ("through gdbserver", gdbserver(java))):
-        with connect as port:
-            times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, port, target=["--args", *java])
+    server = [lab.tool("gdbserver"), "--once", "--no-startup-with-shell"]
+    connections = {
+        "live": nullcontext(),
+        "gdbserver on loopback": listening([*server, "127.0.0.1:0", *java]),
+        "gdbserver through a pipe": nullcontext("| " + shlex.join(map(str, [*server, "-", *java]))),
+    }
+    for name, connect in connections.items():
+        with connect as remote:
+            times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, remote, target=["--args", *java])
         measured, peer = duration(times["c2scope"]), f"gdb: {duration(times['gdb'])}"
         yield faster(f"a repeated `c2-dump-loop`, {name}", measured, peer, times["gdb"] / times["c2scope"], 1, 10)
 
 
 @contextmanager
-def gdbserver(program: list[str]) -> Iterator[int]:
-    """A server on loopback that has started the program. Yields its port."""
-    command = [lab.tool("gdbserver"), "--once", "--no-startup-with-shell", "127.0.0.1:0", *program]
+def listening(command: list[str]) -> Iterator[str]:
+    """Start a gdbserver, and yield its address."""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield next(int(line.split()[-1]) for line in server.stderr if line.startswith("Listening on port"))
+            port = next(line.split()[-1] for line in server.stderr if line.startswith("Listening on port"))
+            yield f"127.0.0.1:{port}"
         finally:
             server.kill()
 
 
 def texts(jdk: lab.Jdk) -> Iterator[Row]:
-    hs_err, explain = nest(jdk).hs_err, [lab.tool("c2scope"), "explain"]
+    hs_err, explain = lab.record_nest(jdk).hs_err, [lab.tool("c2scope"), "explain"]
     with tempfile.TemporaryDirectory() as scratch:
         many = measure([*explain, reports.many_reports(hs_err, Path(scratch, "many"))], SLOW_RUNS, "1000")
         yield Row("`explain` on 1,000 reports", str(many), "2 s", "", many.seconds < 2)

@@ -9,7 +9,7 @@ use super::records::{InlineSite, Method};
 use super::repr;
 use super::results::{Diff, Verdict};
 use super::structure::{Block, Loop};
-use super::target::Thread;
+use super::thread::Thread;
 use crate::analysis::search;
 use crate::error::{Error, Result};
 use crate::model::{LoopId, NodeRef};

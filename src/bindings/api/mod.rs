@@ -8,6 +8,7 @@ mod records;
 mod results;
 mod structure;
 mod target;
+mod thread;
 
 use pyo3::prelude::*;
 
@@ -23,7 +24,8 @@ pub fn export_api(module: &Bound<PyModule>) -> PyResult<()> {
         ($($module:ident: $($class:ident)*;)*) => { $($(module.add_class::<$module::$class>()?;)*)* };
     }
     add_classes! {
-        target: Target Thread Crash;
+        target: Target;
+        thread: Thread Crash;
         compilation: Compilation;
         node: Node BadPointer;
         structure: Loop Block;

@@ -7,16 +7,17 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::compilation::Compilation;
-use super::moment::{Moment, identified_by_key};
-use super::records::{Frame, Jvm, Method};
+use super::moment::Moment;
+use super::records::Jvm;
 use super::repr;
 use super::results::Explanation;
+use super::thread::{Crash, Thread};
 use crate::bindings::host::Host;
 use crate::c2::{Request, Scope, Threads};
 use crate::commands::save_snapshot;
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::model::{CompilerThread, Evidence, Failure, Origin, ThreadChoice, ThreadId};
+use crate::model::{Evidence, Origin, ThreadChoice, ThreadId};
 use crate::session::Session;
 
 #[derive(FromPyObject)]
@@ -168,122 +169,5 @@ impl Target {
 
     fn __repr__(&self) -> String {
         repr("Target", format_args!("{} of {}", self.origin(), self.evidence.jvm))
-    }
-}
-
-#[pyclass(frozen, eq, hash, module = "c2scope")]
-pub struct Thread {
-    pub evidence: Arc<Evidence>,
-    pub position: usize,
-    pub moment: Option<Moment>,
-}
-
-identified_by_key!(Thread);
-
-impl Thread {
-    fn key(&self) -> (usize, usize) {
-        (Arc::as_ptr(&self.evidence).addr(), self.position)
-    }
-
-    fn data(&self) -> &CompilerThread {
-        &self.evidence.threads[self.position]
-    }
-}
-
-#[pymethods]
-impl Thread {
-    #[getter]
-    fn id(&self) -> Option<ThreadId> {
-        self.data().id
-    }
-
-    #[getter]
-    fn compiler(&self) -> String {
-        self.data().compiler.to_string()
-    }
-
-    #[getter]
-    fn crashed(&self) -> bool {
-        self.data().crashed
-    }
-
-    #[getter]
-    fn idle(&self) -> Option<bool> {
-        self.data().task.as_ref().ok().map(|task| task.is_none() && self.moment.is_none())
-    }
-
-    #[getter]
-    fn compile_id(&self) -> Option<u32> {
-        self.data().compile_id()
-    }
-
-    #[getter]
-    pub fn method(&self) -> Option<Method> {
-        self.data().task()?.method.clone().ok().map(Method)
-    }
-
-    #[getter]
-    fn osr_bci(&self) -> Option<i32> {
-        self.data().task()?.osr_bci.clone().ok()?
-    }
-
-    #[getter]
-    fn frames(&self) -> Vec<Frame> {
-        Frame::list(&self.data().frames, self.moment.as_ref())
-    }
-
-    #[getter]
-    fn compilation(&self) -> Option<Compilation> {
-        self.moment.clone().map(Compilation)
-    }
-
-    fn __repr__(&self) -> String {
-        repr("Thread", format_args!("{} {}", self.data().compiler, self.data().label()))
-    }
-}
-
-#[pyclass(frozen, get_all, module = "c2scope")]
-pub struct Crash {
-    kind: &'static str,
-    message: Option<String>,
-    detail: Option<String>,
-    file: Option<String>,
-    line: Option<u32>,
-    fault_address: Option<u64>,
-    thread_id: Option<ThreadId>,
-    frames: Vec<Frame>,
-    compilation: Option<Compilation>,
-}
-
-impl Crash {
-    fn new(crash: &crate::model::Crash, moment: Option<&Moment>) -> Self {
-        let unknown = Crash {
-            kind: "unknown",
-            message: None,
-            detail: None,
-            file: None,
-            line: None,
-            fault_address: None,
-            thread_id: crash.thread,
-            frames: Frame::list(&crash.frames, moment),
-            compilation: moment.cloned().map(Compilation),
-        };
-        match crash.failure.clone() {
-            Failure::Check { message, detail, file, line } => {
-                Crash { kind: "check", message: Some(message), detail, file, line, ..unknown }
-            }
-            Failure::Signal { name, fault_address } => {
-                Crash { kind: "signal", message: Some(name), fault_address, ..unknown }
-            }
-            Failure::OutOfMemory { detail } => Crash { kind: "out_of_memory", detail, ..unknown },
-            Failure::Unknown => unknown,
-        }
-    }
-}
-
-#[pymethods]
-impl Crash {
-    fn __repr__(&self) -> String {
-        repr("Crash", self.message.as_deref().unwrap_or(self.kind))
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::members;
 use super::unit::{Located, Position, Slice, Unit};
 use crate::debuginfo::definition::ClassDefinition;
+use crate::progress::Progress;
 
 /// Parts of HotSpot that define nothing that C2's state refers to.
 const UNRELATED: [&str; 9] =
@@ -84,8 +85,10 @@ impl Scanner {
     /// Units that may refer to one another. None is left out, since any may hold the only copy of a type.
     pub fn scan_together(&mut self, units: &[Unit]) -> gimli::Result<()> {
         let (mut scopes, mut found) = (Scopes::default(), Vec::new());
+        let mut progress = Progress::new("Reading libjvm's DWARF", units.len() as u64);
         for unit in units {
             found.append(&mut self.walk(unit, &mut scopes)?);
+            progress.advance(1);
         }
         found.into_iter().try_for_each(|found| self.define(units, &scopes, found))
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Args, ValueHint, value_parser};
 
 use super::context::{Context, Invocation};
-use super::{COMMANDS, Command, Place};
+use crate::commands::{COMMANDS, Command, Place};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::ThreadId;
@@ -68,7 +68,7 @@ impl Common {
 }
 
 impl Definition {
-    pub const fn of<C: Command>() -> Self {
+    pub(in crate::commands) const fn of<C: Command>() -> Self {
         Definition {
             name: C::NAME,
             example: C::EXAMPLE,
@@ -92,7 +92,9 @@ impl Definition {
 
     fn finish(&self, command: clap::Command, example_start: String) -> clap::Command {
         let example = format!("Example:\n  {example_start} {}", self.example);
-        (self.arguments)(Common::augment_args(command)).after_help(example.trim_end().to_owned())
+        let command = (self.arguments)(Common::augment_args(command));
+        let own = command.get_after_help().map(|own| format!("{own}\n")).unwrap_or_default();
+        command.after_help(own + example.trim_end())
     }
 
     /// With `--pid` the first positional argument is the command's own, so the grammar must know beforehand.

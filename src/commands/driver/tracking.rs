@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Command, Context};
+use super::Context;
+use crate::commands::Command;
 use crate::error::{Error, Result};
 use crate::live::Look;
 use crate::live::tracking::{Board, Listed, Tracker};

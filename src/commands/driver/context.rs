@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
+use super::Status;
 use super::grammar::Common;
-use super::{Command, Status};
 use crate::c2::Scope;
+use crate::commands::Command;
 use crate::error::{Error, Result};
 use crate::live;
 use crate::render::{Page, context, json};
@@ -109,8 +110,7 @@ impl<C: Command> Context<'_, '_, C> {
         json: impl FnOnce() -> C::Json,
     ) -> Result<()> {
         let output = if self.invocation.common.json {
-            let about = focus.map(|focus| json::AboutView::new(&focus.evidence, focus.thread()));
-            json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, about, result: json() })
+            json_line::<C>(focus, json())
         } else {
             let mut page = self.page();
             text(&mut page);
@@ -150,4 +150,9 @@ fn capped(mut page: Page) -> String {
         page.context(format_args!("{rest} more lines are left out; add --no-limit to see them"));
     }
     page.take()
+}
+
+pub fn json_line<C: Command>(focus: Option<&Focus>, result: C::Json) -> String {
+    let about = focus.map(|focus| json::AboutView::new(&focus.evidence, focus.thread()));
+    json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, about, result })
 }
