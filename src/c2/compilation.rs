@@ -1,6 +1,7 @@
 //! One `Compile`, as deep as a command needs it.
 
 use super::blocks::read_schedule;
+use super::details::Describer;
 use super::graph::GraphReader;
 use super::gvn::{Gvn, drop_if_outdated};
 use super::inline::read_inlining;
@@ -72,11 +73,12 @@ pub fn deepen(
     roster.graph.worklist = worklist.map(|list| list.into_iter().filter_map(|at| roster.mention(at).node()).collect());
     // Without its tables the tree still stands, and no node has a stored placement.
     let placements = loops.and_then(|loops| PlacementReader::new(loops, compilation.loops.as_ref().ok()).ok());
-    let mut reader = GraphReader::new(roster, gvn.ok().map(|gvn| gvn.holder), placements);
-    reader.read_all();
-    compilation.schedule = if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) };
-    reader.read_mentioned();
-    compilation.graph = reader.roster.graph;
+    (compilation.schedule, compilation.graph) = std::thread::scope(|threads| {
+        let describer = Describer::new(threads, compile, gvn.ok().map(|gvn| gvn.holder));
+        let mut reader = GraphReader::new(roster, describer, placements);
+        reader.read_all();
+        (if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) }, reader.finish())
+    });
     drop_if_outdated(&mut compilation.graph);
     if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {
         keep_only_live(&mut compilation.graph);

@@ -1,64 +1,110 @@
-//! A node's inputs and outputs, read without a look-up by name, since a walk does this for every node.
+//! A node's inputs and outputs, found with one read and no look-up by name, since a walk does this for every node.
 
-use crate::debuginfo::Field;
+use crate::debuginfo::Scalar;
 use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Fact};
 
 /// No node has more edges; a larger count comes from damaged memory.
 const MAX_EDGES: u64 = 1 << 20;
+/// `Node`'s own fields end well before this.
+const MAX_OFFSET: u64 = 4096;
 
 /// Where the fields of `Node` lie.
 pub struct EdgeFields {
-    inputs: &'static Field,
-    required: &'static Field,
-    input_slots: &'static Field,
-    outputs: &'static Field,
-    output_count: &'static Field,
+    inputs: Word,
+    required: Word,
+    input_slots: Word,
+    outputs: Word,
+    output_count: Word,
     /// Only a cross-check, and not known without DWARF.
-    output_slots: Option<&'static Field>,
+    output_slots: Option<Word>,
+    /// All of them lie within this many bytes.
+    span: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Word {
+    offset: usize,
+    scalar: Scalar,
+}
+
+/// A node's inputs or its outputs, not yet read.
+#[derive(Clone, Copy)]
+pub struct EdgeArray {
+    start: u64,
+    pub required: usize,
+    slots: usize,
 }
 
 impl EdgeFields {
     pub fn new(vm: &Vm) -> Fact<Self> {
-        let layout = vm.layout("Node")?;
-        let field = |name: &'static str| layout.field(name).ok_or(Absence::not_in_build(name));
+        let (layout, mut span) = (vm.layout("Node")?, 0);
+        let mut word = |name: &'static str| {
+            let field = layout.field(name).filter(|field| field.definition.offset < MAX_OFFSET);
+            let word =
+                field.and_then(|field| Some(Word { offset: field.definition.offset as usize, scalar: field.scalar? }));
+            word.inspect(|word| span = span.max(word.offset + 8)).ok_or(Absence::not_in_build(name))
+        };
         Ok(EdgeFields {
-            inputs: field("_in")?,
-            required: field("_cnt")?,
-            input_slots: field("_max")?,
-            outputs: field("_out")?,
-            output_count: field("_outcnt")?,
-            output_slots: field("_outmax").ok(),
+            inputs: word("_in")?,
+            required: word("_cnt")?,
+            input_slots: word("_max")?,
+            outputs: word("_out")?,
+            output_count: word("_outcnt")?,
+            output_slots: word("_outmax").ok(),
+            span,
         })
     }
 
-    /// Leaves the required inputs and then the precedence edges in `inputs`, and returns how many are required.
-    pub fn inputs(&self, node: Object, inputs: &mut Vec<u64>) -> Fact<u32> {
-        let (required, slots) = (count(node, self.required)?, count(node, self.input_slots)?);
+    /// The inputs and the outputs.
+    pub fn arrays(&self, node: Object) -> Fact<[Fact<EdgeArray>; 2]> {
+        node.vm.memory.view(node.address, self.span, |bytes| [self.inputs(bytes), self.outputs(bytes)])
+    }
+
+    fn inputs(&self, node: &[u8]) -> Fact<EdgeArray> {
+        let (required, slots) = (count("_cnt", self.required.of(node))?, count("_max", self.input_slots.of(node))?);
         if required > slots {
             return Err(Absence::invalid(format!("_cnt is {required}, but _max is {slots}")));
         }
-        node.vm.memory.words_into(node.scalar(self.inputs)? as u64, slots, inputs)?;
-        // The precedence edges end at the first null.
-        inputs.truncate(required + inputs[required..].iter().take_while(|&&input| input != 0).count());
-        Ok(required as u32)
+        Ok(EdgeArray { start: self.inputs.of(node), required, slots })
     }
 
-    pub fn outputs(&self, node: Object, outputs: &mut Vec<u64>) -> Fact<()> {
-        let used = count(node, self.output_count)?;
-        if let Some(slots) = self.output_slots.map(|field| count(node, field)).transpose()?
+    fn outputs(&self, node: &[u8]) -> Fact<EdgeArray> {
+        let used = count("_outcnt", self.output_count.of(node))?;
+        if let Some(slots) = self.output_slots.map(|word| count("_outmax", word.of(node))).transpose()?
             && used > slots
         {
             return Err(Absence::invalid(format!("_outcnt is {used}, but _outmax is {slots}")));
         }
-        node.vm.memory.words_into(node.scalar(self.outputs)? as u64, used, outputs)
+        Ok(EdgeArray { start: self.outputs.of(node), required: used, slots: used })
     }
 }
 
-/// A field that counts edges.
-pub fn count(node: Object, field: &Field) -> Fact<usize> {
-    match node.scalar(field)? as u64 {
-        count @ ..=MAX_EDGES => Ok(count as usize),
-        count => Err(Absence::invalid(format!("{} is {count}", field.definition.name))),
+impl Word {
+    fn of(self, node: &[u8]) -> u64 {
+        self.scalar.value(u64::from_le_bytes(*node[self.offset..].first_chunk().expect("the span covers it"))) as u64
+    }
+}
+
+impl EdgeArray {
+    /// Leaves the required edges in `list`, and then the precedence edges, which end at the first null.
+    pub fn read_into(self, vm: &Vm, list: &mut Vec<u64>) -> Fact<()> {
+        vm.memory.words_into(self.start, self.slots, list)?;
+        list.truncate(self.required + list[self.required..].iter().take_while(|&&address| address != 0).count());
+        Ok(())
+    }
+
+    pub fn read(self, vm: &Vm) -> Fact<Vec<u64>> {
+        let mut list = Vec::new();
+        self.read_into(vm, &mut list).map(|()| list)
+    }
+}
+
+/// The value of a field that counts edges.
+#[inline]
+pub fn count(field: &str, value: u64) -> Fact<usize> {
+    match value {
+        ..=MAX_EDGES => Ok(value as usize),
+        _ => Err(Absence::invalid(format!("{field} is {value}"))),
     }
 }

@@ -1,19 +1,19 @@
-//! Walks a compilation's graph. All about a node is read in one visit, since a second would cost its cache misses again.
+//! Walks a compilation's graph, and reads each node once.
 
-use super::details::Details;
-use super::edges::EdgeFields;
+use super::details::{Describer, Job, line_style};
+use super::edges::{EdgeArray, EdgeFields};
 use super::loops::PlacementReader;
+use super::presence::Reach;
 use super::roster::Roster;
-use crate::hotspot::Object;
-use crate::model::{Absence, Edge, Fact, NodeId, Presence};
+
+use crate::model::{Absence, Edge, Fact, Graph, NodeId};
 
 pub struct GraphReader<'v> {
     pub roster: Roster<'v>,
     fields: Fact<EdgeFields>,
-    details: Details<'v>,
+    describer: Describer<'v>,
     placements: Option<PlacementReader<'v>>,
-    /// By node. One that has only been mentioned may lie past the end.
-    is_read: Vec<bool>,
+    reach: Reach,
     /// All nodes before this position have been read.
     read: usize,
     /// The addresses of one list of edges at a time.
@@ -21,10 +21,16 @@ pub struct GraphReader<'v> {
 }
 
 impl<'v> GraphReader<'v> {
-    /// `gvn` holds the table of types in use.
-    pub fn new(roster: Roster<'v>, gvn: Option<Object<'v>>, placements: Option<PlacementReader<'v>>) -> Self {
-        let (fields, details) = (EdgeFields::new(roster.compile.vm), Details::new(roster.compile, gvn));
-        GraphReader { roster, fields, details, placements, is_read: Vec::new(), read: 0, addresses: Vec::new() }
+    pub fn new(mut roster: Roster<'v>, describer: Describer<'v>, placements: Option<PlacementReader<'v>>) -> Self {
+        roster.graph.style = line_style(roster.compile);
+        let fields = EdgeFields::new(roster.compile.vm);
+        GraphReader { roster, fields, describer, placements, reach: Reach::default(), read: 0, addresses: Vec::new() }
+    }
+
+    pub fn finish(mut self) -> Graph {
+        self.read_mentioned();
+        self.describer.finish(&mut self.roster.graph);
+        self.roster.graph
     }
 
     /// Reads Root and top, every node that has been mentioned, and all that these lead to.
@@ -37,8 +43,8 @@ impl<'v> GraphReader<'v> {
         }
         self.roster.graph.root = self.roster.mention_field("_root");
         self.roster.graph.top = self.roster.mention_field("_top").ok();
-        self.read_live();
         self.read_mentioned();
+        self.reach.mark_live(&mut self.roster.graph);
         // A bailout clears `_root`, and leaves the nodes as they were.
         let graph = &mut self.roster.graph;
         if matches!(graph.root, Err(Absence::Null(_)))
@@ -51,56 +57,33 @@ impl<'v> GraphReader<'v> {
 
     /// Reads the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
     pub fn read_mentioned(&mut self) {
-        // Depth first, because a node's neighbours mostly lie beside it, in the target and so in the model too.
-        let mut pending: Vec<usize> = (self.read..self.roster.graph.nodes.len()).collect();
-        while let Some(position) = pending.pop() {
-            let known = self.roster.graph.nodes.len();
-            self.read_once(NodeId::at(position));
-            pending.extend(known..self.roster.graph.nodes.len());
+        // In the model's own order, so that every pass over it runs straight through memory.
+        while self.read < self.roster.graph.nodes.len() {
+            self.read_node(NodeId::at(self.read));
+            self.read += 1;
         }
-        self.read = self.roster.graph.nodes.len();
-    }
-
-    /// Reads what Root and top lead to through inputs.
-    fn read_live(&mut self) {
-        let mut pending: Vec<NodeId> = self.roster.graph.root.iter().copied().chain(self.roster.graph.top).collect();
-        while let Some(id) = pending.pop() {
-            if !self.read_once(id) {
-                continue;
-            }
-            let node = &mut self.roster.graph.nodes[id.position()];
-            if node.presence == Presence::Detached {
-                node.presence = Presence::Live;
-                pending.extend(node.inputs.iter().filter_map(|edge| edge.node()));
-            }
-        }
-    }
-
-    /// Whether this was the first time.
-    fn read_once(&mut self, id: NodeId) -> bool {
-        self.is_read.resize(self.roster.graph.nodes.len(), false);
-        let is_new = !std::mem::replace(&mut self.is_read[id.position()], true);
-        if is_new {
-            self.read_node(id);
-        }
-        is_new
     }
 
     fn read_node(&mut self, id: NodeId) {
-        let object = self.roster.object(id);
-        let inputs = self.read_edges(|fields, addresses| fields.inputs(*object, addresses));
-        let outputs = self.read_edges(|fields, addresses| fields.outputs(*object, addresses));
+        let (object, class) = self.roster.object(id);
+        let arrays = self.fields.as_ref().map_err(Clone::clone).and_then(|fields| fields.arrays(*object));
+        let [inputs, outputs] =
+            arrays.unwrap_or_else(|why| [Err(why.clone()), Err(why)]).map(|array| self.read_edges(array?));
+        let is_cfg = self.roster.is_cfg(class).unwrap_or_else(|| object.is_cfg() == Ok(true));
         let node = &mut self.roster.graph.nodes[id.position()];
         node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
-        (node.inputs, node.req) = inputs.unwrap_or_default();
-        (node.outputs, ()) = outputs.unwrap_or_default();
-        node.presence = self.roster.census.presence(object.address, node.idx);
-        self.details.fill(&mut self.roster.graph, id, object);
+        ((node.inputs, node.req), (node.outputs, _)) = (inputs.unwrap_or_default(), outputs.unwrap_or_default());
+        (node.presence, node.is_cfg) = (self.roster.census.presence(object.address, node.idx), is_cfg);
+        self.reach.add(node);
+        let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
+        let job = Job { id, node: object.handle(), class, idx: node.idx, old: node.old, is_removed };
+        self.describer.describe(job, &mut self.roster.graph);
         self.placements.iter().for_each(|placements| placements.fill(&mut self.roster, id));
     }
 
-    fn read_edges<T>(&mut self, read: impl FnOnce(&EdgeFields, &mut Vec<u64>) -> Fact<T>) -> Fact<(Vec<Edge>, T)> {
-        let also = read(self.fields.as_ref().map_err(Clone::clone)?, &mut self.addresses)?;
-        Ok((self.addresses.iter().map(|&address| self.roster.mention(address)).collect(), also))
+    /// With the number of those that are required.
+    fn read_edges(&mut self, array: EdgeArray) -> Fact<(Vec<Edge>, u32)> {
+        array.read_into(self.roster.compile.vm, &mut self.addresses)?;
+        Ok((self.addresses.iter().map(|&address| self.roster.mention(address)).collect(), array.required as u32))
     }
 }

@@ -96,7 +96,7 @@ impl<'v> NodeObject<'v> {
     }
 
     fn count(self, field: &'static str) -> Fact<u64> {
-        edges::count(self.0, self.own_field(field)?).map(|count| count as u64)
+        edges::count(field, self.own(field)?).map(|count| count as u64)
     }
 
     /// `in(position)`; `None` if that is null or there is no such input.
@@ -114,13 +114,13 @@ impl<'v> NodeObject<'v> {
 
     /// The required inputs, then the precedence edges.
     pub fn input_addresses(self) -> Fact<Vec<u64>> {
-        let mut inputs = Vec::new();
-        EdgeFields::new(self.vm)?.inputs(self.0, &mut inputs).map(|_| inputs)
+        let [inputs, _] = EdgeFields::new(self.vm)?.arrays(self.0)?;
+        inputs?.read(self.vm)
     }
 
     pub fn output_addresses(self) -> Fact<Vec<u64>> {
-        let mut outputs = Vec::new();
-        EdgeFields::new(self.vm)?.outputs(self.0, &mut outputs).map(|()| outputs)
+        let [_, outputs] = EdgeFields::new(self.vm)?.arrays(self.0)?;
+        outputs?.read(self.vm)
     }
 
     pub fn outputs(self) -> Fact<Vec<Self>> {

@@ -1,8 +1,10 @@
 //! Tells this compilation's nodes from dead ones, from those that matching has left behind, and from strangers.
 
+use std::ops::Range;
+
 use super::DeadList;
 use crate::hotspot::{Arena, Object};
-use crate::model::{Absence, Fact, Presence};
+use crate::model::{Absence, Fact, Graph, Node, NodeId, Presence};
 
 /// What a build doesn't describe is taken to hold no surprise.
 pub struct Census {
@@ -41,6 +43,36 @@ impl Census {
             _ if is_listed_dead => Presence::Dead,
             _ => Presence::Detached,
         }
+    }
+}
+
+/// The inputs through which Root may lead to a node, in a table so small that a search stays in the cache.
+#[derive(Default)]
+pub struct Reach {
+    inputs: Vec<NodeId>,
+    /// By node, its part of `inputs`; `None` for one that is dead or foreign.
+    parts: Vec<Option<Range<u32>>>,
+}
+
+impl Reach {
+    /// Takes the nodes in their order.
+    pub fn add(&mut self, node: &Node) {
+        let start = self.inputs.len() as u32;
+        self.inputs.extend(node.inputs.iter().filter_map(|edge| edge.node()));
+        self.parts.push((node.presence == Presence::Detached).then_some(start..self.inputs.len() as u32));
+    }
+
+    pub fn mark_live(&mut self, graph: &mut Graph) {
+        let mut is_live = vec![false; self.parts.len()];
+        let mut pending: Vec<NodeId> = graph.root.iter().copied().chain(graph.top).collect();
+        while let Some(id) = pending.pop() {
+            if let Some(Range { start, end }) = self.parts[id.position()].take() {
+                is_live[id.position()] = true;
+                pending.extend(&self.inputs[start as usize..end as usize]);
+            }
+        }
+        let live = graph.nodes.iter_mut().zip(is_live).filter(|&(_, is_live)| is_live);
+        live.for_each(|(node, _)| node.presence = Presence::Live);
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Roster<'v> {
     /// By vtable and, for a spill copy, its reason.
     classes: FxHashMap<(u64, Option<&'static str>), ClassId>,
     /// Beside `graph.classes`.
-    layouts: Vec<&'static Layout>,
+    traits: Vec<Traits>,
 }
 
 /// What all nodes with one vtable share.
@@ -38,10 +38,16 @@ struct Kind {
     class: Option<ClassId>,
 }
 
+struct Traits {
+    layout: &'static Layout,
+    /// `None` for projections.
+    is_cfg: Option<bool>,
+}
+
 impl<'v> Roster<'v> {
     pub fn new(compile: Object<'v>, has_matched: bool) -> Self {
-        let (graph, ids, by_vtable, classes, layouts) = Default::default();
-        Roster { compile, census: Census::new(compile, has_matched), graph, ids, by_vtable, classes, layouts }
+        let (graph, ids, by_vtable, classes, traits) = Default::default();
+        Roster { compile, census: Census::new(compile, has_matched), graph, ids, by_vtable, classes, traits }
     }
 
     pub fn reserve(&mut self, nodes: usize) {
@@ -70,10 +76,15 @@ impl<'v> Roster<'v> {
         }
     }
 
-    pub fn object(&self, id: NodeId) -> NodeObject<'v> {
+    pub fn object(&self, id: NodeId) -> (NodeObject<'v>, ClassId) {
         let node = &self.graph.nodes[id.position()];
         let (address, class) = node.address.zip(node.class).expect("the roster gives every node both");
-        NodeObject(Object { vm: self.compile.vm, layout: self.layouts[class.position()], address })
+        (NodeObject(Object { vm: self.compile.vm, layout: self.traits[class.position()].layout, address }), class)
+    }
+
+    /// `None` where it differs from node to node.
+    pub fn is_cfg(&self, class: ClassId) -> Option<bool> {
+        self.traits[class.position()].is_cfg
     }
 
     fn add(&mut self, address: u64) -> Fact<NodeId> {
@@ -110,8 +121,9 @@ impl<'v> Roster<'v> {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(place) => {
                 self.graph.classes.push(object.class()?);
-                self.layouts.push(object.layout);
-                *place.insert(ClassId::at(self.layouts.len() - 1))
+                let is_cfg = (!object.is("ProjNode")).then(|| object.is_cfg() == Ok(true));
+                self.traits.push(Traits { layout: object.layout, is_cfg });
+                *place.insert(ClassId::at(self.traits.len() - 1))
             }
         })
     }

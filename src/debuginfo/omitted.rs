@@ -1,10 +1,10 @@
 //! The read-only pages that a core leaves out, from files that are proven to be the ones that were mapped.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
+use parking_lot::Mutex;
 
 use super::Build;
 use super::identity::Loaded;
@@ -27,15 +27,15 @@ pub struct OmittedPages {
     base: u64,
     modules: Vec<Module>,
     /// By the target's path, all that were asked for; `None` where no file matched.
-    libraries: RefCell<BTreeMap<PathBuf, Option<ObjectFile>>>,
-    archives: RefCell<BTreeMap<PathBuf, Option<Mmap>>>,
+    libraries: Mutex<BTreeMap<PathBuf, Option<ObjectFile>>>,
+    archives: Mutex<BTreeMap<PathBuf, Option<Mmap>>>,
 }
 
 impl OmittedPages {
     /// `base` is where libjvm is loaded.
     pub fn new(build: &'static Build, base: u64, modules: &[Module]) -> Self {
         let modules = modules.to_vec();
-        OmittedPages { build, base, modules, libraries: RefCell::default(), archives: RefCell::default() }
+        OmittedPages { build, base, modules, libraries: Mutex::default(), archives: Mutex::default() }
     }
 
     fn search(&self) -> &Search {
@@ -51,7 +51,7 @@ impl OmittedPages {
             let open = |path: &PathBuf| package::open_matching(path, |file| loaded.check(file)).ok();
             self.search().places(&module.path).iter().find_map(open)
         };
-        let mut libraries = self.libraries.borrow_mut();
+        let mut libraries = self.libraries.lock();
         let file = libraries.entry(module.path.clone()).or_insert_with(find).as_ref()?;
         let offset = address - module.range.start;
         file.read_only_segments().into_iter().find_map(|(start, bytes)| copy(bytes, offset.checked_sub(start)?, buffer))
@@ -66,7 +66,7 @@ impl OmittedPages {
             let mut files = self.search().places(&mapping.path).into_iter().chain(beside).filter_map(open);
             files.find(|file| headers.iter().any(|header| is_header_of(header, file)))
         };
-        let mut archives = self.archives.borrow_mut();
+        let mut archives = self.archives.lock();
         let file = archives.entry(mapping.path.clone()).or_insert_with(find).as_ref()?;
         copy(file, mapping.file_offset.checked_add(address - mapping.range.start)?, buffer)
     }
@@ -114,7 +114,7 @@ impl Supplier for OmittedPages {
     }
 
     fn caveats(&self) -> Vec<String> {
-        let (libraries, archives) = (self.libraries.borrow(), self.archives.borrow());
+        let (libraries, archives) = (self.libraries.lock(), self.archives.lock());
         let libraries = libraries.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
         let archives = archives.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
         let caveat = |path: &PathBuf| {

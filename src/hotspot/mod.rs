@@ -26,7 +26,7 @@ pub use heap_layout::HeapLayout;
 pub use libraries::Libraries;
 pub use line_numbers::LineNumbers;
 pub use methods::{read_method, read_symbol};
-pub use object::Object;
+pub use object::{Handle, Object};
 pub use pause::Pause;
 pub use stack::{Stack, StackFrame};
 pub use threads::{VmThread, compiler_threads};

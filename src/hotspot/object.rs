@@ -14,7 +14,24 @@ pub struct Object<'v> {
     pub address: u64,
 }
 
+/// An object without its `Vm`, which can't pass from one thread to another.
+#[derive(Clone, Copy)]
+pub struct Handle {
+    layout: &'static Layout,
+    address: u64,
+}
+
+impl Handle {
+    pub fn in_vm<'v>(self, vm: &'v Vm) -> Object<'v> {
+        Object { vm, layout: self.layout, address: self.address }
+    }
+}
+
 impl<'v> Object<'v> {
+    pub fn handle(self) -> Handle {
+        Handle { layout: self.layout, address: self.address }
+    }
+
     /// Whether its class is `class` or derives from it.
     pub fn is(self, class: &str) -> bool {
         self.layout.is(class)

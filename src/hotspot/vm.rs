@@ -51,6 +51,14 @@ impl<'t> Vm<'t> {
         Ok(vm)
     }
 
+    /// The same VM for another thread, if the target allows that.
+    pub fn twin(&self) -> Option<Self> {
+        let (modules, caveats) = (self.modules.clone(), self.caveats.clone());
+        let (vtables, classes, exported) = Default::default();
+        let twin = || Vm { memory: self.memory.twin(), modules, caveats, vtables, classes, exported, ..*self };
+        self.memory.target().can_be_shared().then(twin)
+    }
+
     pub(super) fn use_build(&mut self, build: &'static Build) {
         self.build = build;
         self.classes.take();

@@ -35,6 +35,12 @@ impl Page {
         self.push(line, Style::new());
     }
 
+    /// A line that `write` appends to the text.
+    pub fn line_by(&mut self, write: impl FnOnce(&mut String)) {
+        self.append(write);
+        self.text.push('\n');
+    }
+
     pub fn tinted(&mut self, line: impl Display, colour: AnsiColor) {
         self.push(line, colour.on_default());
     }
@@ -73,15 +79,19 @@ impl Page {
         if styled {
             let _ = write!(self.text, "{style}");
         }
-        let start = self.text.len();
-        let _ = write!(self.text, "{line}");
-        if let Cow::Owned(escaped) = printable(&self.text[start..]) {
-            self.text.replace_range(start.., &escaped);
-        }
+        self.append(|text| _ = write!(text, "{line}"));
         if styled {
             let _ = write!(self.text, "{style:#}");
         }
         self.text.push('\n');
+    }
+
+    fn append(&mut self, write: impl FnOnce(&mut String)) {
+        let start = self.text.len();
+        write(&mut self.text);
+        if let Cow::Owned(escaped) = printable(&self.text[start..]) {
+            self.text.replace_range(start.., &escaped);
+        }
     }
 
     pub fn take(&mut self) -> String {
@@ -96,7 +106,8 @@ fn acts_on_terminal(c: char) -> bool {
 
 /// `text` with whatever would act on a terminal written as Java would escape it.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_plain_ascii = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    let is_plain_ascii =
+        text.bytes().fold(true, |plain, byte| plain & ((b' '..=b'~').contains(&byte) | (byte == b'\t')));
     if is_plain_ascii || !text.chars().any(acts_on_terminal) {
         return Cow::Borrowed(text);
     }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
@@ -19,7 +20,7 @@ const REMOTE_PAGE: u64 = 1024;
 const MAX_READ: usize = 256 << 20;
 
 /// Has bytes that a core lacks.
-pub trait Supplier {
+pub trait Supplier: Send + Sync {
     /// Fills all of `buffer`, or says that it can't.
     fn supply(&self, target: &dyn Target, address: u64, buffer: &mut [u8]) -> bool;
 
@@ -35,7 +36,7 @@ pub struct Memory<'t> {
     misses: Cell<u32>,
     /// Read-only parts of verified files, by their address in the target.
     constant: Vec<(u64, &'static [u8])>,
-    supplier: Option<Box<dyn Supplier>>,
+    supplier: Option<Arc<dyn Supplier>>,
 }
 
 #[derive(Default)]
@@ -53,6 +54,11 @@ impl<'t> Memory<'t> {
         Memory { target, page, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new(), supplier: None }
     }
 
+    /// The same memory with a cache of its own, for another thread.
+    pub fn twin(&self) -> Self {
+        Memory { constant: self.constant.clone(), supplier: self.supplier.clone(), ..Memory::new(self.target) }
+    }
+
     pub fn target(&self) -> &'t dyn Target {
         self.target
     }
@@ -63,7 +69,7 @@ impl<'t> Memory<'t> {
     }
 
     pub fn set_supplier(&mut self, supplier: impl Supplier + 'static) {
-        self.supplier = Some(Box::new(supplier));
+        self.supplier = Some(Arc::new(supplier));
     }
 
     /// What limits the answers from all that has been read so far.
@@ -184,6 +190,12 @@ impl<'t> Memory<'t> {
             list.extend(words(&self.bytes(address, length)?));
         }
         Ok(())
+    }
+
+    /// Hands `length` bytes to `decode`, mostly without a copy.
+    #[inline]
+    pub fn view<T>(&self, address: u64, length: usize, decode: impl Fn(&[u8]) -> T) -> Fact<T> {
+        self.in_loaded_page(address, length, &decode).map_or_else(|| Ok(decode(&self.bytes(address, length)?)), Ok)
     }
 
     /// For a few bytes far from all others, where reading and keeping their page would be a waste.

@@ -54,6 +54,11 @@ pub trait Target: Send + Sync {
     /// Fills all of `buffer`, or fails.
     fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()>;
 
+    /// Whether several threads may read it at once, and all see the same.
+    fn can_be_shared(&self) -> bool {
+        false
+    }
+
     /// The same bytes without a copy, if the target can show them so.
     fn lend(&self, _address: u64, _length: usize) -> Option<Bytes> {
         None

@@ -1,5 +1,6 @@
 //! Everything about a node beyond its class and edges: its types, its text, and where it comes from.
 
+mod describer;
 mod jvm_states;
 mod methods;
 mod node_types;
@@ -10,6 +11,7 @@ mod slices;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+pub use describer::{Describer, Job};
 pub use node_types::ADDRESS;
 use rustc_hash::FxHashMap;
 
@@ -24,14 +26,23 @@ use super::types::{Pointee, Ty, TypeReader, TypeTable};
 use crate::debuginfo::Field;
 use crate::hotspot::{Object, Slot, Vm, feature_release};
 use crate::model::{
-    ArgumentKind, Arguments, ClassId, Edge, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, TypeKind,
-    UNREADABLE,
+    ArgumentKind, Arguments, ClassId, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, Type, TypeId,
+    TypeKind, UNREADABLE,
 };
 use crate::target::Os;
 
 /// The text of the `Type` at `address`.
 pub fn type_text(vm: &Vm, address: u64) -> Fact<Text> {
     TypeReader::new(vm, None).at(address).map(|ty| ty.text())
+}
+
+pub fn line_style(compile: Object) -> LineStyle {
+    let digits = compile.uint("_unique").ok().and_then(u64::checked_ilog10).unwrap_or(0) as u8 + 1;
+    match feature_release(compile.vm) {
+        ..=15 => LineStyle::Tabbed,
+        16..=18 => LineStyle::Spaced,
+        _ => LineStyle::Aligned { width: digits + 1 },
+    }
 }
 
 /// What the writers of a node's text may ask about its compilation. Each answer is worked out once.
@@ -72,24 +83,54 @@ impl<'v> Context<'v> {
 struct ClassPlan {
     writer: Option<Writer>,
     arguments: Option<Arguments>,
-    /// `None` for a projection, where it depends on the node.
-    is_cfg: Option<bool>,
+
     igv_idx: Option<&'static Field>,
     projection: Option<&'static Field>,
     is_spill_copy: bool,
     has_state: bool,
 }
 
-/// Fills in the nodes of one graph.
-pub struct Details<'v> {
+/// The fields of a `Node` that depend on its class.
+struct Description {
+    id: NodeId,
+    spec: Text,
+    ty: Fact<TypeId>,
+    gvn_type: Option<TypeId>,
+    arguments: Option<Arguments>,
+    igv_idx: Option<u64>,
+    projection: Option<u32>,
+    orig: Option<String>,
+    jvms: Option<JvmStateId>,
+    notes: Option<JvmStateId>,
+}
+
+impl Description {
+    fn fill(self, graph: &mut Graph) {
+        let node = &mut graph.nodes[self.id.position()];
+        (node.spec, node.ty, node.gvn_type) = (self.spec, self.ty, self.gvn_type);
+        (node.arguments, node.igv_idx, node.projection) = (self.arguments, self.igv_idx, self.projection);
+        (node.orig, node.jvms, node.notes) = (self.orig, self.jvms, self.notes);
+    }
+}
+
+/// What descriptions refer to.
+#[derive(Default)]
+struct Tables {
+    types: Vec<Type>,
+    jvm_states: Vec<JvmState>,
+}
+
+/// Describes the nodes of one graph.
+struct Details<'v> {
+    tables: Tables,
     context: Context<'v>,
     origins: Origins<'v>,
-    style: LineStyle,
+
     /// The entries of the running GVN's `Type_Array`, and their number.
     gvn_types: Option<(u64, u64)>,
     /// Only debug builds have the method.
     dump_spec: Option<Slot>,
-    plans: FxHashMap<Option<ClassId>, ClassPlan>,
+    plans: FxHashMap<ClassId, ClassPlan>,
     /// Each text is put together here, so that the model gets it in one allocation.
     draft: Text,
     type_table: TypeTable,
@@ -98,13 +139,13 @@ pub struct Details<'v> {
 }
 
 impl<'v> Details<'v> {
-    /// `gvn` is whatever has the current `_types`: a GVN phase, or the `Compile` itself since JDK 21.
-    pub fn new(compile: Object<'v>, gvn: Option<Object<'v>>) -> Self {
+    fn new(compile: Object<'v>, gvn: Option<Object<'v>>) -> Self {
         let (vm, release) = (compile.vm, feature_release(compile.vm));
-        let digits = compile.uint("_unique").ok().and_then(u64::checked_ilog10).unwrap_or(0) as u8 + 1;
+
         let table =
             |gvn: Object| -> Fact<_> { Ok((gvn.get("_types")?.uint("_types")?, gvn.get("_types")?.uint("_max")?)) };
         Details {
+            tables: Tables::default(),
             context: Context {
                 compile,
                 release,
@@ -115,11 +156,7 @@ impl<'v> Details<'v> {
                 stub_names: RefCell::default(),
             },
             origins: Origins::read(compile),
-            style: match release {
-                ..=15 => LineStyle::Tabbed,
-                16..=18 => LineStyle::Spaced,
-                _ => LineStyle::Aligned { width: digits + 1 },
-            },
+
             gvn_types: gvn.and_then(|gvn| table(gvn).ok()),
             dump_spec: Slot::find(vm, "ProjNode", "dump_spec").ok(),
             plans: FxHashMap::default(),
@@ -129,37 +166,35 @@ impl<'v> Details<'v> {
         }
     }
 
-    /// The node's own edges must have been read; its neighbours' need not.
-    pub fn fill(&mut self, graph: &mut Graph, id: NodeId, object: NodeObject<'v>) {
-        let Graph { nodes, types, jvm_states, style, .. } = graph;
-        let node = &mut nodes[id.position()];
-        *style = self.style;
-        let plan = self.plans.get(&node.class).copied().unwrap_or_else(|| self.plan(node.class, object));
-        node.is_cfg = plan.is_cfg.unwrap_or_else(|| object.is_cfg() == Ok(true));
-
-        let ty = self.context.types.bottom(object);
-        // HotSpot says no more about a removed node, whose fields may lead anywhere.
-        let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
-        node.spec = if is_removed { removed_text(object) } else { self.spec(object, node.idx, plan, &ty) };
-        node.ty = ty.map(|ty| self.type_table.enter(types, &ty));
-        node.gvn_type = self.gvn_type(node.idx).map(|ty| self.type_table.enter(types, &ty));
-        node.arguments = plan.arguments;
-        node.igv_idx = plan.igv_idx.and_then(|field| object.scalar(field).ok()).map(|idx| idx as u64);
-        node.projection = plan.projection.and_then(|field| object.scalar(field).ok()).map(|con| con as u32);
-        node.orig = (is_removed || !node.old).then(|| self.origins.originals(object)).flatten();
-
-        let mut enter_state = |holder: Object| {
-            let state = self.context.states.of(holder).ok()??;
-            Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
-                jvm_states.push(JvmState::clone(&state));
-                JvmStateId::at(jvm_states.len() - 1)
-            }))
-        };
-        node.jvms = plan.has_state.then(|| enter_state(*object)).flatten();
-        node.notes = self.origins.notes(node.idx).filter(|_| !is_removed && !node.old).and_then(enter_state);
+    fn describe(&mut self, Job { id, node, class, idx, old, is_removed }: Job) -> Description {
+        let object = NodeObject(node.in_vm(self.context.compile.vm));
+        let plan = self.plans.get(&class).copied().unwrap_or_else(|| self.plan(class, object));
+        let (ty, gvn_type) = (self.context.types.bottom(object), self.gvn_type(idx));
+        let number = |field: Option<&Field>| object.scalar(field?).ok();
+        Description {
+            id,
+            // HotSpot says no more about a removed node, whose fields may lead anywhere.
+            spec: if is_removed { removed_text(object) } else { self.spec(object, idx, plan, &ty) },
+            ty: ty.map(|ty| self.type_table.enter(&mut self.tables.types, &ty)),
+            gvn_type: gvn_type.map(|ty| self.type_table.enter(&mut self.tables.types, &ty)),
+            arguments: plan.arguments,
+            igv_idx: number(plan.igv_idx).map(|idx| idx as u64),
+            projection: number(plan.projection).map(|con| con as u32),
+            orig: (is_removed || !old).then(|| self.origins.originals(object)).flatten(),
+            jvms: plan.has_state.then(|| self.enter_state(*object)).flatten(),
+            notes: self.origins.notes(idx).filter(|_| !is_removed && !old).and_then(|notes| self.enter_state(notes)),
+        }
     }
 
-    fn plan(&mut self, class: Option<ClassId>, node: NodeObject) -> ClassPlan {
+    fn enter_state(&mut self, holder: Object) -> Option<JvmStateId> {
+        let state = self.context.states.of(holder).ok()??;
+        Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
+            self.tables.jvm_states.push(JvmState::clone(&state));
+            JvmStateId::at(self.tables.jvm_states.len() - 1)
+        }))
+    }
+
+    fn plan(&mut self, class: ClassId, node: NodeObject) -> ClassPlan {
         let kinds = [
             ("CallNode", ArgumentKind::Call),
             ("ReturnNode", ArgumentKind::Returns),
@@ -171,7 +206,7 @@ impl<'v> Details<'v> {
         let plan = ClassPlan {
             writer: specs::writer(&node.layout.lineage, overrider),
             arguments: kind.zip(first_argument).map(|(kind, first)| Arguments { first: first as u32, kind }),
-            is_cfg: (!node.is("ProjNode")).then(|| node.is_cfg() == Ok(true)),
+
             igv_idx: node.layout.field("_igv_idx"),
             projection: node.layout.field("_con").filter(|_| node.is("ProjNode")),
             is_spill_copy: node.is("MachSpillCopyNode"),

@@ -155,6 +155,10 @@ impl Target for Core {
         Ok(())
     }
 
+    fn can_be_shared(&self) -> bool {
+        true
+    }
+
     fn lend(&self, address: u64, length: usize) -> Option<Bytes> {
         let (offset, _) = self.locate(address).filter(|&(_, held)| held >= length as u64)?;
         let mapping = self.mapping.get_or_init(|| map(&self.file.file).ok().map(Bytes::from_owner)).as_ref()?;
