@@ -59,25 +59,31 @@ pub fn deepen(
     if scope == Scope::Inlining && !loops.clone().is_ok_and(LoopPhase::is_verify_only) {
         return;
     }
+    let read_tree = |roster: &mut Roster| loops.clone()?.read_tree(roster, scope >= Scope::LoopBodies);
     let mut roster = Roster::new(compile, has_matched);
-    compilation.loops = loops.clone().and_then(|loops| loops.read_tree(&mut roster, scope >= Scope::LoopBodies));
-    if scope < Scope::Everything && compilation.loops.is_ok() {
-        compilation.graph = roster.graph;
+    if scope < Scope::Everything
+        && let Ok(tree) = read_tree(&mut roster)
+    {
+        (compilation.loops, compilation.graph) = (Ok(tree), roster.graph);
         return;
     }
-    let loops = loops.ok();
-    let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, loops));
+    let phase = loops.clone().ok();
+    let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, phase));
     roster.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
-    nodes.iter().for_each(|&address| _ = roster.mention(address));
-    let worklist = gvn.as_ref().map_err(Clone::clone).and_then(Gvn::worklist);
-    roster.graph.worklist = worklist.map(|list| list.into_iter().filter_map(|at| roster.mention(at).node()).collect());
-    // Without its tables the tree still stands, and no node has a stored placement.
-    let placements = loops.and_then(|loops| PlacementReader::new(loops, compilation.loops.as_ref().ok()).ok());
-    (compilation.schedule, compilation.graph) = std::thread::scope(|threads| {
-        let describer = Describer::new(threads, compile, gvn.ok().map(|gvn| gvn.holder));
-        let mut reader = GraphReader::new(roster, describer, placements);
-        reader.read_all();
-        (if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) }, reader.finish())
+    std::thread::scope(|threads| {
+        let describer = Describer::new(threads, compile, gvn.as_ref().ok().map(|gvn| gvn.holder));
+        let mut reader = GraphReader::new(roster, describer);
+        reader.read_from_root();
+        compilation.loops = read_tree(&mut reader.roster);
+        nodes.iter().for_each(|&address| _ = reader.roster.mention(address));
+        let worklist = gvn.and_then(|gvn| gvn.worklist());
+        reader.roster.graph.worklist =
+            worklist.map(|list| list.into_iter().filter_map(|at| reader.roster.mention(at).node()).collect());
+        // Without its tables the tree still stands, and no node has a stored placement.
+        reader.placements = phase.and_then(|phase| PlacementReader::new(phase, compilation.loops.as_ref().ok()).ok());
+        reader.link_from_root();
+        compilation.schedule = if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) };
+        compilation.graph = reader.finish();
     });
     drop_if_outdated(&mut compilation.graph);
     if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {

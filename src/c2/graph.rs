@@ -1,40 +1,37 @@
-//! Walks a compilation's graph, and reads each node once.
+//! Walks a compilation's graph in two steps: it reads the nodes, and then turns their pointers into edges.
 
 use super::details::{Describer, Job, line_style};
 use super::edges::{EdgeArray, EdgeFields};
+use super::frontier::Frontier;
 use super::loops::PlacementReader;
 use super::presence::Reach;
 use super::roster::Roster;
-
 use crate::model::{Absence, Edge, Fact, Graph, NodeId};
 
 pub struct GraphReader<'v> {
     pub roster: Roster<'v>,
+    /// Counts for the nodes that have yet to be linked.
+    pub placements: Option<PlacementReader<'v>>,
     fields: Fact<EdgeFields>,
     describer: Describer<'v>,
-    placements: Option<PlacementReader<'v>>,
+    frontier: Frontier,
     reach: Reach,
-    /// All nodes before this position have been read.
+    /// The nodes before this position have been read. Until one is linked, each of its pointers counts as wild.
     read: usize,
-    /// The addresses of one list of edges at a time.
+    linked: usize,
+    /// One array of pointers at a time.
     addresses: Vec<u64>,
 }
 
 impl<'v> GraphReader<'v> {
-    pub fn new(mut roster: Roster<'v>, describer: Describer<'v>, placements: Option<PlacementReader<'v>>) -> Self {
+    pub fn new(mut roster: Roster<'v>, describer: Describer<'v>) -> Self {
         roster.graph.style = line_style(roster.compile);
-        let fields = EdgeFields::new(roster.compile.vm);
-        GraphReader { roster, fields, describer, placements, reach: Reach::default(), read: 0, addresses: Vec::new() }
+        let (fields, (frontier, reach, addresses)) = (EdgeFields::new(roster.compile.vm), Default::default());
+        GraphReader { roster, placements: None, fields, describer, frontier, reach, read: 0, linked: 0, addresses }
     }
 
-    pub fn finish(mut self) -> Graph {
-        self.read_mentioned();
-        self.describer.finish(&mut self.roster.graph);
-        self.roster.graph
-    }
-
-    /// Reads Root and top, every node that has been mentioned, and all that these lead to.
-    pub fn read_all(&mut self) {
+    /// Reads Root and top, and all that they lead to.
+    pub fn read_from_root(&mut self) {
         // Without these layouts every node would pass for a wild pointer, or no projection for control.
         let vm = self.roster.compile.vm;
         if vm.build.missing_dwarf.is_some() && !vm.layout("ProjNode").is_ok_and(|class| class.field("_con").is_some()) {
@@ -43,10 +40,15 @@ impl<'v> GraphReader<'v> {
         }
         self.roster.graph.root = self.roster.mention_field("_root");
         self.roster.graph.top = self.roster.mention_field("_top").ok();
+        self.read();
+    }
+
+    /// Completes every node so far, and says which of them are live.
+    pub fn link_from_root(&mut self) {
         self.read_mentioned();
-        self.reach.mark_live(&mut self.roster.graph);
-        // A bailout clears `_root`, and leaves the nodes as they were.
         let graph = &mut self.roster.graph;
+        self.reach.mark_live(graph);
+        // A bailout clears `_root`, and leaves the nodes as they were.
         if matches!(graph.root, Err(Absence::Null(_)))
             && let Some(root) = graph.top.and_then(|top| graph.node(top).input(0))
             && root.is("Root")
@@ -55,35 +57,69 @@ impl<'v> GraphReader<'v> {
         }
     }
 
-    /// Reads the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
+    /// Reads and links the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
     pub fn read_mentioned(&mut self) {
-        // In the model's own order, so that every pass over it runs straight through memory.
-        while self.read < self.roster.graph.nodes.len() {
-            self.read_node(NodeId::at(self.read));
-            self.read += 1;
+        while self.linked < self.roster.graph.nodes.len() {
+            if self.linked == self.read {
+                self.read();
+            }
+            self.link(NodeId::at(self.linked));
+            self.linked += 1;
+        }
+    }
+
+    pub fn finish(mut self) -> Graph {
+        self.read_mentioned();
+        self.describer.finish(&mut self.roster.graph);
+        self.roster.graph
+    }
+
+    fn read(&mut self) {
+        loop {
+            while self.read < self.roster.graph.nodes.len() {
+                self.read_node(NodeId::at(self.read));
+                self.read += 1;
+            }
+            let Some(address) = self.frontier.pop() else { return };
+            self.roster.mention(address);
         }
     }
 
     fn read_node(&mut self, id: NodeId) {
         let (object, class) = self.roster.object(id);
         let arrays = self.fields.as_ref().map_err(Clone::clone).and_then(|fields| fields.arrays(*object));
-        let [inputs, outputs] =
-            arrays.unwrap_or_else(|why| [Err(why.clone()), Err(why)]).map(|array| self.read_edges(array?));
+        let [inputs, outputs] = arrays.unwrap_or_else(|why| [Err(why.clone()), Err(why)]);
+        let (inputs, outputs) = (self.read_pointers(inputs), self.read_pointers(outputs));
         let is_cfg = self.roster.is_cfg(class).unwrap_or_else(|| object.is_cfg() == Ok(true));
         let node = &mut self.roster.graph.nodes[id.position()];
         node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
         ((node.inputs, node.req), (node.outputs, _)) = (inputs.unwrap_or_default(), outputs.unwrap_or_default());
         (node.presence, node.is_cfg) = (self.roster.census.presence(object.address, node.idx), is_cfg);
-        self.reach.add(node);
         let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
         let job = Job { id, node: object.handle(), class, idx: node.idx, old: node.old, is_removed };
         self.describer.describe(job, &mut self.roster.graph);
-        self.placements.iter().for_each(|placements| placements.fill(&mut self.roster, id));
     }
 
     /// With the number of those that are required.
-    fn read_edges(&mut self, array: EdgeArray) -> Fact<(Vec<Edge>, u32)> {
+    fn read_pointers(&mut self, array: Fact<EdgeArray>) -> Fact<(Vec<Edge>, u32)> {
+        let array = array?;
         array.read_into(self.roster.compile.vm, &mut self.addresses)?;
-        Ok((self.addresses.iter().map(|&address| self.roster.mention(address)).collect(), array.required as u32))
+        self.addresses.iter().for_each(|&address| self.frontier.add(address));
+        let unlinked = |&address: &u64| if address == 0 { Edge::Null } else { Edge::Wild(address) };
+        Ok((self.addresses.iter().map(unlinked).collect(), array.required as u32))
+    }
+
+    fn link(&mut self, id: NodeId) {
+        let node = &mut self.roster.graph.nodes[id.position()];
+        let (mut inputs, mut outputs) = (std::mem::take(&mut node.inputs), std::mem::take(&mut node.outputs));
+        for edge in inputs.iter_mut().chain(&mut outputs) {
+            if let Edge::Wild(address) = *edge {
+                *edge = self.roster.mention(address);
+            }
+        }
+        let node = &mut self.roster.graph.nodes[id.position()];
+        (node.inputs, node.outputs) = (inputs, outputs);
+        self.reach.add(node);
+        self.placements.iter().for_each(|placements| placements.fill(&mut self.roster, id));
     }
 }

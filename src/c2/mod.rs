@@ -8,6 +8,7 @@ mod dict;
 mod edges;
 mod evidence;
 mod frames;
+mod frontier;
 mod graph;
 mod gvn;
 mod inline;

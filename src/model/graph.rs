@@ -8,7 +8,7 @@ use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, LineStyle, Node, N
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
-    /// In the order of discovery. An index (`_idx`) need not be unique: matching keeps old nodes beside new ones.
+    /// In no order that means anything. An index (`_idx`) need not be unique: matching keeps old nodes beside new ones.
     pub nodes: Vec<Node>,
     pub classes: Vec<Class>,
     pub types: Vec<Type>,
