@@ -37,6 +37,7 @@ lint: setup
 	$(VENV)/bin/mypy
 
 conformance: setup install
+	@test -n "$(ARGS)" || command -v micromamba >/dev/null || { echo "make conformance needs micromamba on PATH" >&2; exit 1; }
 	$(VENV)/bin/python -m conformance $(ARGS)
 ifndef ARGS
 	$(VENV)/bin/pytest -m long
