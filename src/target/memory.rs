@@ -14,8 +14,8 @@ const PAGE: u64 = 4096;
 /// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
 const MISSES_BEFORE_READ_AHEAD: u64 = 48;
 const BLOCK: u64 = 16 * PAGE;
-/// A remote debugger's protocol charges for this many bytes about what it charges for asking.
-const REMOTE_PAGE: u64 = 1024;
+/// About one node with its edges. gdb's remote protocol charges for every byte, most of all through a pipe.
+const REMOTE_PAGE: u64 = 256;
 /// No structure of C2 is longer; a larger length comes from damaged memory.
 const MAX_READ: usize = 256 << 20;
 
@@ -100,7 +100,7 @@ impl<'t> Memory<'t> {
             let page = at - within as u64;
             let place = match pages.index.get(&page) {
                 Some(&place) => place,
-                None => self.load(&mut pages, page),
+                None => self.load(&mut pages, page, within + buffer.len() - done),
             };
             let part = &mut buffer[done..][..count];
             if let Some((block, offset)) = place {
@@ -119,11 +119,16 @@ impl<'t> Memory<'t> {
         is_in_core || self.supplier.as_ref().is_some_and(|supplier| supplier.supply(self.target, address, buffer))
     }
 
-    fn load(&self, pages: &mut Pages, page: u64) -> Option<(u32, u32)> {
+    /// `wanted` bytes from the start of `page` on are about to be read.
+    fn load(&self, pages: &mut Pages, page: u64, wanted: usize) -> Option<(u32, u32)> {
         self.misses.set(self.misses.get().saturating_add(1));
         let read_ahead = u64::from(self.misses.get()) * self.page > MISSES_BEFORE_READ_AHEAD * PAGE;
-        let loaded = read_ahead && self.load_block(pages, page - page % BLOCK, BLOCK);
-        if !loaded && !self.load_block(pages, page, self.page) {
+        let is_missing = |offset: &u64| page.checked_add(*offset).is_some_and(|at| !pages.index.contains_key(&at));
+        let missing = (0..BLOCK.min(wanted as u64)).step_by(self.page as usize).take_while(is_missing).count() as u64;
+        let is_loaded = (read_ahead && self.load_block(pages, page - page % BLOCK, BLOCK))
+            || (missing > 1 && self.load_block(pages, page, missing * self.page))
+            || self.load_block(pages, page, self.page);
+        if !is_loaded {
             pages.index.insert(page, None);
         }
         pages.index[&page]

@@ -35,7 +35,7 @@ pub fn words(head: NodeObject, strip_mined: bool) -> Fact<String> {
     let mut guard = Guard::at(outer.unwrap_or(head).input(1)?)?;
     let groups_outlive_markers = vm.has_class("PredicateBlock");
     let mut words = String::new();
-    for (reason, word, flag) in GROUPS {
+    for (position, (reason, word, flag)) in GROUPS.into_iter().enumerate() {
         let marked = match guard {
             Some(first) if first.marks(reason)? => Some(first),
             _ => None,
@@ -45,7 +45,8 @@ pub fn words(head: NodeObject, strip_mined: bool) -> Fact<String> {
             guard = marker.above()?;
         }
         for _ in 0..MAX_GUARDS {
-            let Some(next) = guard else { break };
+            // No word depends on where the topmost group ends, and it is the longest.
+            let Some(next) = guard.filter(|_| !present || position + 1 < GROUPS.len()) else { break };
             let belongs = match marked {
                 _ if groups_outlive_markers => next.is_hoisted_check(reason)?,
                 Some(marker) => next.failure_path()? == marker.failure_path()?,
