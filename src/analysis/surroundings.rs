@@ -1,6 +1,6 @@
 //! The nodes that `Node::dump(depth)` lists, in its order.
 
-use rustc_hash::FxHashSet;
+use fixedbitset::FixedBitSet;
 
 use super::categories::Categories;
 use crate::model::{Graph, NodeId, NodeRef, Presence};
@@ -14,7 +14,9 @@ pub fn surroundings(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeI
         true => !only_control || Categories::CONTROL.accepts(node) == Some(true),
         false => (!only_control || node.is_cfg) && !node.is_top() && !is_root(node),
     };
-    let (mut met, mut seen, mut listed) = (vec![(start.id, 0)], FxHashSet::from_iter([start.id]), Vec::new());
+    let (mut met, mut seen, mut listed) =
+        (vec![(start.id, 0)], FixedBitSet::with_capacity(graph.nodes.len()), Vec::new());
+    seen.insert(start.id.position());
     for at in 0.. {
         let Some(&(id, distance)) = met.get(at) else { break };
         let node = graph.node(id);
@@ -28,7 +30,7 @@ pub fn surroundings(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeI
             _ if by_bfs => node.required(),
             _ => &node.inputs,
         };
-        let next = edges.iter().filter_map(|edge| edge.node()).filter(|&next| seen.insert(next));
+        let next = edges.iter().filter_map(|edge| edge.node()).filter(|next| !seen.put(next.position()));
         met.extend(next.map(|next| (next, distance + 1)));
     }
     if depth > 0 {

@@ -24,6 +24,10 @@ impl Console for StandardStreams {
         io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
     }
 
+    fn ends_with_command(&self) -> bool {
+        true
+    }
+
     fn package_folder(&self) -> PathBuf {
         super::package_folder()
     }

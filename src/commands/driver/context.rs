@@ -32,6 +32,11 @@ pub trait Console {
         false
     }
 
+    /// Whether the process exits once the command is done.
+    fn ends_with_command(&self) -> bool {
+        false
+    }
+
     /// Where the Python package is installed.
     fn package_folder(&self) -> PathBuf;
 }
@@ -134,6 +139,10 @@ impl<C: Command> Context<'_, '_, C> {
         text: impl FnOnce(&mut Page),
         json: impl FnOnce() -> C::Json,
     ) -> Result<()> {
+        if self.invocation.console.ends_with_command() {
+            // Taking a large graph apart would only cost time.
+            std::mem::forget(focus.clone());
+        }
         let with_context = |page: &mut Page| {
             context::compilation(page, focus.subject());
             text(page);
