@@ -1,6 +1,8 @@
 """The peer, run inside gdb: a script that walks the same structures through gdb's own types."""
 
+import itertools
 import json
+import re
 import statistics
 import time
 from pathlib import Path
@@ -9,6 +11,7 @@ import gdb
 
 from lab.ingdb import vm, walk
 
+FIRST_ARGUMENT = 5
 CLASSES: dict[int, str] = {}
 TYPES: dict[str, gdb.Type] = {}
 
@@ -39,22 +42,46 @@ def counted(head: gdb.Value) -> str:
     return f" counted [{bound(init)},{bound(limit)}),{bound(stride)} ({trips:.0f} iters) flags={flags:#x}"
 
 
-def loop_lines(loop: gdb.Value):
+def trap_reason(control: gdb.Value) -> str:
+    uses = (control["_out"][position] for position in range(int(control["_outcnt"])))
+    call = next(node for node in itertools.chain([control], uses) if class_of(node) == "CallStaticJavaNode")
+    request = int(bound(call["_in"][FIRST_ARGUMENT]))
+    return str(gdb.Value(~request >> 3 & 31).cast(gdb.lookup_type("Deoptimization::DeoptReason"))).split("::")[-1]
+
+
+def predicates(head: gdb.Value) -> str:
+    """As JDK 17 has them: above the loop, groups of tests that share a trap, each with a marker at its bottom."""
+    entry, trap, reasons = head["_in"][1], None, []
+    entry = entry["_in"][1] if class_of(entry) == "OuterStripMinedLoopNode" else entry
+    while class_of(entry) in ("IfTrueNode", "IfFalseNode") and "Reason_predicate" not in reasons:
+        test = entry["_in"][0]
+        failure = test["_out"][int(test["_out"][0] == entry)]["_out"][0]
+        if trap is None or failure != trap:
+            if class_of(test["_in"][1]) != "Conv2BNode":
+                break
+            trap = failure
+            reasons.append(trap_reason(trap))
+        entry = test["_in"][0]
+    return "".join(f" {reason}" for reason in reasons)
+
+
+def loop_lines(loop: gdb.Value, with_predicates: bool = False):
     while loop:
         head, safepoints = loop["_head"], loop["_safepts"]
         line = f"{'  ' * int(loop['_nest'])}Loop: N{int(head['_idx'])}/N{int(loop['_tail']['_idx'])}"
+        line += predicates(head) if with_predicates and class_of(head).endswith("LoopNode") else ""
         line += counted(head) if class_of(head) == "CountedLoopNode" else ""
         line += "".join(f" {flag[1:]}" for flag in ("_irreducible", "_has_call", "_has_sfpt") if loop[flag])
         if safepoints:
             line += f" sfpts={[int(safepoints['_nodes'][i]['_idx']) for i in range(int(safepoints['_cnt']))]}"
         yield line
-        yield from loop_lines(loop["_child"])
+        yield from loop_lines(loop["_child"], with_predicates)
         loop = loop["_next"]
 
 
-def dump_loop() -> str:
+def dump_loop(with_predicates: bool) -> str:
     """The tree of the PhaseIdealLoop that the selected thread's frames hold."""
-    return "\n".join(loop_lines(walk.crashed_phase()["_ltree_root"]))
+    return "\n".join(loop_lines(walk.crashed_phase()["_ltree_root"], with_predicates))
 
 
 def print_loops(phase: int) -> None:
@@ -74,7 +101,7 @@ def time_loading(init_line: str, out: str) -> None:
 
 
 def time_repeats(at: str, skip: int, remote: str | None, out: str) -> None:
-    """Stop a JVM, and time both ways to the tree there. Each runs once before, and a step lies between any two."""
+    """Stop a JVM, and time each way to the tree there. Each runs once before, and a step lies between any two."""
     vm.prepare()
     gdb.execute("set breakpoint pending on")
     if remote:
@@ -84,7 +111,12 @@ def time_repeats(at: str, skip: int, remote: str | None, out: str) -> None:
     stop.ignore_count = skip
     gdb.execute("continue" if remote else "run")
     gdb.execute("set scheduler-locking on")
-    ways = {"c2scope": lambda: gdb.execute("c2-dump-loop", to_string=True), "gdb": dump_loop}
+    ways = {
+        "c2scope": lambda: gdb.execute("c2-dump-loop", to_string=True),
+        "whole": lambda: dump_loop(True),
+        "bare": lambda: dump_loop(False),
+    }
+    assert ways["whole"]().count("Reason_") == len(re.findall("predicated|limit_check", ways["c2scope"]()))
     times = {name: [] for name in ways}
     for _ in range(6):
         for name, way in ways.items():

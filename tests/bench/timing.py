@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import lab
@@ -24,19 +24,42 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.5 else f"{seconds * 1000:.3g} ms"
 
 
-def measure(command: list, runs: int, expect: str = "", empty_cache: bool = False) -> Cost:
-    """The median time of `runs` runs. The first, under GNU time, also gives the memory and must print `expect`."""
-    times = []
-    with tempfile.TemporaryDirectory() as scratch:
-        peak, output = Path(scratch, "peak"), Path(scratch, "output")
-        for run in range(runs):
-            wrapper = [] if run else [lab.tool("time"), "--quiet", "-f", "%M", "-o", peak]
-            cache = {"XDG_CACHE_HOME": f"{scratch}/cache{run}"} if empty_cache else {}
-            with open(os.devnull if run else output, "wb") as sink:
+@dataclass
+class Timed:
+    command: list
+    runs_a_round: int = 1
+    expect: str = ""
+    empty_cache: bool = False
+    times: list[float] = field(default_factory=list)
+    megabytes: float = 0
+
+    def run(self) -> None:
+        """The first run, under GNU time, also gives the memory and must print `expect`."""
+        is_first = not self.times
+        with tempfile.TemporaryDirectory() as scratch:
+            peak, output = Path(scratch, "peak"), Path(scratch, "output")
+            wrapper = [lab.tool("time"), "--quiet", "-f", "%M", "-o", peak] if is_first else []
+            cache = {"XDG_CACHE_HOME": scratch} if self.empty_cache else {}
+            with open(output if is_first else os.devnull, "wb") as sink:
                 streams = {"stdin": subprocess.DEVNULL, "stdout": sink, "stderr": sink}
                 start = time.perf_counter()
-                status = subprocess.call([*wrapper, *command], env=os.environ | cache, **streams)
-                times.append(time.perf_counter() - start)
-            if status not in (0, 1) or (not run and expect not in output.read_text(errors="replace")):
-                raise lab.LabError(f"{command} ended with {status}:\n{output.read_text(errors='replace')[-2000:]}")
-        return Cost(statistics.median(times), int(peak.read_text()) / 1024)
+                status = subprocess.call([*wrapper, *self.command], env=os.environ | cache, **streams)
+                self.times.append(time.perf_counter() - start)
+            printed = output.read_text(errors="replace") if is_first else self.expect
+            if status not in (0, 1) or self.expect not in printed:
+                raise lab.LabError(f"{self.command} ended with {status}:\n{printed[-2000:]}")
+            if is_first:
+                self.megabytes = int(peak.read_text()) / 1024
+
+
+def side_by_side(*commands: Timed, rounds: int = 3) -> list[Cost]:
+    """Each one's median time. They take turns, so that a slow minute of the machine slows them all."""
+    for _ in range(rounds):
+        for timed in commands:
+            for _ in range(timed.runs_a_round):
+                timed.run()
+    return [Cost(statistics.median(timed.times), timed.megabytes) for timed in commands]
+
+
+def measure(command: list, runs: int, expect: str = "") -> Cost:
+    return side_by_side(Timed(command, expect=expect), rounds=runs)[0]

@@ -13,19 +13,19 @@ from lab.second_opinion import gdb_command, in_gdb, run_for
 
 from . import inflate, reports
 from .table import Row, at_most, faster
-from .timing import Cost, duration, measure
+from .timing import Timed, duration, measure, side_by_side
 
-QUICK_RUNS, SLOW_RUNS = 21, 3
+SLOW_RUNS = 3
 SKIP = 5
 # Two runs of one command differ by this much.
 NOISE = 1.1
 
 
-def ours(command: str, recording: lab.Recording, *arguments: object, runs: int = QUICK_RUNS, **options) -> Cost:
+def ours(command: str, recording: lab.Recording, *arguments: object, runs_a_round: int = 7, **options) -> Timed:
+    """Runs it once, which fills the layout cache."""
     words = [lab.tool("c2scope"), command, *recording.target, *arguments]
-    if not options.get("empty_cache"):
-        lab.run(words)
-    return measure(words, runs, **options)
+    lab.run(words)
+    return Timed(words, runs_a_round, **options)
 
 
 def plain_gdb(jdk: lab.Jdk) -> list[str]:
@@ -39,9 +39,11 @@ def gdb_on(recording: lab.Recording, *call: str) -> list:
 
 def loops(jdk: lab.Jdk) -> Iterator[Row]:
     core, tree, name = lab.record_nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
-    peer = measure(gdb_on(core, *in_gdb("bench.peer.print_loops", core.stop["phase"])), SLOW_RUNS, tree)
-    cold = ours("dump-loop", core, runs=5, expect=tree, empty_cache=True)
-    warm = ours("dump-loop", core, expect=tree)
+    peer, cold, warm = side_by_side(
+        Timed(gdb_on(core, *in_gdb("bench.peer.print_loops", core.stop["phase"])), expect=tree),
+        ours("dump-loop", core, runs_a_round=3, expect=tree, empty_cache=True),
+        ours("dump-loop", core, expect=tree),
+    )
     yield faster(f"`dump-loop`, empty cache, {name}", cold, f"gdb: {peer}", peer.seconds / cold.seconds, 5, 10)
     yield at_most("its memory", "", "", cold.megabytes / peer.megabytes, 0.6, None)
     yield faster(f"`dump-loop`, warm cache, {name}", warm, f"gdb: {peer}", peer.seconds / warm.seconds, 100, 250)
@@ -55,24 +57,27 @@ def loops(jdk: lab.Jdk) -> Iterator[Row]:
 def graphs(jdk: lab.Jdk) -> Iterator[Row]:
     wide, narrow = lab.record_wide(jdk), lab.record_wide(jdk, loops=15)
     count = [len(lab.result("graph", each)["nodes"]) for each in (wide, narrow)]
-    peer = measure(gdb_on(wide, *in_gdb("bench.peer.print_edges", wide.stop["compile"])), SLOW_RUNS, " nodes")
-    graph, small = ours("graph", wide, expect="CountedLoop"), ours("graph", narrow, expect="CountedLoop")
+    with tempfile.TemporaryDirectory() as scratch:
+        others = {"verify": [], "explain": [], "save": ["-o", f"{scratch}/wide.c2s"]}
+        peer, graph, small, *costs = side_by_side(
+            Timed(gdb_on(wide, *in_gdb("bench.peer.print_edges", wide.stop["compile"])), expect=" nodes"),
+            *(ours("graph", each, expect="CountedLoop") for each in (wide, narrow)),
+            *(ours(command, wide, *arguments, runs_a_round=3) for command, arguments in others.items()),
+        )
     work = f"`graph` of {count[0]:,} nodes, JDK {jdk.version}"
     yield faster(work, graph, f"gdb: {peer}", peer.seconds / graph.seconds, 40, 100)
-    with tempfile.TemporaryDirectory() as scratch:
-        for command, *arguments in (["verify"], ["explain"], ["save", "-o", f"{scratch}/wide.c2s"]):
-            cost = ours(command, wide, *arguments)
-            yield at_most(f"`{command}` on that graph", cost, "`graph`", cost.seconds / graph.seconds, 3, 1.5)
+    for command, cost in zip(others, costs, strict=True):
+        yield at_most(f"`{command}` on that graph", cost, "`graph`", cost.seconds / graph.seconds, 3, 1.5)
     growth = max(graph.seconds / small.seconds, graph.megabytes / small.megabytes)
     yield at_most(f"{count[0] / count[1]:.1f} times the nodes", graph, f"{count[1]:,} nodes: {small}", growth, 12, 10)
 
 
 def heaps(jdk: lab.Jdk) -> Iterator[Row]:
-    def with_heap(megabytes: int) -> Cost:
+    def with_heap(megabytes: int) -> Timed:
         workload = lab.NEST.with_flags(f"-Xms{megabytes}m", f"-Xmx{megabytes}m", "-XX:+AlwaysPreTouch")
-        return ours("graph", lab.record(jdk, workload, skip=SKIP, crash=True), runs=3 * QUICK_RUNS, expect="Root")
+        return ours("graph", lab.record(jdk, workload, skip=SKIP, crash=True), runs_a_round=1, expect="Root")
 
-    small, large = with_heap(128), with_heap(1280)
+    small, large = side_by_side(with_heap(128), with_heap(1280), rounds=63)
     growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
     yield at_most("`graph` with ten times the Java heap", large, f"128 MB heap: {small}", growth, NOISE, None)
 
@@ -108,16 +113,18 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
     )
     java, gdb = lab.NEST.command(jdk), [*plain_gdb(jdk), "-ex", init_line]
     server = [lab.tool("gdbserver"), "--once", "--no-startup-with-shell"]
+    # A pipe charges for every byte, so there c2scope is held only against the script that does the same work.
     connections = {
-        "live": nullcontext(),
-        "gdbserver on loopback": listening([*server, "127.0.0.1:0", *java]),
-        "gdbserver through a pipe": nullcontext("| " + shlex.join(map(str, [*server, "-", *java]))),
+        "live": (nullcontext(), "bare"),
+        "gdbserver on loopback": (listening([*server, "127.0.0.1:0", *java]), "bare"),
+        "gdbserver through a pipe": (nullcontext("| " + shlex.join(map(str, [*server, "-", *java]))), "whole"),
     }
-    for name, connect in connections.items():
+    for name, (connect, peer) in connections.items():
         with connect as remote:
             times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, remote, target=["--args", *java])
-        measured, peer = duration(times["c2scope"]), f"gdb: {duration(times['gdb'])}"
-        yield faster(f"a repeated `c2-dump-loop`, {name}", measured, peer, times["gdb"] / times["c2scope"], 1, 10)
+        peers = f"gdb: {duration(times['whole'])}; without predicates: {duration(times['bare'])}"
+        factor = times[peer] / times["c2scope"]
+        yield faster(f"a repeated `c2-dump-loop`, {name}", duration(times["c2scope"]), peers, factor, 1, 10)
 
 
 @contextmanager
