@@ -25,7 +25,7 @@ def test_product_tree_equals_gdbs_walk(product, stop):
         assert loop_shape(text) == expected
         assert not lab.fault_lines(text)
         context = text.splitlines()[0]
-        assert context.startswith(f"# JDK {product.version}.")
+        assert context.startswith((f"# JDK {product.version}.", f"# JDK {product.version}-ea"))
         assert f"thread {recording.stop['thread']}" in context and method in context
 
 

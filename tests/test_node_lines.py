@@ -89,9 +89,8 @@ def test_each_jdk_keeps_its_own_spacing(lines):
         11: r" 3\tStart\t===  3  0  \[\[ \d",
         17: r" 3  Start  ===  3  0  \[\[ \d+  \d",
         21: r" {3,}3  Start  === 3 0  \[\[ \d+ \d",
-        25: r" {3,}3  Start  === 3 0  \[\[ \d+ \d",
     }
-    assert re.search("^" + start[lines.jdk.version], graph(lines), re.MULTILINE)
+    assert re.search("^" + start[min(lines.jdk.version, 21)], graph(lines), re.MULTILINE)
 
 
 def test_a_call_has_its_inlining_chain_and_source_lines(lines):

@@ -62,7 +62,7 @@ def test_idle_threads_are_those_that_the_kernel_names(product):
         listed = rows(lab.c2scope("threads", "--pid", jvm.pid, *product.options).stdout)
         refusal = lab.refusal("dump-loop", "--pid", jvm.pid, *product.options)
         names = lab.thread_names(jvm.pid)
-    compilers = {thread: [name[:2], "idle"] for thread, name in names.items() if "CompilerThre" in name}
+    compilers = {thread: [name[:2], "idle"] for thread, name in names.items() if name[2:7] == " Comp"}
     assert {thread: row.split()[1:3] for thread, row in listed.items()} == compilers
     assert {compiler for compiler, _ in compilers.values()} == {"C1", "C2"}
     assert "no C2 compilation is running" in refusal

@@ -47,24 +47,25 @@ impl TrapTexts {
 }
 
 fn describe(vm: &Vm, request: i64) -> Fact<String> {
-    let (reason, action, index, debug_id) = match request {
+    let (reason, action, index) = match request {
         0.. => (
             vm.constant("Deoptimization", "Reason_unloaded")?,
             vm.global("Deoptimization::_unloaded_action")? as i64,
             format!(" index='{request}'"),
-            0,
         ),
         _ => (
             unpack(vm, request, "_reason_shift", "_reason_bits")?,
             unpack(vm, request, "_action_shift", "_action_bits")?,
             String::new(),
-            unpack(vm, request, "_debug_id_shift", "_debug_id_bits")?,
         ),
     };
     let word = |table, value| table_word(vm, table, value).unwrap_or_else(|| "?".to_owned());
     let (reason, action) =
         (word("Deoptimization::_trap_reason_name", reason), word("Deoptimization::_trap_action_name", action));
-    let has_jvmci = vm.global_address("EnableJVMCI").is_ok();
-    let debug_id = if has_jvmci { format!(" debug_id='{debug_id}'") } else { String::new() };
+    let debug_id = match request {
+        _ if vm.global_address("EnableJVMCI").is_err() => String::new(),
+        0.. => " debug_id='0'".to_owned(),
+        _ => format!(" debug_id='{}'", unpack(vm, request, "_debug_id_shift", "_debug_id_bits")?),
+    };
     Ok(format!("reason='{reason}' action='{action}'{index}{debug_id}"))
 }
