@@ -6,6 +6,7 @@ test_api.py runs those of scripting.md. test_replay_to_line.py runs replay-to-li
 import os
 import re
 import shlex
+import textwrap
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -172,6 +173,9 @@ def test_python_blocks():
         for block in blocks(page, "python"):
             if page == "scripting.md":
                 assert f'recipe("{block.split()[1]}"' in recipes
+                continue
+            if page == "CONTRIBUTING.md":
+                assert textwrap.dedent(block) in (ROOT / "tests/test_verify_damage.py").read_text()
                 continue
             exec(block, scope := {})
             for name in scope:
