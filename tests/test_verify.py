@@ -105,6 +105,16 @@ def test_a_transformation_under_way_gives_notes():
     assert re.search(r"^# note: .*\(in flux: PhaseIdealLoop::\w+ is at work\)$", text, re.M) and "***" not in text
 
 
+def test_findings_do_not_depend_on_the_order_of_the_nodes(tmp_path):
+    recording = lab.record(lab.product(17), lab.NEST, "PhaseIdealLoop::clone_loop_handle_data_uses", skip=3)
+    lines = [line for line in lab.c2scope("graph", recording).stdout.splitlines(keepends=True) if "===" in line]
+    answers = []
+    for order in (lines, lines[::-1]):
+        (tmp_path / "dump").write_text("".join(order))
+        answers.append(lab.c2scope("verify", tmp_path / "dump", "--all", status=1).stdout)
+    assert len(lab.fault_lines(answers[0])) > 3 and answers[0] == answers[1]
+
+
 SWEEPS = {
     "nest": lambda: lab.NEST,
     "loops": lambda: programs.own("Loops", release=17),

@@ -105,7 +105,7 @@ fn edge_mirror(inspection: &Inspection) -> Outcome {
     // One entry for each end of an edge: (use, def, +1 as an input or -1 as an output).
     let mut ends: Vec<(NodeId, NodeId, i32)> = Vec::new();
     let suspects = unmirrored(inspection.graph);
-    for node in inspection.graph.all() {
+    for node in inspection.all() {
         ends.extend(node.defs().filter(|def| suspects[def.id.position()]).map(|def| (node.id, def.id, 1)));
         if suspects[node.id.position()] {
             ends.extend(node.uses().map(|user| (user.id, node.id, -1)));

@@ -25,8 +25,10 @@ pub struct Inspection<'e> {
     pub gap: Option<String>,
     is_text: bool,
     may_lack_memory: bool,
-    /// By class.
-    live: Vec<Vec<NodeId>>,
+    /// The model's own order follows addresses, and findings must not change from one run of a JVM to the next.
+    by_index: Vec<NodeId>,
+    /// By class, positions in `by_index`.
+    live: Vec<Vec<usize>>,
     /// By node.
     on_worklist: Vec<bool>,
 }
@@ -48,6 +50,13 @@ impl<'e> Inspection<'e> {
         placements: &'e Placements,
     ) -> Self {
         let graph = &compilation.graph;
+        let mut by_index: Vec<NodeId> = graph.all().map(|node| node.id).collect();
+        by_index.sort_by_cached_key(|&id| graph.node(id).idx);
+        let mut live = vec![Vec::new(); graph.classes.len()];
+        for (position, node) in by_index.iter().map(|&id| graph.node(id)).enumerate() {
+            let class = node.class.filter(|_| node.presence == Presence::Live && node.damage.is_none());
+            class.iter().for_each(|class| live[class.position()].push(position));
+        }
         let mut inspection = Inspection {
             compilation,
             graph,
@@ -58,12 +67,11 @@ impl<'e> Inspection<'e> {
             gap: None,
             is_text: evidence.origin == Origin::Report,
             may_lack_memory: evidence.may_lack_memory(),
-            live: vec![Vec::new(); graph.classes.len()],
+            by_index,
+            live,
             on_worklist: vec![false; graph.nodes.len()],
         };
-        for node in inspection.live().filter(|node| node.damage.is_none()) {
-            node.class.iter().for_each(|class| inspection.live[class.position()].push(node.id));
-        }
+
         graph.worklist.iter().flatten().for_each(|id| inspection.on_worklist[id.position()] = true);
         if graph.is_partial() || (inspection.may_lack_memory && graph.all().any(|node| inspection.lacks_part_of(node)))
         {
@@ -111,15 +119,22 @@ impl<'e> Inspection<'e> {
         Classes(self.graph.classes.iter().map(|class| names.iter().any(|name| class.is(name))).collect())
     }
 
+    /// By index.
+    pub fn all(&self) -> impl Iterator<Item = NodeRef<'e>> + use<'_, 'e> {
+        self.by_index.iter().map(|&id| self.graph.node(id))
+    }
+
     /// The nodes that the compiled code depends on.
-    pub fn live(&self) -> impl Iterator<Item = NodeRef<'e>> + use<'e> {
-        self.graph.all().filter(|node| node.presence == Presence::Live)
+    pub fn live(&self) -> impl Iterator<Item = NodeRef<'e>> + use<'_, 'e> {
+        self.all().filter(|node| node.presence == Presence::Live)
     }
 
     /// The live nodes of these classes whose edges are all known.
     pub fn each(&self, names: &[&str]) -> impl Iterator<Item = NodeRef<'e>> + use<'_, 'e> {
         let wanted = self.live.iter().zip(self.classes(names).0).filter(|&(_, is_wanted)| is_wanted);
-        wanted.flat_map(|(ids, _)| ids).map(|&id| self.graph.node(id))
+        let mut positions: Vec<usize> = wanted.flat_map(|(positions, _)| positions).copied().collect();
+        positions.sort();
+        positions.into_iter().map(|position| self.graph.node(self.by_index[position]))
     }
 
     /// Whether Root leads to this control node, or may as far as is known.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::inspection::{has_known_uses, is_known};
 use super::{Check, Holds, Inspection, Outcome, Violation};
-use crate::model::{Edge, NodeId, NodeRef, Presence};
+use crate::model::{Edge, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -70,15 +70,13 @@ pub fn needed_inputs<'e>(inspection: &Inspection<'e>) -> impl Iterator<Item = (N
 
 fn node_index(inspection: &Inspection) -> Outcome {
     inspection.require_ideal_graph()?;
-    let mut nodes: Vec<(u32, NodeId)> = inspection.live().map(|node| (node.idx, node.id)).collect();
-    nodes.sort_unstable();
-    let node = |&(_, id): &(u32, NodeId)| inspection.graph.node(id);
-    let twins = nodes.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| {
-        let (first, second) = (node(&pair[0]), node(&pair[1]));
+    let nodes: Vec<NodeRef> = inspection.live().collect();
+    let twins = nodes.windows(2).filter(|pair| pair[0].idx == pair[1].idx).map(|pair| {
+        let (first, second) = (pair[0], pair[1]);
         Violation::at(first, format!("{first} and {second} have the same index")).involving([second])
     });
     let unique = inspection.compilation.unique.clone().unwrap_or(u32::MAX);
-    let strays = nodes.iter().rev().take_while(|(idx, _)| *idx >= unique).map(node);
+    let strays = nodes.iter().rev().copied().take_while(|node| node.idx >= unique);
     let strays = strays.map(|stray| Violation::at(stray, format!("{stray} is past the {unique} indices handed out")));
     Ok(twins.chain(strays).collect())
 }
@@ -178,7 +176,7 @@ fn data_cycle(inspection: &Inspection) -> Outcome {
     let mut violations = Vec::new();
     // Each node with the position of its next input.
     let mut path: Vec<(NodeRef, usize)> = Vec::new();
-    for start in graph.all() {
+    for start in inspection.all() {
         let mut next = Some(start);
         loop {
             match next.map(|node| (node, visits[node.id.position()])) {
