@@ -140,6 +140,13 @@ def test_no_healthy_stop_gives_an_error(jdk, program, stops, tmp_path):
     assert len({json.dumps(answer["about"]["thread"]["compilation"]["phase"]) for answer in answers}) >= 5
 
 
+@pytest.mark.parametrize("program", ["heap", "irreducible"])
+def test_no_error_at_the_end_of_a_phase_that_only_verifies(program, tmp_path):
+    answers = healthy.sweep(lab.debug(17), SWEEPS[program](), 20, tmp_path, ["Compile::restore_major_progress"], 9)
+    assert healthy.errors(answers) == []
+    assert "a phase that only verifies" in json.dumps([answer["result"]["findings"] for answer in answers])
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("jdk", ["product11", "product17", "product21", "product25", "slowdebug17"])
 def test_no_random_instant_gives_an_error(jdk, tmp_path):

@@ -52,7 +52,8 @@ fn current<'e>(inspection: &Inspection<'e>, tree: &'e LoopTree) -> impl Iterator
 
 /// Which loops C2 finds in irreducible control flow depends on the order of its search.
 fn irreducible_excuse(tree: &LoopTree) -> Option<String> {
-    tree.loops.iter().any(|each| each.irreducible).then(|| "the method has an irreducible loop".to_owned())
+    let has_one = tree.loops.iter().any(|each| each.irreducible).then_some("the method has an irreducible loop");
+    has_one.or(tree.verify_only.then_some("a phase that only verifies marks no loop as irreducible")).map(str::to_owned)
 }
 
 fn loop_links(inspection: &Inspection) -> Outcome {

@@ -88,6 +88,8 @@ fn stored_ctrl(inspection: &Inspection) -> Outcome {
         return Err("C2 has not placed the data nodes yet".to_owned());
     }
     let placements = inspection.placements;
+    let only_verifies = inspection.compilation.loops.as_ref().is_ok_and(|tree| tree.verify_only);
+    let may_be_late = only_verifies.then(|| "a phase that only verifies may place a node too late".to_owned());
     let violation = |node: NodeRef| {
         let entry = node.placement.ctrl.filter(|_| !node.is_cfg && inspection.is_needed(node))?;
         if let Some(found) = misfit(inspection, entry) {
@@ -108,7 +110,8 @@ fn stored_ctrl(inspection: &Inspection) -> Outcome {
         };
         let other = inspection.graph.node(other);
         let message = format!("the stored control of {node} is {stored}, which {relation}, {other}");
-        Some(at(node, message).involving([stored]).unless(inspection.awaiting_igvn([node])))
+        let excuse = inspection.awaiting_igvn([node]).or(may_be_late.clone().filter(|_| other.id == lca));
+        Some(at(node, message).involving([stored]).unless(excuse))
     };
     Ok(inspection.live().filter_map(violation).collect())
 }
