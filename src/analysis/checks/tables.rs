@@ -97,21 +97,20 @@ fn stored_ctrl(inspection: &Inspection) -> Outcome {
         }
         let stored = inspection.graph.follow(entry)?;
         let (early, lca) = (placements.early(node.id).node()?, placements.lca(node.id).node()?);
-        let (other, relation) = if inspection.fails_to_dominate(early, lca) {
+        let (other, relation, excuse) = if inspection.fails_to_dominate(early, lca) {
             return None; // no control would do
         } else if placements.pinned_at(node).is_some() && stored.id != early && node.is("Phi") {
-            (early, "is not its Region")
+            (early, "is not its Region", None)
         } else if inspection.fails_to_dominate(early, stored.id) {
-            (early, "is not dominated by its earliest control")
+            (early, "is not dominated by its earliest control", None)
         } else if inspection.fails_to_dominate(inspection.flow.before_branch(stored.id), lca) {
-            (lca, "doesn't dominate the LCA of its uses")
+            (lca, "doesn't dominate the LCA of its uses", may_be_late.clone())
         } else {
             return None;
         };
         let other = inspection.graph.node(other);
         let message = format!("the stored control of {node} is {stored}, which {relation}, {other}");
-        let excuse = inspection.awaiting_igvn([node]).or(may_be_late.clone().filter(|_| other.id == lca));
-        Some(at(node, message).involving([stored]).unless(excuse))
+        Some(at(node, message).involving([stored]).unless(inspection.awaiting_igvn([node]).or(excuse)))
     };
     Ok(inspection.live().filter_map(violation).collect())
 }
