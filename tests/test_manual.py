@@ -13,10 +13,12 @@ from pathlib import Path
 import pytest
 
 import lab
-from helpers import phases
+from helpers import CHECKOUT, phases
 
-ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {
+    path.name: path
+    for path in [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+}
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 OURS = re.compile(r"c2scope |\.c2s")
 # Addresses, process and thread ids, JDK versions, measures, the number of checks, and lines of HotSpot's source.
@@ -168,14 +170,14 @@ def test_the_condition_in_lldb(tmp_path):
 
 
 def test_python_blocks():
-    recipes = (ROOT / "tests/test_api.py").read_text()
+    recipes = (CHECKOUT / "tests/test_api.py").read_text()
     for page in PAGES:
         for block in blocks(page, "python"):
             if page == "scripting.md":
                 assert f'recipe("{block.split()[1]}"' in recipes
                 continue
             if page == "CONTRIBUTING.md":
-                assert textwrap.dedent(block) in (ROOT / "tests/test_verify_damage.py").read_text()
+                assert textwrap.dedent(block) in (CHECKOUT / "tests/test_verify_damage.py").read_text()
                 continue
             exec(block, scope := {})
             for name in scope:

@@ -3,13 +3,13 @@
 import json
 import os
 import re
-from pathlib import Path
 
 import pytest
 
 import healthy
 import lab
 from conformance import programs
+from helpers import CHECKOUT
 
 ERROR_RECORD = ("_message", "_filename", "_detail_msg")
 
@@ -95,7 +95,7 @@ def test_memory_that_a_core_lacks_is_not_a_broken_graph(nest17, tmp_path):
 def test_the_help_lists_every_check_and_the_manual_no_other(nest17):
     made = lab.result("verify", nest17)["passed"]
     assert re.findall(r"^  ([a-z]+-[a-z-]+)  ", lab.c2scope("verify", "--help").stdout, re.M) == made
-    manual = (Path(__file__).parents[1] / "docs/checks.md").read_text()
+    manual = (CHECKOUT / "docs/checks.md").read_text()
     assert {"edge-mirror"} <= set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M)) <= set(made)
 
 
@@ -107,10 +107,10 @@ def test_a_transformation_under_way_gives_notes():
 
 def test_findings_do_not_depend_on_the_order_of_the_nodes(tmp_path):
     recording = lab.record(lab.product(17), lab.NEST, "PhaseIdealLoop::clone_loop_handle_data_uses", skip=3)
-    lines = [line for line in lab.c2scope("graph", recording).stdout.splitlines(keepends=True) if "===" in line]
+    lines = lab.node_lines(lab.c2scope("graph", recording).stdout)
     answers = []
     for order in (lines, lines[::-1]):
-        (tmp_path / "dump").write_text("".join(order))
+        (tmp_path / "dump").write_text("\n".join(order) + "\n")
         answers.append(lab.c2scope("verify", tmp_path / "dump", "--all", status=1).stdout)
     assert len(lab.fault_lines(answers[0])) > 3 and answers[0] == answers[1]
 

@@ -16,7 +16,6 @@ from .table import Row, at_most, faster
 from .timing import Timed, duration, measure, side_by_side
 
 SLOW_RUNS = 3
-SKIP = 5
 # Two runs of one command differ by this much.
 NOISE = 1.1
 
@@ -75,7 +74,7 @@ def graphs(jdk: lab.Jdk) -> Iterator[Row]:
 def heaps(jdk: lab.Jdk) -> Iterator[Row]:
     def with_heap(megabytes: int) -> Timed:
         workload = lab.NEST.with_flags(f"-Xms{megabytes}m", f"-Xmx{megabytes}m", "-XX:+AlwaysPreTouch")
-        return ours("graph", lab.record(jdk, workload, skip=SKIP, crash=True), runs_a_round=1, expect="Root")
+        return ours("graph", lab.record(jdk, workload, skip=lab.NEST_SKIP, crash=True), runs_a_round=1, expect="Root")
 
     small, large = side_by_side(with_heap(128), with_heap(1280), rounds=63)
     growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
@@ -84,7 +83,7 @@ def heaps(jdk: lab.Jdk) -> Iterator[Row]:
 
 def monitor(jdk: lab.Jdk) -> Iterator[Row]:
     with lab.running(jdk, lab.wide(150).with_flags("-Xcomp")) as jvm:
-        lab.wait_until(lambda: any("C2 Comp" in name for name in lab.thread_names(jvm.pid).values()), "C2 to start")
+        lab.wait_until(lambda: lab.c2_threads(jvm.pid), "C2 to start")
         watched = lab.c2scope("monitor", "--pid", jvm.pid, *jdk.options, "--json", "--interval", 0.02, "--duration", 4)
     pauses = json.loads(watched.stdout.splitlines()[-1])["result"]["pauses"]
     longest = pauses["longest_ms"]
@@ -121,7 +120,7 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
     }
     for name, (connect, peer) in connections.items():
         with connect as remote:
-            times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, SKIP, remote, target=["--args", *java])
+            times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, lab.NEST_SKIP, remote, target=["--args", *java])
         peers = f"gdb: {duration(times['whole'])}; without predicates: {duration(times['bare'])}"
         factor = times[peer] / times["c2scope"]
         yield faster(f"a repeated `c2-dump-loop`, {name}", duration(times["c2scope"]), peers, factor, 1, 10)
@@ -130,12 +129,9 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
 @contextmanager
 def listening(command: list[str]) -> Iterator[str]:
     """Start a gdbserver, and yield its address."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            port = next(line.split()[-1] for line in server.stderr if line.startswith("Listening on port"))
-            yield f"127.0.0.1:{port}"
-        finally:
-            server.kill()
+    with lab.started(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
+        port = next(line.split()[-1] for line in server.stderr if line.startswith("Listening on port"))
+        yield f"127.0.0.1:{port}"
 
 
 def texts(jdk: lab.Jdk) -> Iterator[Row]:
