@@ -102,7 +102,7 @@ def test_the_help_lists_every_check_and_the_manual_no_other(nest17):
 def test_a_transformation_under_way_gives_notes():
     recording = lab.record(lab.product(17), lab.NEST, "PhaseIdealLoop::clone_loop_handle_data_uses", skip=3)
     text = lab.c2scope("verify", recording).stdout
-    assert re.search(r"^# note: .*\(in flux: PhaseIdealLoop::\w+ is at work\)$", text, re.M) and "***" not in text
+    assert re.search(r"^# note: .*\(in flux: PhaseIdealLoop::\w+ is running\)$", text, re.M) and "***" not in text
 
 
 def test_findings_do_not_depend_on_the_order_of_the_nodes(tmp_path):

@@ -265,7 +265,7 @@ def verify(patient: Patient, status: int) -> tuple[str, list[dict]]:
 
 def test_the_undamaged_core_passes_every_check(patient):
     text, errors = verify(patient, status=0)
-    assert not errors and "***" not in text and " 0 not made" in text
+    assert not errors and "***" not in text and " 0 skipped" in text
 
 
 @pytest.mark.parametrize("kind", DAMAGE)

@@ -8,7 +8,7 @@ use crate::model::{Edge, Graph, NodeId, NodeRef, Placement, Presence};
 
 /// A place in the control flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spot {
+pub enum Ctrl {
     At(NodeId),
     /// The node is dead: nothing uses it, or its control can't be reached.
     Nowhere,
@@ -16,10 +16,10 @@ pub enum Spot {
     Unknown,
 }
 
-impl Spot {
+impl Ctrl {
     pub fn node(self) -> Option<NodeId> {
         match self {
-            Spot::At(id) => Some(id),
+            Ctrl::At(id) => Some(id),
             _ => None,
         }
     }
@@ -39,7 +39,7 @@ pub enum UsesAt {
 pub struct Use {
     pub user: NodeId,
     pub input: usize,
-    pub spot: Spot,
+    pub spot: Ctrl,
 }
 
 /// All nodes' early controls and LCAs, worked out in one pass each.
@@ -49,8 +49,8 @@ pub struct Placements<'a> {
     uses_at: UsesAt,
     /// By class.
     is_phi: Vec<bool>,
-    early: Vec<Option<Spot>>,
-    lca: Vec<Spot>,
+    early: Vec<Option<Ctrl>>,
+    lca: Vec<Ctrl>,
 }
 
 impl<'a> Placements<'a> {
@@ -65,12 +65,12 @@ impl<'a> Placements<'a> {
     }
 
     /// The deepest control among those of its inputs. For a control node, the node itself.
-    pub fn early(&self, id: NodeId) -> Spot {
-        self.early[id.position()].unwrap_or(Spot::Unknown)
+    pub fn early(&self, id: NodeId) -> Ctrl {
+        self.early[id.position()].unwrap_or(Ctrl::Unknown)
     }
 
     /// The nearest control that dominates all uses of a data node.
-    pub fn lca(&self, id: NodeId) -> Spot {
+    pub fn lca(&self, id: NodeId) -> Ctrl {
         self.lca[id.position()]
     }
 
@@ -80,36 +80,36 @@ impl<'a> Placements<'a> {
         let users = self.graph().node(id).uses().filter(|user| seen.insert(user.id));
         let edges = users.flat_map(|user| {
             let inputs = user.data().inputs.iter().enumerate().filter(move |&(_, &edge)| edge == Edge::To(id));
-            inputs.map(move |(input, _)| Use { user: user.id, input, spot: self.use_spot(user, input) })
+            inputs.map(move |(input, _)| Use { user: user.id, input, spot: self.use_ctrl(user, input) })
         });
         edges.collect()
     }
 
     /// Where `user` needs its input of that position. A Phi needs it at the end of the path that it stands for.
-    pub fn use_spot(&self, user: NodeRef, input: usize) -> Spot {
+    pub fn use_ctrl(&self, user: NodeRef, input: usize) -> Ctrl {
         let stored = &user.placement;
         // C2 takes a node without an entry for dead. A report just doesn't print every entry.
         let lacks_entry = *stored == Placement::default() && user.address.is_some();
         let is_gone = user.presence == Presence::Dead || !user.is_of_roots_generation();
         if is_gone || (lacks_entry && self.uses_at == UsesAt::StoredCtrl) {
-            return Spot::Nowhere;
+            return Ctrl::Nowhere;
         }
         if self.is_phi(user) {
             return match user.input(0) {
-                Some(region) if region.presence == Presence::Mentioned || region.damage.is_some() => Spot::Unknown,
+                Some(region) if region.presence == Presence::Mentioned || region.damage.is_some() => Ctrl::Unknown,
                 Some(region) if input > 0 => self.control(region.required().get(input)),
-                _ => Spot::Nowhere,
+                _ => Ctrl::Nowhere,
             };
         }
         match (self.flow.contains(user.id), self.uses_at) {
             (true, _) => self.control(user.required().first()),
-            (false, UsesAt::StoredCtrl) => stored.ctrl.map_or(Spot::Unknown, |ctrl| self.control(Some(&ctrl))),
+            (false, UsesAt::StoredCtrl) => stored.ctrl.map_or(Ctrl::Unknown, |ctrl| self.control(Some(&ctrl))),
             (false, UsesAt::Latest) => self.pinned_at(user).unwrap_or(self.lca(user.id)),
         }
     }
 
     /// The control that a Phi, or a projection of a control node, can't leave.
-    pub fn pinned_at(&self, node: NodeRef) -> Option<Spot> {
+    pub fn pinned_at(&self, node: NodeRef) -> Option<Ctrl> {
         let is_result = node.projection.is_some() && node.input(0).is_some_and(|tuple| self.flow.contains(tuple.id));
         (is_result || self.is_phi(node)).then(|| self.control(node.required().first()))
     }
@@ -122,24 +122,24 @@ impl<'a> Placements<'a> {
         node.class.is_some_and(|class| self.is_phi[class.position()])
     }
 
-    fn control(&self, edge: Option<&Edge>) -> Spot {
+    fn control(&self, edge: Option<&Edge>) -> Ctrl {
         match edge {
-            Some(&Edge::To(id)) if self.dominators.contains(id) => Spot::At(id),
-            Some(&Edge::To(id)) if self.graph().top == Some(id) => Spot::Nowhere,
-            Some(&Edge::To(id)) if self.graph().node(id).presence == Presence::Mentioned => Spot::Unknown,
-            Some(Edge::Wild(_) | Edge::Unreadable(_)) => Spot::Unknown,
-            _ => Spot::Nowhere,
+            Some(&Edge::To(id)) if self.dominators.contains(id) => Ctrl::At(id),
+            Some(&Edge::To(id)) if self.graph().top == Some(id) => Ctrl::Nowhere,
+            Some(&Edge::To(id)) if self.graph().node(id).presence == Presence::Mentioned => Ctrl::Unknown,
+            Some(Edge::Wild(_) | Edge::Unreadable(_)) => Ctrl::Unknown,
+            _ => Ctrl::Nowhere,
         }
     }
 
     /// The early control of a node that doesn't take it from its data inputs.
-    fn fixed(&self, node: NodeRef) -> Option<Spot> {
+    fn fixed(&self, node: NodeRef) -> Option<Ctrl> {
         if node.is_top() {
-            Some(self.graph().root().map_or(Spot::Unknown, |root| Spot::At(root.id)))
+            Some(self.graph().root().map_or(Ctrl::Unknown, |root| Ctrl::At(root.id)))
         } else if self.flow.contains(node.id) {
             Some(self.control(Some(&Edge::To(node.id))))
         } else if node.presence == Presence::Mentioned || node.damage.is_some() || !node.is_of_roots_generation() {
-            Some(Spot::Unknown)
+            Some(Ctrl::Unknown)
         } else {
             self.pinned_at(node)
         }
@@ -157,11 +157,11 @@ impl<'a> Placements<'a> {
             let inputs = graph.node(id).data().required();
             if has_inputs_placed {
                 let spots = inputs.iter().filter(|&&edge| edge != Edge::Null);
-                let spots = spots.map(|edge| edge.node().map_or(Spot::Unknown, |input| self.early(input)));
-                self.early[id.position()] = Some(spots.reduce(|a, b| self.deeper(a, b)).unwrap_or(Spot::Nowhere));
+                let spots = spots.map(|edge| edge.node().map_or(Ctrl::Unknown, |input| self.early(input)));
+                self.early[id.position()] = Some(spots.reduce(|a, b| self.deeper(a, b)).unwrap_or(Ctrl::Nowhere));
                 order.push(id);
             } else if self.early[id.position()].is_none() {
-                self.early[id.position()] = Some(Spot::Unknown); // what a cycle finds here
+                self.early[id.position()] = Some(Ctrl::Unknown); // what a cycle finds here
                 pending.push((id, true));
                 pending.extend(inputs.iter().filter_map(|edge| Some((edge.node()?, false))));
             }
@@ -171,9 +171,9 @@ impl<'a> Placements<'a> {
     }
 
     /// In a broken graph neither may dominate the other. C2 then goes by depth, and so does this.
-    fn deeper(&self, first: Spot, second: Spot) -> Spot {
-        let (Spot::At(a), Spot::At(b)) = (first, second) else {
-            return if first == Spot::Nowhere || second == Spot::Nowhere { Spot::Nowhere } else { Spot::Unknown };
+    fn deeper(&self, first: Ctrl, second: Ctrl) -> Ctrl {
+        let (Ctrl::At(a), Ctrl::At(b)) = (first, second) else {
+            return if first == Ctrl::Nowhere || second == Ctrl::Nowhere { Ctrl::Nowhere } else { Ctrl::Unknown };
         };
         let tree = self.dominators;
         let is_root = |id| self.graph().root == Ok(id);
@@ -182,7 +182,7 @@ impl<'a> Placements<'a> {
             (Some(_), Some(_)) => first,
             _ if is_root(a) || tree.dominates(a, b) == Some(true) => second,
             _ if is_root(b) || tree.dominates(b, a) == Some(true) => first,
-            _ => Spot::Unknown,
+            _ => Ctrl::Unknown,
         }
     }
 
@@ -195,16 +195,16 @@ impl<'a> Placements<'a> {
         let has_hidden_use = |node: NodeRef| {
             !node.is_of_roots_generation() || is_hidden(&Edge::To(node.id)) || node.outputs.iter().any(is_hidden)
         };
-        self.lca = graph.all().map(|node| if has_hidden_use(node) { Spot::Unknown } else { Spot::Nowhere }).collect();
+        self.lca = graph.all().map(|node| if has_hidden_use(node) { Ctrl::Unknown } else { Ctrl::Nowhere }).collect();
         for user in order.iter().rev().map(|&id| graph.node(id)) {
             for (input, edge) in user.inputs.iter().enumerate() {
                 let Some(def) = edge.node().filter(|&def| !self.flow.contains(def)) else { continue };
-                self.lca[def.position()] = match (self.lca(def), self.use_spot(user, input)) {
-                    (Spot::Unknown, _) | (_, Spot::Unknown) => Spot::Unknown,
-                    (before, Spot::Nowhere) => before,
-                    (before, Spot::At(here)) => {
+                self.lca[def.position()] = match (self.lca(def), self.use_ctrl(user, input)) {
+                    (Ctrl::Unknown, _) | (_, Ctrl::Unknown) => Ctrl::Unknown,
+                    (before, Ctrl::Nowhere) => before,
+                    (before, Ctrl::At(here)) => {
                         let common = before.node().map_or(Some(here), |before| self.dominators.common(before, here));
-                        common.map_or(Spot::Unknown, |common| Spot::At(self.flow.before_branch(common)))
+                        common.map_or(Ctrl::Unknown, |common| Ctrl::At(self.flow.before_branch(common)))
                     }
                 };
             }

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use crate::model::{Graph, NodeId, NodeRef, Presence};
 
 /// For each node, the nearest safepoint or call that depends on it. That one's JVM state is seldom far off.
-pub struct Witnesses(Vec<Option<NodeId>>);
+pub struct NearestSafepoints(Vec<Option<NodeId>>);
 
-impl Witnesses {
+impl NearestSafepoints {
     pub fn find(graph: &Graph) -> Self {
-        let mut witnesses = vec![None; graph.nodes.len()];
+        let mut safepoints = vec![None; graph.nodes.len()];
         // The parser's maps are SafePoints too, but their bci is not kept up to date.
         let is_real = |node: &NodeRef| {
             node.presence == Presence::Live || (node.presence == Presence::Detached && node.is("Call"))
@@ -17,17 +17,17 @@ impl Witnesses {
         let mut states: Vec<NodeRef> = graph.all().filter(|node| node.jvms.is_some()).filter(is_real).collect();
         // Of those equally near, the one that was parsed first.
         states.sort_by_key(|node| node.idx);
-        states.iter().for_each(|node| witnesses[node.id.position()] = Some(node.id));
+        states.iter().for_each(|node| safepoints[node.id.position()] = Some(node.id));
         let mut queue = VecDeque::from(states);
         while let Some(node) = queue.pop_front() {
             for (_, def) in node.required_inputs().filter(|(_, def)| Some(*def) != graph.root()) {
-                if witnesses[def.id.position()].is_none() {
-                    witnesses[def.id.position()] = witnesses[node.id.position()];
+                if safepoints[def.id.position()].is_none() {
+                    safepoints[def.id.position()] = safepoints[node.id.position()];
                     queue.push_back(def);
                 }
             }
         }
-        Witnesses(witnesses)
+        NearestSafepoints(safepoints)
     }
 
     /// `None` for a node that has a position of its own, and for one that the whole method shares.

@@ -3,7 +3,7 @@
 use super::control_flow::ControlFlow;
 use super::dominators::{Above, Dominators};
 use super::loops::Loops;
-use super::placement::{Placements, Spot, UsesAt};
+use super::placement::{Ctrl, Placements, UsesAt};
 use crate::model::{Absence, Class, ClassId, Edge, Graph, Node, NodeId, Presence};
 
 const REGION: ClassId = ClassId(0);
@@ -12,7 +12,7 @@ const DATA: ClassId = ClassId(2);
 
 /// Node 0 is Root. Each node is given by its class and its inputs.
 fn graph_of(nodes: &[(ClassId, Vec<usize>)]) -> Graph {
-    let classes = ["Region", "Phi", "AddI"].map(|name| Class { name: name.into(), lineage: Vec::new() });
+    let classes = ["Region", "Phi", "AddI"].map(|name| Class { name: name.into(), base_classes: Vec::new() });
     let mut graph = Graph { classes: classes.into(), root: Ok(NodeId(0)), ..Graph::default() };
     graph.nodes.extend(nodes.iter().enumerate().map(|(idx, (class, inputs))| Node {
         class: Some(*class),
@@ -134,10 +134,10 @@ fn a_phi_uses_a_value_on_its_own_path_and_a_circle_has_no_place() {
     let tree = Dominators::recomputed(&flow);
     let placements = Placements::new(&flow, &tree, UsesAt::Latest);
     let window = |id| (placements.early(NodeId(id)), placements.lca(NodeId(id)));
-    assert_eq!(window(6), (Spot::At(NodeId(1)), Spot::At(NodeId(2))));
-    assert_eq!(window(5), (Spot::At(NodeId(0)), Spot::At(NodeId(1))));
-    assert_eq!(window(7), (Spot::At(NodeId(4)), Spot::Nowhere));
-    assert_eq!(placements.early(NodeId(8)), Spot::Unknown);
+    assert_eq!(window(6), (Ctrl::At(NodeId(1)), Ctrl::At(NodeId(2))));
+    assert_eq!(window(5), (Ctrl::At(NodeId(0)), Ctrl::At(NodeId(1))));
+    assert_eq!(window(7), (Ctrl::At(NodeId(4)), Ctrl::Nowhere));
+    assert_eq!(placements.early(NodeId(8)), Ctrl::Unknown);
 }
 
 #[test]
@@ -150,5 +150,5 @@ fn long_chains_need_no_stack() {
     let tree = Dominators::recomputed(&flow);
     assert_eq!(tree.depth(last), Some(LENGTH as u32));
     assert_eq!(Loops::recompute(&flow, &tree).expect("it has a Root").tree.loops[1].body.len(), LENGTH - 1);
-    assert_eq!(Placements::new(&flow, &tree, UsesAt::Latest).early(NodeId::at(2 * LENGTH - 1)), Spot::At(last));
+    assert_eq!(Placements::new(&flow, &tree, UsesAt::Latest).early(NodeId::at(2 * LENGTH - 1)), Ctrl::At(last));
 }

@@ -18,7 +18,7 @@ struct Blocks<'v> {
 }
 
 pub fn read_schedule(reader: &mut GraphReader) -> Fact<Schedule> {
-    let compile = reader.roster.compile;
+    let compile = reader.table.compile;
     let cfg = compile.optional("_cfg")?.ok_or(Absence::NotInPhase)?;
     // C2 poisons the pointer when it has emitted the code.
     if !cfg.address.is_multiple_of(8) || cfg.uint("C")? != compile.address {
@@ -38,7 +38,7 @@ pub fn read_schedule(reader: &mut GraphReader) -> Fact<Schedule> {
     }
     let positions: FxHashMap<u64, usize> = addresses.into_iter().zip(0..).collect();
     let listed: FxHashSet<Edge> = schedule.blocks.iter().flat_map(|block| block.nodes.iter().copied()).collect();
-    for node in reader.roster.graph.known().filter(|node| !node.old && !listed.contains(&Edge::To(node.id))) {
+    for node in reader.table.graph.known().filter(|node| !node.old && !listed.contains(&Edge::To(node.id))) {
         if let Some(&position) = blocks.by_idx.get(node.idx as usize).and_then(|address| positions.get(address)) {
             schedule.blocks[position].unordered.push(Edge::To(node.id));
         }
@@ -54,9 +54,9 @@ impl<'v> Blocks<'v> {
     fn fill(&self, object: Object<'v>, block: &mut Block, reader: &mut GraphReader) -> Fact<()> {
         block.name = name(object)?;
         block.nodes =
-            list_entries(object.get("_nodes")?)?.into_iter().map(|address| reader.roster.mention(address)).collect();
+            list_entries(object.get("_nodes")?)?.into_iter().map(|address| reader.table.mention(address)).collect();
         // The root block keeps its head, though the layout takes it off the list.
-        let head = reader.roster.mention(head(object)?.address);
+        let head = reader.table.mention(head(object)?.address);
         reader.read_mentioned();
         block.frequency = object.float("_freq")?;
         block.idom = object.optional("_idom")?.map(name).transpose()?;
@@ -70,7 +70,7 @@ impl<'v> Blocks<'v> {
                 |block: Object| self.at(block.vm.memory.word(block.get("_succs")?.uint("_blocks")?)?);
             block.successors.push(name(skip_connectors(self.at(address)?, first_successor)?)?);
         }
-        let Some(head) = reader.roster.graph.follow(head).filter(|&head| head.starts_block()) else { return Ok(()) };
+        let Some(head) = reader.table.graph.follow(head).filter(|&head| head.starts_block()) else { return Ok(()) };
         block.predecessors = self.predecessors(object)?;
         if head.is("Loop") && !head.is("Root") {
             let tail = skip_connectors(self.predecessor(object, 2)?, |block| self.predecessor(block, 1))?;

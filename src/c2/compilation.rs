@@ -5,9 +5,9 @@ use super::details::Describer;
 use super::graph::GraphReader;
 use super::gvn::{Gvn, drop_if_outdated};
 use super::inline::read_inlining;
+use super::liveness::node_arenas;
 use super::loops::PlacementReader;
-use super::presence::node_arenas;
-use super::roster::Roster;
+use super::node_table::NodeTable;
 use super::{LoopPhase, Scope, matcher};
 use crate::hotspot::{Object, Stack, VmThread};
 use crate::model::{Absence, Compilation, Fact, Graph, Node, Phase, Presence, Schedule};
@@ -32,7 +32,7 @@ pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> C
 }
 
 /// Adds the loop tree and, for [`Scope::Everything`] or where C2 holds no tree, the rest.
-pub fn deepen(
+pub fn read_details(
     compilation: &mut Compilation,
     thread: VmThread,
     compile: Object,
@@ -59,26 +59,26 @@ pub fn deepen(
     if scope == Scope::Inlining && !loops.clone().is_ok_and(LoopPhase::is_verify_only) {
         return;
     }
-    let read_tree = |roster: &mut Roster| loops.clone()?.read_tree(roster, scope >= Scope::LoopBodies);
-    let mut roster = Roster::new(compile, has_matched);
+    let read_tree = |table: &mut NodeTable| loops.clone()?.read_tree(table, scope >= Scope::LoopBodies);
+    let mut table = NodeTable::new(compile, has_matched);
     if scope < Scope::Everything
-        && let Ok(tree) = read_tree(&mut roster)
+        && let Ok(tree) = read_tree(&mut table)
     {
-        (compilation.loops, compilation.graph) = (Ok(tree), roster.graph);
+        (compilation.loops, compilation.graph) = (Ok(tree), table.graph);
         return;
     }
     let phase = loops.clone().ok();
     let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, phase));
-    roster.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
+    table.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
     std::thread::scope(|threads| {
         let describer = Describer::new(threads, compile, gvn.as_ref().ok().map(|gvn| gvn.holder));
-        let mut reader = GraphReader::new(roster, describer);
+        let mut reader = GraphReader::new(table, describer);
         reader.read_from_root();
-        compilation.loops = read_tree(&mut reader.roster);
-        nodes.iter().for_each(|&address| _ = reader.roster.mention(address));
+        compilation.loops = read_tree(&mut reader.table);
+        nodes.iter().for_each(|&address| _ = reader.table.mention(address));
         let worklist = gvn.and_then(|gvn| gvn.worklist());
-        reader.roster.graph.worklist =
-            worklist.map(|list| list.into_iter().filter_map(|at| reader.roster.mention(at).node()).collect());
+        reader.table.graph.worklist =
+            worklist.map(|list| list.into_iter().filter_map(|at| reader.table.mention(at).node()).collect());
         // Without its tables the tree still stands, and no node has a stored placement.
         reader.placements = phase.and_then(|phase| PlacementReader::new(phase, compilation.loops.as_ref().ok()).ok());
         reader.link_from_root();
@@ -93,10 +93,10 @@ pub fn deepen(
 
 /// The matcher's maps are extras, which not every build and moment has.
 fn read_back_end(reader: &mut GraphReader) -> Fact<Schedule> {
-    let _ = matcher::mention_new_nodes(&mut reader.roster);
+    let _ = matcher::mention_new_nodes(&mut reader.table);
     reader.read_mentioned();
     let schedule = read_schedule(reader);
-    let _ = matcher::read_origins(&mut reader.roster);
+    let _ = matcher::read_origins(&mut reader.table);
     schedule
 }
 

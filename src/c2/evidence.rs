@@ -1,6 +1,6 @@
 //! One consistent look at a JVM: its compiler threads, its crash, and the compilations that a command asks about.
 
-use super::compilation::{deepen, read_summary};
+use super::compilation::{read_details, read_summary};
 use super::frames::add_source_frames;
 use crate::error::Result;
 use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe, identify};
@@ -32,7 +32,7 @@ pub struct Request {
     pub threads: Threads,
 }
 
-struct Reading<'v> {
+struct ThreadState<'v> {
     thread: VmThread<'v>,
     compile: Option<Object<'v>>,
     stack: Fact<Stack>,
@@ -51,7 +51,7 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     let crash = record.as_ref().map(ErrorRecord::to_model);
     let crashed = record.as_ref().map(|record| record.thread);
     let failing_stack = record.map(|record| record.stack).filter(|stack| !stack.frames.is_empty());
-    let readings: Vec<Reading> = pause
+    let states: Vec<ThreadState> = pause
         .threads
         .iter()
         .map(|&thread| {
@@ -61,24 +61,24 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
                 None if compile.is_some() => Stack::of(thread),
                 None => Ok(Stack::default()),
             };
-            Reading { thread, compile, stack }
+            ThreadState { thread, compile, stack }
         })
         .collect();
-    let threads = readings.iter().map(|reading| summarise(reading, crashed)).collect();
+    let threads = states.iter().map(|state| summarise(state, crashed)).collect();
     let mut evidence = Evidence { origin: target.origin(), jvm, crash, threads, caveats: Vec::new() };
     let chosen = match request.threads {
         Threads::All => None,
         Threads::Chosen(choice) => Some(evidence.choose_thread(choice).ok()),
     };
-    for (position, (reading, thread)) in readings.iter().zip(&mut evidence.threads).enumerate() {
+    for (position, (state, thread)) in states.iter().zip(&mut evidence.threads).enumerate() {
         let wanted = request.scope > Scope::Summary && chosen.is_none_or(|chosen| chosen == Some(position));
-        if let (true, Some(compile), Some(compilation)) = (wanted, reading.compile, &mut thread.compilation) {
-            deepen(compilation, reading.thread, compile, &reading.stack, request.scope.min(Scope::Everything), nodes);
+        if let (true, Some(compile), Some(compilation)) = (wanted, state.compile, &mut thread.compilation) {
+            read_details(compilation, state.thread, compile, &state.stack, request.scope.min(Scope::Everything), nodes);
         }
     }
     evidence.caveats = [vm.memory.caveats(), vm.caveats.clone()].concat();
     if request.scope == Scope::Diagnosis {
-        let stacks: Vec<Option<&Stack>> = readings.iter().map(|reading| reading.stack.as_ref().ok()).collect();
+        let stacks: Vec<Option<&Stack>> = states.iter().map(|state| state.stack.as_ref().ok()).collect();
         stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));
         drop(pause);
         add_source_frames(vm, &mut evidence, &stacks, failing_stack.as_ref());
@@ -86,8 +86,8 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     Ok(evidence)
 }
 
-fn summarise(reading: &Reading, crashed: Option<ThreadId>) -> CompilerThread {
-    let thread = reading.thread;
+fn summarise(state: &ThreadState, crashed: Option<ThreadId>) -> CompilerThread {
+    let thread = state.thread;
     let compiler = thread.compiler();
     // A thread whose `Compile` can't be reached must not pass for an idle one.
     let task = if compiler == Compiler::C2 { thread.compile().and_then(|_| thread.task()) } else { thread.task() };
@@ -96,7 +96,7 @@ fn summarise(reading: &Reading, crashed: Option<ThreadId>) -> CompilerThread {
         compiler,
         crashed: crashed.is_some() && thread.id().ok() == crashed,
         task,
-        frames: reading.stack.as_ref().map(Stack::to_model).unwrap_or_default(),
-        compilation: reading.compile.map(|compile| read_summary(thread, compile, &reading.stack)),
+        frames: state.stack.as_ref().map(Stack::to_model).unwrap_or_default(),
+        compilation: state.compile.map(|compile| read_summary(thread, compile, &state.stack)),
     }
 }

@@ -1,21 +1,21 @@
 //! Walks a compilation's graph in two steps: it reads the nodes, and then turns their pointers into edges.
 
+use super::address_queue::AddressQueue;
 use super::details::{Describer, Job, line_style};
 use super::edges::{EdgeArray, EdgeFields};
-use super::frontier::Frontier;
+use super::liveness::Reachability;
 use super::loops::PlacementReader;
-use super::presence::Reach;
-use super::roster::Roster;
+use super::node_table::NodeTable;
 use crate::model::{Absence, Edge, Fact, Graph, NodeId};
 
 pub struct GraphReader<'v> {
-    pub roster: Roster<'v>,
+    pub table: NodeTable<'v>,
     /// Counts for the nodes that have yet to be linked.
     pub placements: Option<PlacementReader<'v>>,
     fields: Fact<EdgeFields>,
     describer: Describer<'v>,
-    frontier: Frontier,
-    reach: Reach,
+    queue: AddressQueue,
+    reach: Reachability,
     /// The nodes before this position have been read. Until one is linked, each of its pointers counts as wild.
     read: usize,
     linked: usize,
@@ -24,29 +24,29 @@ pub struct GraphReader<'v> {
 }
 
 impl<'v> GraphReader<'v> {
-    pub fn new(mut roster: Roster<'v>, describer: Describer<'v>) -> Self {
-        roster.graph.style = line_style(roster.compile);
-        let (fields, (frontier, reach, addresses)) = (EdgeFields::new(roster.compile.vm), Default::default());
-        GraphReader { roster, placements: None, fields, describer, frontier, reach, read: 0, linked: 0, addresses }
+    pub fn new(mut table: NodeTable<'v>, describer: Describer<'v>) -> Self {
+        table.graph.style = line_style(table.compile);
+        let (fields, (queue, reach, addresses)) = (EdgeFields::new(table.compile.vm), Default::default());
+        GraphReader { table, placements: None, fields, describer, queue, reach, read: 0, linked: 0, addresses }
     }
 
     /// Reads Root and top, and all that they lead to.
     pub fn read_from_root(&mut self) {
         // Without these layouts every node would pass for a wild pointer, or no projection for control.
-        let vm = self.roster.compile.vm;
+        let vm = self.table.compile.vm;
         if vm.build.missing_dwarf.is_some() && !vm.layout("ProjNode").is_ok_and(|class| class.field("_con").is_some()) {
-            self.roster.graph.root = Err(Absence::not_in_build("known layout of its nodes"));
+            self.table.graph.root = Err(Absence::not_in_build("known layout of its nodes"));
             return;
         }
-        self.roster.graph.root = self.roster.mention_field("_root");
-        self.roster.graph.top = self.roster.mention_field("_top").ok();
+        self.table.graph.root = self.table.mention_field("_root");
+        self.table.graph.top = self.table.mention_field("_top").ok();
         self.read();
     }
 
     /// Completes every node so far, and says which of them are live.
     pub fn link_from_root(&mut self) {
         self.read_mentioned();
-        let graph = &mut self.roster.graph;
+        let graph = &mut self.table.graph;
         self.reach.mark_live(graph);
         // A bailout clears `_root`, and leaves the nodes as they were.
         if matches!(graph.root, Err(Absence::Null(_)))
@@ -59,7 +59,7 @@ impl<'v> GraphReader<'v> {
 
     /// Reads and links the nodes mentioned since the last time, and all that they lead to through inputs and outputs.
     pub fn read_mentioned(&mut self) {
-        while self.linked < self.roster.graph.nodes.len() {
+        while self.linked < self.table.graph.nodes.len() {
             if self.linked == self.read {
                 self.read();
             }
@@ -70,56 +70,56 @@ impl<'v> GraphReader<'v> {
 
     pub fn finish(mut self) -> Graph {
         self.read_mentioned();
-        self.describer.finish(&mut self.roster.graph);
-        self.roster.graph
+        self.describer.finish(&mut self.table.graph);
+        self.table.graph
     }
 
     fn read(&mut self) {
         loop {
-            while self.read < self.roster.graph.nodes.len() {
+            while self.read < self.table.graph.nodes.len() {
                 self.read_node(NodeId::at(self.read));
                 self.read += 1;
             }
-            let Some(address) = self.frontier.pop() else { return };
-            self.roster.mention(address);
+            let Some(address) = self.queue.pop() else { return };
+            self.table.mention(address);
         }
     }
 
     fn read_node(&mut self, id: NodeId) {
-        let (object, class) = self.roster.object(id);
+        let (object, class) = self.table.object(id);
         let arrays = self.fields.as_ref().map_err(Clone::clone).and_then(|fields| fields.arrays(*object));
         let [inputs, outputs] = arrays.unwrap_or_else(|why| [Err(why.clone()), Err(why)]);
         let (inputs, outputs) = (self.read_pointers(inputs), self.read_pointers(outputs));
-        let is_cfg = self.roster.is_cfg(class).unwrap_or_else(|| object.is_cfg() == Ok(true));
-        let node = &mut self.roster.graph.nodes[id.position()];
+        let is_cfg = self.table.is_cfg(class).unwrap_or_else(|| object.is_cfg() == Ok(true));
+        let node = &mut self.table.graph.nodes[id.position()];
         node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
         ((node.inputs, node.req), (node.outputs, _)) = (inputs.unwrap_or_default(), outputs.unwrap_or_default());
-        (node.presence, node.is_cfg) = (self.roster.census.presence(object.address, node.idx), is_cfg);
+        (node.presence, node.is_cfg) = (self.table.liveness.presence(object.address, node.idx), is_cfg);
         let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
         let job = Job { id, node: object.handle(), class, idx: node.idx, old: node.old, is_removed };
-        self.describer.describe(job, &mut self.roster.graph);
+        self.describer.describe(job, &mut self.table.graph);
     }
 
     /// With the number of those that are required.
     fn read_pointers(&mut self, array: Fact<EdgeArray>) -> Fact<(Vec<Edge>, u32)> {
         let array = array?;
-        array.read_into(self.roster.compile.vm, &mut self.addresses)?;
-        self.addresses.iter().for_each(|&address| self.frontier.add(address));
+        array.read_into(self.table.compile.vm, &mut self.addresses)?;
+        self.addresses.iter().for_each(|&address| self.queue.add(address));
         let unlinked = |&address: &u64| if address == 0 { Edge::Null } else { Edge::Wild(address) };
         Ok((self.addresses.iter().map(unlinked).collect(), array.required as u32))
     }
 
     fn link(&mut self, id: NodeId) {
-        let node = &mut self.roster.graph.nodes[id.position()];
+        let node = &mut self.table.graph.nodes[id.position()];
         let (mut inputs, mut outputs) = (std::mem::take(&mut node.inputs), std::mem::take(&mut node.outputs));
         for edge in inputs.iter_mut().chain(&mut outputs) {
             if let Edge::Wild(address) = *edge {
-                *edge = self.roster.mention(address);
+                *edge = self.table.mention(address);
             }
         }
-        let node = &mut self.roster.graph.nodes[id.position()];
+        let node = &mut self.table.graph.nodes[id.position()];
         (node.inputs, node.outputs) = (inputs, outputs);
         self.reach.add(node);
-        self.placements.iter().for_each(|placements| placements.fill(&mut self.roster, id));
+        self.placements.iter().for_each(|placements| placements.fill(&mut self.table, id));
     }
 }

@@ -1,7 +1,7 @@
 //! The matcher's maps between ideal nodes and the nodes that replace them.
 
 use super::NodeObject;
-use super::roster::Roster;
+use super::node_table::NodeTable;
 use crate::hotspot::Object;
 use crate::model::Fact;
 
@@ -10,21 +10,21 @@ fn slots(array: Object) -> Fact<Vec<u64>> {
 }
 
 /// Until matching is done, Root is the old one and leads to few of the new nodes.
-pub fn mention_new_nodes(roster: &mut Roster) -> Fact<()> {
-    if roster.graph.root().is_some_and(|root| root.old) {
-        let matcher = roster.compile.get("_matcher")?.real()?;
+pub fn mention_new_nodes(table: &mut NodeTable) -> Fact<()> {
+    if table.graph.root().is_some_and(|root| root.old) {
+        let matcher = table.compile.get("_matcher")?.real()?;
         for address in slots(matcher.get(matcher.either(&["_new_nodes", "_nodes"]))?)? {
-            roster.mention(address);
+            table.mention(address);
         }
     }
     Ok(())
 }
 
 /// Only debug builds keep this map, and the old nodes that it points to.
-pub fn read_origins(roster: &mut Roster) -> Fact<()> {
-    let vm = roster.compile.vm;
-    let origins = slots(roster.compile.get("_matcher")?.real()?.get("_new2old_map")?)?;
-    for node in roster.graph.nodes.iter_mut().filter(|node| !node.old) {
+pub fn read_origins(table: &mut NodeTable) -> Fact<()> {
+    let vm = table.compile.vm;
+    let origins = slots(table.compile.get("_matcher")?.real()?.get("_new2old_map")?)?;
+    for node in table.graph.nodes.iter_mut().filter(|node| !node.old) {
         let origin = origins.get(node.idx as usize).filter(|&&address| address != 0);
         node.matched_from = origin.and_then(|&address| NodeObject::at(vm, address).ok()?.idx().ok());
     }

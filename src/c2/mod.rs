@@ -1,5 +1,6 @@
 //! Reads C2's memory into the model.
 
+mod address_queue;
 mod blocks;
 mod compilation;
 mod dead_list;
@@ -8,16 +9,15 @@ mod dict;
 mod edges;
 mod evidence;
 mod frames;
-mod frontier;
 mod graph;
 mod gvn;
 mod inline;
+mod liveness;
 mod locals;
 mod loops;
 mod matcher;
 mod node;
-mod presence;
-mod roster;
+mod node_table;
 mod sample;
 mod specs;
 mod traps;

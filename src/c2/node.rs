@@ -61,7 +61,7 @@ impl<'v> NodeObject<'v> {
             _ if self.is("MachNode") => short(&own),
             _ => lineage.iter().find(|class| Self::has_opcode(self.vm, class)).map_or("Node".to_owned(), short),
         };
-        Ok(Class { name, lineage: lineage.iter().map(short).collect() })
+        Ok(Class { name, base_classes: lineage.iter().map(short).collect() })
     }
 
     pub fn is_spill_copy(self) -> bool {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Command, Context};
 use crate::analysis::diff;
-use crate::analysis::places::Places;
+use crate::analysis::node_locations::NodeLocations;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::{Error, Result};
 use crate::live;
@@ -63,7 +63,7 @@ impl Command for Diff {
 }
 
 fn ends_of(named: Reference, focus: &Focus) -> Result<diff::Ends> {
-    let tree = Places::of(focus.compilation()).tree.map_err(|why| why.blocks("the loop tree"))?;
+    let tree = NodeLocations::of(focus.compilation()).tree.map_err(|why| why.blocks("the loop tree"))?;
     let found = tree.get(named.in_tree(focus.graph(), &tree)?);
     Ok([found.head.node(), found.tail.node()])
 }

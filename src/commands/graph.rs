@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 
 use super::driver::{OutputFile, json_line};
 use super::{Command, Context};
-use crate::analysis::places::Places;
-use crate::analysis::surroundings::everything;
+use crate::analysis::dump_order::whole_graph_order;
+use crate::analysis::node_locations::NodeLocations;
 use crate::error::{Error, Result};
 use crate::model::NodeId;
 use crate::render::json::ListingView;
@@ -85,7 +85,7 @@ impl Command for Graph {
         let (graph, mut places) = (focus.graph(), None);
         let part = match top {
             Some(top) => {
-                let tree = places.insert(Places::of(focus.compilation())).tree.as_ref();
+                let tree = places.insert(NodeLocations::of(focus.compilation())).tree.as_ref();
                 Part::Loop(top.in_tree(graph, tree.map_err(|why| why.blocks("the loop tree"))?)?)
             }
             None if centres.is_empty() => Part::Whole,
@@ -98,7 +98,7 @@ impl Command for Graph {
             }
             Format::Text | Format::Json => listed.document(format),
             Format::Igv | Format::Dot | Format::Html => {
-                let places = places.unwrap_or_else(|| Places::of(focus.compilation()));
+                let places = places.unwrap_or_else(|| NodeLocations::of(focus.compilation()));
                 self.draw(format, path, &Picture::new(focus.subject(), &places, part))?
             }
         };
@@ -162,7 +162,7 @@ struct Listed<'f> {
 }
 
 impl<'f> Listed<'f> {
-    fn new(focus: &'f Focus, part: &Part, places: Option<&Places>) -> Self {
+    fn new(focus: &'f Focus, part: &Part, places: Option<&NodeLocations>) -> Self {
         let mut nodes = match part {
             Part::Whole => None,
             Part::Loop(id) => places.map(|places| places.nodes_in(*id)),
@@ -180,7 +180,7 @@ impl<'f> Listed<'f> {
     }
 
     fn json(&self) -> GraphJson {
-        let all = || everything(self.focus.graph()).into_iter().map(|(_, id)| id).collect();
+        let all = || whole_graph_order(self.focus.graph()).into_iter().map(|(_, id)| id).collect();
         let nodes = self.nodes.clone().unwrap_or_else(all);
         GraphJson::Nodes(ListingView::new(self.focus.compilation(), &nodes))
     }

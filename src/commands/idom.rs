@@ -1,9 +1,9 @@
 use super::{Command, Context};
-use crate::analysis::standing::{Relation, Standing};
+use crate::analysis::dominance_info::{DominanceInfo, Relation};
 use crate::analysis::structure::Structure;
 use crate::error::Result;
 use crate::render::idom::IdomText;
-use crate::render::json::{IdomView, RelationView, StandingView};
+use crate::render::json::{DominanceView, IdomView, RelationView};
 use crate::session::Reference;
 
 /// Show what dominates a node, and where a data node is placed
@@ -33,19 +33,19 @@ impl Command for Idom {
         let structure =
             if self.recompute { Structure::recomputed(compilation) } else { Structure::about(compilation, &nodes) };
         let placements = structure.placements();
-        let stand = |&id| Standing::of(&structure, &placements, focus.graph().node(id));
-        let (standing, other) = (stand(&nodes[0]), nodes.get(1).map(stand));
-        let pair = other.map(|other| (Relation::of(&structure.dominators, &standing, &other), other));
+        let stand = |&id| DominanceInfo::of(&structure, &placements, focus.graph().node(id));
+        let (info, other) = (stand(&nodes[0]), nodes.get(1).map(stand));
+        let pair = other.map(|other| (Relation::of(&structure.dominators, &info, &other), other));
         let text = IdomText { compilation, structure: &structure };
         context.answer_about(
             &focus,
             |page| match &pair {
-                Some((relation, other)) => text.relation(page, [&standing, other], relation),
-                None => text.standing(page, &standing),
+                Some((relation, other)) => text.relation(page, [&info, other], relation),
+                None => text.info(page, &info),
             },
             || IdomView {
                 provenance: structure.provenance,
-                standing: StandingView::new(&structure, &standing),
+                info: DominanceView::new(&structure, &info),
                 relation: pair.as_ref().map(|(relation, other)| RelationView::new(&structure, other, relation)),
             },
         )

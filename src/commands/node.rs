@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::{Command, Context};
-use crate::analysis::source::Witnesses;
-use crate::analysis::surroundings::surroundings;
+use crate::analysis::dump_order::dump_order;
+use crate::analysis::source::NearestSafepoints;
 use crate::error::Result;
 use crate::live::{FieldValue, fields_of};
 use crate::model::{Graph, NodeId};
@@ -61,13 +61,13 @@ impl Command for Node {
         if self.nodes.iter().any(|text| text == WORKLIST) {
             subjects.extend(graph.worklist.as_ref().map_err(|why| why.blocks("the IGVN worklist"))?);
         }
-        let (listed, witnesses) = (self.list(graph, &subjects), Witnesses::find(graph));
+        let (listed, safepoints) = (self.list(graph, &subjects), NearestSafepoints::find(graph));
         let fields = if self.fields { read_fields(&*context.session()?, graph, &subjects)? } else { BTreeMap::new() };
         let text = |page: &mut Page| {
             for node in listed.iter().map(|&id| graph.node(id)) {
                 listing::line(page, "", node);
                 if subjects.len() <= MAX_DETAILED && subjects.contains(&node.id) {
-                    listing::details(page, node, witnesses.of(node));
+                    listing::details(page, node, safepoints.of(node));
                 }
                 for field in fields.get(&node.id).iter().flat_map(|node| &node.fields) {
                     let value = field.value.as_deref().unwrap_or("<unreadable>");
@@ -78,7 +78,7 @@ impl Command for Node {
                 page.context("the list is empty");
             }
         };
-        let view = |&id| ListedNode::new(focus.compilation(), id, witnesses.of(graph.node(id)));
+        let view = |&id| ListedNode::new(focus.compilation(), id, safepoints.of(graph.node(id)));
         context.answer_about(&focus, text, || NodeJson {
             listing: ListingView { nodes: listed.iter().map(view).collect() },
             fields: fields.values().cloned().collect(),
@@ -102,7 +102,7 @@ impl Node {
     fn list(&self, graph: &Graph, subjects: &[NodeId]) -> Vec<NodeId> {
         let depth = self.depth.unwrap_or(self.ctrl.into());
         let mut seen = rustc_hash::FxHashSet::default();
-        let all = subjects.iter().flat_map(|&id| surroundings(graph.node(id), depth, self.ctrl));
+        let all = subjects.iter().flat_map(|&id| dump_order(graph.node(id), depth, self.ctrl));
         all.filter(|&id| seen.insert(id)).collect()
     }
 }

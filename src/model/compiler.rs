@@ -1,4 +1,4 @@
-//! Which of the VM's compilers is at work.
+//! Which of the VM's compilers is running.
 
 use std::fmt;
 

@@ -19,12 +19,13 @@ pub struct Class {
     /// As HotSpot prints it: `CountedLoop`, `addI_rReg`.
     pub name: String,
     /// The C++ class and its bases, nearest first, each without `Node`: `CountedLoop`, `Loop`, `Region`.
-    pub lineage: Vec<String>,
+    #[serde(rename = "lineage")]
+    pub base_classes: Vec<String>,
 }
 
 impl Class {
     pub fn is(&self, name: &str) -> bool {
-        self.name == name || self.lineage.iter().any(|class| class == name)
+        self.name == name || self.base_classes.iter().any(|class| class == name)
     }
 }
 

@@ -76,10 +76,10 @@ fn a_few_notes(page: &mut Page, verdict: &Verdict) {
     }
 }
 
-/// `1 error, 2 notes; 20 checks passed, 3 not made`
+/// `1 error, 2 notes; 20 checks passed, 3 skipped`
 pub fn tally(verdict: &Verdict) -> String {
     format!(
-        "{}, {}; {} passed, {} not made",
+        "{}, {}; {} passed, {} skipped",
         counted(verdict.errors().count(), "error"),
         counted(verdict.notes().count(), "note"),
         counted(verdict.passed.len(), "check"),

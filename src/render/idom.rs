@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::{Page, listing, loops};
+use crate::analysis::dominance_info::{DominanceInfo, PlacementRange, Relation, disagreements};
 use crate::analysis::dominators::Above;
-use crate::analysis::placement::Spot;
-use crate::analysis::standing::{Relation, Standing, Window, disagreements};
+use crate::analysis::placement::Ctrl;
 use crate::analysis::structure::Structure;
 use crate::model::{Compilation, Edge, Graph, NodeId, NodeRef};
 
@@ -34,29 +34,29 @@ impl IdomText<'_> {
         });
     }
 
-    pub fn standing(&self, page: &mut Page, standing: &Standing) {
+    pub fn info(&self, page: &mut Page, info: &DominanceInfo) {
         self.provenance(page);
-        if let Some(window) = &standing.window {
-            self.window(page, standing, window);
-            if self.bad_dominance(page, standing, window) {
+        if let Some(window) = &info.window {
+            self.window(page, info, window);
+            if self.bad_dominance(page, info, window) {
                 return;
             }
         }
-        let Some(control) = standing.control.map(|id| self.node(id)) else { return };
+        let Some(control) = info.control.map(|id| self.node(id)) else { return };
         if !self.structure.dominators.contains(control.id) {
             let why =
                 if self.graph().is_partial() { "the report doesn't hold them" } else { "Root doesn't lead to it" };
             return page.context(format_args!("{control} has no known dominators: {why}"));
         }
-        if standing.window.is_some() {
+        if info.window.is_some() {
             page.line("");
             page.line(format_args!(
                 "idoms of {} \"{control}\":",
-                if standing.window.as_ref().is_some_and(|window| window.ctrl.is_some()) { "ctrl" } else { "early" }
+                if info.window.as_ref().is_some_and(|window| window.ctrl.is_some()) { "ctrl" } else { "early" }
             ));
         }
-        let end = standing.chain.last().map_or(control, |&end| self.node(end));
-        match standing.break_off {
+        let end = info.chain.last().map_or(control, |&end| self.node(end));
+        match info.break_off {
             Some(Above::Cycle(idom)) => {
                 page.fault(format_args!(
                     "the stored dominators form a cycle: the idom of {end} is {}",
@@ -66,11 +66,11 @@ impl IdomText<'_> {
             Some(_) => page.context(format_args!("the idom of {end} is not known")),
             None => {}
         }
-        self.chain(page, control, &standing.chain);
-        if standing.window.is_none() {
+        self.chain(page, control, &info.chain);
+        if info.window.is_none() {
             self.in_loop(page, "loop", Some(control.id));
         }
-        capped(page, disagreements(self.structure, standing).into_iter(), |page, (id, idom)| {
+        capped(page, disagreements(self.structure, info).into_iter(), |page, (id, idom)| {
             page.context(format_args!("recomputed, the idom of {} is {}", self.node(id), self.node(idom)));
         });
     }
@@ -96,12 +96,12 @@ impl IdomText<'_> {
         }
     }
 
-    fn window(&self, page: &mut Page, standing: &Standing, window: &Window) {
+    fn window(&self, page: &mut Page, info: &DominanceInfo, window: &PlacementRange) {
         page.context(match window.ctrl {
             Some(_) => "ctrl is stored; early is recomputed from the inputs, and LCA from the stored ctrl of the uses",
             None => "early is recomputed from the inputs, and LCA from the uses",
         });
-        listing::line(page, "n: ", self.node(standing.node));
+        listing::line(page, "n: ", self.node(info.node));
         match window.ctrl {
             Some(Edge::To(ctrl)) => listing::line(page, "ctrl(n): ", self.node(ctrl)),
             Some(bad) => page.fault(format_args!("ctrl(n) is {}: not a node", super::node::edge(self.graph(), bad))),
@@ -111,9 +111,9 @@ impl IdomText<'_> {
             [("early(n): ", window.early, "its control is dead"), ("LCA(n): ", window.lca, "it has no live use")];
         for (label, spot, why) in spots {
             match spot {
-                Spot::At(id) => listing::line(page, label, self.node(id)),
-                Spot::Nowhere => page.context(format_args!("{label}none, because {why}")),
-                Spot::Unknown => page.context(format_args!("{label}unknown")),
+                Ctrl::At(id) => listing::line(page, label, self.node(id)),
+                Ctrl::Nowhere => page.context(format_args!("{label}none, because {why}")),
+                Ctrl::Unknown => page.context(format_args!("{label}unknown")),
             }
         }
         match window.ctrl {
@@ -130,9 +130,9 @@ impl IdomText<'_> {
     }
 
     /// The end of HotSpot's own report. Returns whether there was reason for it.
-    fn bad_dominance(&self, page: &mut Page, standing: &Standing, window: &Window) -> bool {
-        let (dominators, def) = (&self.structure.dominators, self.node(standing.node));
-        let (early, lca) = (window.early.node().or(standing.control), window.lca.node());
+    fn bad_dominance(&self, page: &mut Page, info: &DominanceInfo, window: &PlacementRange) -> bool {
+        let (dominators, def) = (&self.structure.dominators, self.node(info.node));
+        let (early, lca) = (window.early.node().or(info.control), window.lca.node());
         let ctrl = window.ctrl.and_then(Edge::node);
         let pairs =
             [(early, ctrl, "early(n) doesn't dominate ctrl(n)"), (ctrl, lca, "ctrl(n) doesn't dominate LCA(n)")];
@@ -162,11 +162,11 @@ impl IdomText<'_> {
         !window.undominated.is_empty()
     }
 
-    pub fn relation(&self, page: &mut Page, standings: [&Standing; 2], relation: &Relation) {
+    pub fn relation(&self, page: &mut Page, infos: [&DominanceInfo; 2], relation: &Relation) {
         self.provenance(page);
-        let [first, second] = standings.map(|standing| {
-            let (node, control) = (self.node(standing.node), standing.control.map(|id| self.node(id)));
-            if let Some((control, window)) = control.zip(standing.window.as_ref()) {
+        let [first, second] = infos.map(|info| {
+            let (node, control) = (self.node(info.node), info.control.map(|id| self.node(id)));
+            if let Some((control, window)) = control.zip(info.window.as_ref()) {
                 let which = if window.ctrl.is_some() { "stored ctrl" } else { "early control" };
                 page.context(format_args!("{node} is a data node, so its {which} stands for it"));
                 return control;

@@ -41,8 +41,8 @@ pub fn list(page: &mut Page, graph: &Graph, nodes: &[NodeId]) {
     nodes.iter().for_each(|&id| line(page, "", graph.node(id)));
 }
 
-/// What a node's line doesn't say. `witness` is the safepoint from which its source position is inferred.
-pub fn details(page: &mut Page, node: NodeRef, witness: Option<NodeRef>) {
+/// What a node's line doesn't say. `safepoint` is the safepoint from which its source position is inferred.
+pub fn details(page: &mut Page, node: NodeRef, safepoint: Option<NodeRef>) {
     let graph = node.graph;
     let is_queued = graph.worklist.as_ref().is_ok_and(|worklist| worklist.contains(&node.id));
     let address = node.address.map(|address| format!("at {address:#x}"));
@@ -62,10 +62,12 @@ pub fn details(page: &mut Page, node: NodeRef, witness: Option<NodeRef>) {
     {
         page.context(format_args!("  IGVN type: {}", held.text));
     }
-    match (node.jvms, node.notes, witness.and_then(|witness| Some((witness, witness.jvms?)))) {
+    match (node.jvms, node.notes, safepoint.and_then(|safepoint| Some((safepoint, safepoint.jvms?)))) {
         (Some(own), ..) => positions(page, graph, "JVM state", own),
         (_, Some(notes), _) => positions(page, graph, "source", notes),
-        (.., Some((witness, state))) => positions(page, graph, format_args!("source, inferred from {witness}"), state),
+        (.., Some((safepoint, state))) => {
+            positions(page, graph, format_args!("source, inferred from {safepoint}"), state)
+        }
         _ => {}
     }
 }

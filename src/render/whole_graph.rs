@@ -4,7 +4,7 @@ use std::thread;
 
 use super::node::{Labels, write_line};
 use super::{Page, listing};
-use crate::analysis::surroundings::everything;
+use crate::analysis::dump_order::whole_graph_order;
 use crate::model::{Graph, NodeId, Presence};
 
 /// What `root->dump(9999)` prints, then the rest under headings.
@@ -13,7 +13,7 @@ pub fn list(page: &mut Page, graph: &Graph) {
         page.fault(format_args!("Root is not known: {why}"));
     }
     let (lines, order) = thread::scope(|scope| {
-        let order = scope.spawn(|| everything(graph));
+        let order = scope.spawn(|| whole_graph_order(graph));
         (Lines::of(graph, page.has_colour()), order.join().expect("ordering doesn't panic"))
     });
     page.reserve(lines.text.len());

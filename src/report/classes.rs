@@ -50,7 +50,7 @@ fn base(name: &str) -> Option<&'static str> {
 
 pub fn named(name: &str) -> Class {
     let bases = std::iter::successors(base(name), |class| base(class));
-    Class { name: name.to_owned(), lineage: [name].into_iter().chain(bases).map(str::to_owned).collect() }
+    Class { name: name.to_owned(), base_classes: [name].into_iter().chain(bases).map(str::to_owned).collect() }
 }
 
 pub fn is_control(class: &Class) -> bool {

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::context::is_known;
 use super::dominance::find_pin;
-use super::inspection::is_known;
 use super::pattern::{Match, Pattern, mismatch};
-use super::{Check, Holds, Inspection, Outcome, Violation};
+use super::{Check, Context, Holds, Outcome, Violation};
 use crate::model::{LoopRole, NodeRef};
 
 pub const CHECKS: &[Check] = &[
@@ -65,8 +65,8 @@ impl<'g> Counter<'g> {
     }
 }
 
-fn counted_loop(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
+fn counted_loop(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
     let check = |head| -> Match<()> {
         let (pattern, counter) = (Pattern(head), Counter::of(head)?);
         let Counter { phi, stride, limit, .. } = counter;
@@ -74,19 +74,19 @@ fn counted_loop(inspection: &Inspection) -> Outcome {
             return pattern.fail(format!("the stride of {head} is {stride}, which is zero"), [counter.increment]);
         }
         // A limit that is merely pinned inside the loop occurs in healthy graphs, after alignment for vectors.
-        let early = inspection.placements.early(limit.id).node();
-        let is_inside = early.is_some_and(|early| inspection.dominators.dominates(head.id, early) == Some(true));
-        if is_inside && find_pin(inspection, limit, |&control| control == head.id).is_some_and(|(pin, _)| pin == phi) {
+        let early = context.placements.early(limit.id).node();
+        let is_inside = early.is_some_and(|early| context.dominators.dominates(head.id, early) == Some(true));
+        if is_inside && find_pin(context, limit, |&control| control == head.id).is_some_and(|(pin, _)| pin == phi) {
             return pattern.fail(format!("the limit of {head} is {limit}, which varies with {phi}"), [limit, phi]);
         }
         Ok(())
     };
     let violation = |head| {
         let violation = mismatch(check(head))?;
-        let excuse = inspection.awaiting_igvn(violation.nodes.iter().skip(1).map(|&id| inspection.graph.node(id)));
-        Some(violation.unless(excuse))
+        let transient_reason = context.awaiting_igvn(violation.nodes.iter().skip(1).map(|&id| context.graph.node(id)));
+        Some(violation.unless(transient_reason))
     };
-    Ok(inspection.each(HEADS).filter(|&head| inspection.is_reachable(head)).filter_map(violation).collect())
+    Ok(context.each(HEADS).filter(|&head| context.is_reachable(head)).filter_map(violation).collect())
 }
 
 /// With the index of its main loop. Unrolling gives a main loop a new head, and the index goes stale.
@@ -94,28 +94,28 @@ fn role(head: NodeRef) -> (LoopRole, Option<u32>) {
     head.loop_role().unwrap_or((LoopRole::Normal, None))
 }
 
-fn pre_main_post(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
-    let heads: Vec<_> = inspection.each(&["CountedLoop"]).filter(|&head| inspection.is_reachable(head)).collect();
+fn pre_main_post(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let heads: Vec<_> = context.each(&["CountedLoop"]).filter(|&head| context.is_reachable(head)).collect();
     if !heads.is_empty() && heads.iter().all(|head| head.spec.is_empty()) {
         return Err("the loops' roles are not known".to_owned());
     }
     let by_index: FxHashMap<u32, NodeRef> = heads.iter().map(|&head| (head.idx, head)).collect();
     let violation = |&head: &NodeRef| match role(head) {
         (LoopRole::Main, _) => wrong_pre_loop(head),
-        (own, main) => out_of_order(inspection, head, own, *by_index.get(&main?)?),
+        (own, main) => out_of_order(context, head, own, *by_index.get(&main?)?),
     };
     Ok(heads.iter().filter_map(violation).collect())
 }
 
-fn out_of_order(inspection: &Inspection, head: NodeRef, own: LoopRole, main: NodeRef) -> Option<Violation> {
+fn out_of_order(context: &Context, head: NodeRef, own: LoopRole, main: NodeRef) -> Option<Violation> {
     let word = own.name();
     let direction = |head| Some(Counter::of(head).ok()?.stride_value()?.signum());
     let fault = if matches!(role(main).0, LoopRole::Pre | LoopRole::Post) {
         "that is itself a pre or post loop"
-    } else if own == LoopRole::Pre && inspection.fails_to_dominate(head.id, main.id) {
+    } else if own == LoopRole::Pre && context.fails_to_dominate(head.id, main.id) {
         "doesn't come before it"
-    } else if own == LoopRole::Post && inspection.dominators.dominates(head.id, main.id) == Some(true) {
+    } else if own == LoopRole::Post && context.dominators.dominates(head.id, main.id) == Some(true) {
         "comes before it"
     } else if direction(head).zip(direction(main)).is_some_and(|(own, mains)| own == -mains) {
         "counts the other way"

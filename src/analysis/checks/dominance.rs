@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::inspection::{Classes, is_known};
-use super::{Check, Exhibit, Holds, Inspection, Outcome, Violation};
-use crate::analysis::placement::Spot;
+use super::context::{Classes, is_known};
+use super::{Check, Context, Holds, LabelledNode, Outcome, Violation};
+use crate::analysis::placement::Ctrl;
 use crate::model::{NodeId, NodeRef};
 
 pub const CHECKS: &[Check] = &[Check {
@@ -29,78 +29,73 @@ struct Need<'g> {
     is_anchored: bool,
 }
 
-fn def_dominates_use(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
-    let phis = inspection.classes(&["Phi"]);
+fn def_dominates_use(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let phis = context.classes(&["Phi"]);
     let mut reported = FxHashSet::default();
-    let needs = inspection.live().flat_map(|user| needs(inspection, &phis, user));
-    let unmet = needs.filter_map(|need| Some((need, late_control(inspection, need)?)));
+    let needs = context.live().flat_map(|user| needs(context, &phis, user));
+    let unmet = needs.filter_map(|need| Some((need, late_control(context, need)?)));
     let mut unmet: Vec<_> = unmet.collect();
     unmet.sort_by_key(|(need, _)| !need.is_anchored);
     unmet.retain(|(need, _)| reported.insert(need.def.id));
-    Ok(unmet.into_iter().map(|(need, early)| describe(inspection, need, early)).collect())
+    Ok(unmet.into_iter().map(|(need, early)| describe(context, need, early)).collect())
 }
 
-fn needs<'e>(inspection: &Inspection<'e>, phis: &Classes, user: NodeRef<'e>) -> impl Iterator<Item = Need<'e>> {
-    let is_anchored = inspection.flow.contains(user.id) || phis.has(user);
-    let inputs = user.required_inputs().take(if inspection.is_needed(user) { usize::MAX } else { 0 });
-    inputs.filter(move |(_, def)| !is_anchored || !inspection.flow.contains(def.id)).filter_map(
-        move |(position, def)| {
-            let spot = if is_anchored {
-                inspection.placements.use_spot(user, position)
-            } else {
-                inspection.placements.early(user.id)
-            };
-            Some(Need { def, user, control: inspection.graph.node(spot.node()?), is_anchored })
-        },
-    )
+fn needs<'e>(context: &Context<'e>, phis: &Classes, user: NodeRef<'e>) -> impl Iterator<Item = Need<'e>> {
+    let is_anchored = context.flow.contains(user.id) || phis.has(user);
+    let inputs = user.required_inputs().take(if context.is_needed(user) { usize::MAX } else { 0 });
+    inputs.filter(move |(_, def)| !is_anchored || !context.flow.contains(def.id)).filter_map(move |(position, def)| {
+        let spot =
+            if is_anchored { context.placements.use_ctrl(user, position) } else { context.placements.early(user.id) };
+        Some(Need { def, user, control: context.graph.node(spot.node()?), is_anchored })
+    })
 }
 
 /// The control that the value can't be computed before, if that fails to dominate the need.
-fn late_control(inspection: &Inspection, need: Need) -> Option<NodeId> {
-    let fails = |&control: &NodeId| inspection.fails_to_dominate(control, need.control.id);
-    match inspection.placements.early(need.def.id) {
-        Spot::At(early) => Some(early).filter(fails),
+fn late_control(context: &Context, need: Need) -> Option<NodeId> {
+    let fails = |&control: &NodeId| context.fails_to_dominate(control, need.control.id);
+    match context.placements.early(need.def.id) {
+        Ctrl::At(early) => Some(early).filter(fails),
         // Of a part of a graph, one pinned input that is known is enough to tell.
-        Spot::Unknown => find_pin(inspection, need.def, fails).map(|(_, control)| control),
-        Spot::Nowhere => None,
+        Ctrl::Unknown => find_pin(context, need.def, fails).map(|(_, control)| control),
+        Ctrl::Nowhere => None,
     }
 }
 
 /// The nearest of `def` and its inputs that is itself tied to a wanted control, and that control.
 pub fn find_pin<'g>(
-    inspection: &Inspection,
+    context: &Context,
     def: NodeRef<'g>,
     wanted: impl Fn(&NodeId) -> bool,
 ) -> Option<(NodeRef<'g>, NodeId)> {
     let (mut found, mut seen) = (vec![def], FxHashSet::default());
     for next in 0..SEARCHED {
         let node = *found.get(next)?;
-        let control = node.input(0).map(|control| control.id).filter(|&control| inspection.flow.contains(control));
+        let control = node.input(0).map(|control| control.id).filter(|&control| context.flow.contains(control));
         if let Some(control) = control.filter(&wanted) {
             return Some((node, control));
         }
-        if inspection.placements.pinned_at(node).is_none() {
+        if context.placements.pinned_at(node).is_none() {
             let inputs = node.required_inputs().take(SEARCHED).map(|(_, input)| input);
-            found.extend(inputs.filter(|input| !inspection.flow.contains(input.id) && seen.insert(input.id)));
+            found.extend(inputs.filter(|input| !context.flow.contains(input.id) && seen.insert(input.id)));
         }
     }
     None
 }
 
-fn describe(inspection: &Inspection, need: Need, early: NodeId) -> Violation {
+fn describe(context: &Context, need: Need, early: NodeId) -> Violation {
     let Need { def, user, control, .. } = need;
-    let (graph, dominators) = (inspection.graph, inspection.dominators);
+    let (graph, dominators) = (context.graph, context.dominators);
     // A control node that a floating node is pinned at is no value: then the floating node is the one at fault.
     let def = if def.id == early { user } else { def };
     let early = graph.node(early);
-    let pin = find_pin(inspection, def, |&control| control == early.id).map(|(pin, _)| pin);
+    let pin = find_pin(context, def, |&control| control == early.id).map(|(pin, _)| pin);
     let tie = match pin {
         Some(pin) if pin == def => format!("{def} is pinned at {early}"),
         Some(pin) => format!("{def} depends on {pin}, pinned at {early}"),
         None => format!("{def} can't be computed before {early}"),
     };
-    let lca = inspection.placements.lca(def.id).node().filter(|&lca| inspection.fails_to_dominate(early.id, lca));
+    let lca = context.placements.lca(def.id).node().filter(|&lca| context.fails_to_dominate(early.id, lca));
     let (label, place, role) = match lca.map(|lca| graph.node(lca)) {
         Some(lca) if need.is_anchored => ("LCA(n)", lca, "the LCA of its uses".to_owned()),
         _ if need.is_anchored => ("later(use)", control, format!("where {user} uses it")),
@@ -112,9 +107,9 @@ fn describe(inspection: &Inspection, need: Need, early: NodeId) -> Violation {
 
     let named = [("n", Some(def)), ("pinned", pin.filter(|&pin| pin != def)), ("early(n)", Some(early))];
     let named = named.into_iter().chain([("use", Some(user)), (label, Some(place))]);
-    let named = named.filter_map(|(label, node)| Some(Exhibit { label: label.to_owned(), node: node?.id }));
+    let named = named.filter_map(|(label, node)| Some(LabelledNode { label: label.to_owned(), node: node?.id }));
     let chain = dominators.chain(place.id).take_while(|&id| is_known(graph.node(id))).take(CHAIN).enumerate();
-    let chain = chain.map(|(step, node)| Exhibit { label: format!("idom[{step}]"), node });
+    let chain = chain.map(|(step, node)| LabelledNode { label: format!("idom[{step}]"), node });
     let violation = Violation::at(def, message).involving(pin).involving([early, place, user]);
     Violation { exhibits: named.chain(chain).collect(), ..violation }
         .shown_by(format!("idom {} {}", early.idx, place.idx))

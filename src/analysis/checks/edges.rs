@@ -1,7 +1,7 @@
 //! Edges lead to nodes of this compilation, and each is recorded at both of its ends.
 
-use super::inspection::is_known;
-use super::{Check, Holds, Inspection, Outcome, Violation};
+use super::context::is_known;
+use super::{Check, Context, Holds, Outcome, Violation};
 use crate::model::{Edge, Graph, NodeId, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
@@ -32,51 +32,53 @@ pub const CHECKS: &[Check] = &[
     },
 ];
 
-fn damaged_node(inspection: &Inspection) -> Outcome {
+fn damaged_node(context: &Context) -> Outcome {
     let violation = |node: NodeRef| {
-        let why = node.damage.as_ref().filter(|why| !inspection.is_mere_lack(why))?;
+        let why = node.damage.as_ref().filter(|why| !context.is_omission(why))?;
         Some(Violation::at(node, format!("the edges of {node} can't be read: {why}")))
     };
-    Ok(inspection.live().filter_map(violation).collect())
+    Ok(context.live().filter_map(violation).collect())
 }
 
-fn wild_edge(inspection: &Inspection) -> Outcome {
+fn wild_edge(context: &Context) -> Outcome {
     let mut violations = Vec::new();
-    for node in inspection.live() {
+    for node in context.live() {
         for (side, edges) in [("in", &node.inputs), ("out", &node.outputs)] {
             for (position, &edge) in edges.iter().enumerate() {
                 let found = match edge {
                     Edge::Wild(address) => format!("{address:#x}, which is not a node"),
-                    Edge::Unreadable(address) if !inspection.merely_lacks(address) => {
+                    Edge::Unreadable(address) if !context.may_be_omitted(address) => {
                         format!("{address:#x}, which is unreadable")
                     }
                     Edge::Null if side == "out" => "null".to_owned(),
                     _ => continue,
                 };
                 // An output is counted before it is stored, and may be a node that is still being made.
-                let excuse = inspection.moment.excuse(Holds::BetweenEdits).filter(|_| side == "out");
-                violations.push(Violation::at(node, format!("{side}({position}) of {node} is {found}")).unless(excuse));
+                let transient_reason = context.state.transient_reason(Holds::BetweenEdits).filter(|_| side == "out");
+                violations.push(
+                    Violation::at(node, format!("{side}({position}) of {node} is {found}")).unless(transient_reason),
+                );
             }
         }
     }
     Ok(violations)
 }
 
-fn foreign_input(inspection: &Inspection) -> Outcome {
-    inspection.compilation.arena_bytes.as_ref().map_err(|_| "the arenas are not known")?;
-    Ok(inputs_that_are(inspection, Presence::Foreign, "lies outside this compilation's arenas"))
+fn foreign_input(context: &Context) -> Outcome {
+    context.compilation.arena_bytes.as_ref().map_err(|_| "the arenas are not known")?;
+    Ok(inputs_that_are(context, Presence::Foreign, "lies outside this compilation's arenas"))
 }
 
-fn dead_input(inspection: &Inspection) -> Outcome {
+fn dead_input(context: &Context) -> Outcome {
     // The list holds indices, and a Mach node may take over the index of the one that it replaces.
-    inspection.require_ideal_graph()?;
-    inspection.compilation.live_nodes.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
-    Ok(inputs_that_are(inspection, Presence::Dead, "is dead"))
+    context.require_ideal_graph()?;
+    context.compilation.live_nodes.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
+    Ok(inputs_that_are(context, Presence::Dead, "is dead"))
 }
 
-fn inputs_that_are(inspection: &Inspection, presence: Presence, predicate: &str) -> Vec<Violation> {
+fn inputs_that_are(context: &Context, presence: Presence, predicate: &str) -> Vec<Violation> {
     let mut violations = Vec::new();
-    for node in inspection.live() {
+    for node in context.live() {
         let inputs = (0..node.inputs.len()).filter_map(|position| Some((position, node.input(position)?)));
         for (position, input) in inputs.filter(|(_, input)| input.presence == presence) {
             let message = format!("in({position}) of {node} is {input}, which {predicate}");
@@ -101,11 +103,11 @@ fn unmirrored(graph: &Graph) -> Vec<bool> {
     graph.all().map(|node| sums[node.id.position()] != 0 && !node.is_top()).collect()
 }
 
-fn edge_mirror(inspection: &Inspection) -> Outcome {
+fn edge_mirror(context: &Context) -> Outcome {
     // One entry for each end of an edge: (use, def, +1 as an input or -1 as an output).
     let mut ends: Vec<(NodeId, NodeId, i32)> = Vec::new();
-    let suspects = unmirrored(inspection.graph);
-    for node in inspection.all() {
+    let suspects = unmirrored(context.graph);
+    for node in context.all() {
         ends.extend(node.defs().filter(|def| suspects[def.id.position()]).map(|def| (node.id, def.id, 1)));
         if suspects[node.id.position()] {
             ends.extend(node.uses().map(|user| (user.id, node.id, -1)));
@@ -114,7 +116,7 @@ fn edge_mirror(inspection: &Inspection) -> Outcome {
     ends.sort_unstable();
     let violation = |ends: &[(NodeId, NodeId, i32)]| {
         let surplus: i32 = ends.iter().map(|end| end.2).sum();
-        let (user, def) = (inspection.graph.node(ends[0].0), inspection.graph.node(ends[0].1));
+        let (user, def) = (context.graph.node(ends[0].0), context.graph.node(ends[0].1));
         // C2 cuts a useless node off from its inputs' side only.
         let matters = user.presence == Presence::Live || (def.presence == Presence::Live && surplus < 0);
         if surplus == 0 || !matters || !is_known(user) || !is_known(def) || def.presence == Presence::Foreign {

@@ -36,7 +36,7 @@ pub struct Finding {
     pub nodes: Vec<NodeId>,
 
     /// Nodes whose lines show the fault: early, the LCA, the dominator chain.
-    pub exhibits: Vec<Exhibit>,
+    pub exhibits: Vec<LabelledNode>,
     /// The command that shows more, without `c2-` or a target: `idom 626 647`.
     pub command: String,
     /// These have no follow-ons of their own.
@@ -44,7 +44,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug)]
-pub struct Exhibit {
+pub struct LabelledNode {
     /// `early`, `idom[2]`
     pub label: String,
     pub node: NodeId,
@@ -77,10 +77,10 @@ pub(super) struct Violation {
     pub message: String,
     pub nodes: Vec<NodeId>,
 
-    pub exhibits: Vec<Exhibit>,
+    pub exhibits: Vec<LabelledNode>,
     pub command: String,
     /// Why C2 may leave this one behind even between transformations.
-    pub excuse: Option<String>,
+    pub transient_reason: Option<String>,
 }
 
 impl Violation {
@@ -101,7 +101,7 @@ impl Violation {
         Violation { command, ..self }
     }
 
-    pub fn unless(self, excuse: Option<String>) -> Self {
-        Violation { excuse: self.excuse.or(excuse), ..self }
+    pub fn unless(self, transient_reason: Option<String>) -> Self {
+        Violation { transient_reason: self.transient_reason.or(transient_reason), ..self }
     }
 }

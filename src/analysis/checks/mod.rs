@@ -1,9 +1,9 @@
 //! C2's invariants, checked on the model. One check a function; each subject's file lists its own.
 
+mod compiler_state;
+mod context;
 mod finding;
 mod fold;
-mod inspection;
-mod moment;
 mod pattern;
 
 mod counted_loops;
@@ -15,15 +15,15 @@ mod strip_mining;
 mod tables;
 mod types;
 
-pub use finding::{Exhibit, Finding, Severity, Skipped, Verdict};
+pub use finding::{Finding, LabelledNode, Severity, Skipped, Verdict};
 
 use super::control_flow::ControlFlow;
 use super::dominators::Dominators;
 use super::placement::{Placements, UsesAt};
 use crate::model::CompilationRef;
+use compiler_state::Holds;
+use context::Context;
 use finding::Violation;
-use inspection::Inspection;
-use moment::Holds;
 
 /// Causes come before their effects, here and in each list: a finding can only be folded under an earlier one.
 const SUBJECTS: &[&[Check]] = &[
@@ -42,7 +42,7 @@ pub struct Check {
     pub name: &'static str,
     pub expects: &'static str,
     holds: Holds,
-    run: fn(&Inspection) -> Outcome,
+    run: fn(&Context) -> Outcome,
 }
 
 /// What a check found, or why it can't be made.
@@ -57,13 +57,13 @@ pub fn verify(subject: CompilationRef) -> Verdict {
     let flow = ControlFlow::new(subject.graph());
     let dominators = Dominators::of(&flow);
     let placements = Placements::new(&flow, &dominators, UsesAt::Latest);
-    let inspection = Inspection::new(subject, &flow, &dominators, &placements);
+    let context = Context::new(subject, &flow, &dominators, &placements);
     let mut verdict = Verdict::default();
     for check in all() {
-        match (inspection.require_graph().and_then(|()| (check.run)(&inspection)), &inspection.gap) {
+        match (context.require_graph().and_then(|()| (check.run)(&context)), &context.gap) {
             (Err(reason), _) => verdict.skipped.push(Skipped { check: check.name, reason }),
             (Ok(violations), _) if !violations.is_empty() => {
-                verdict.findings.extend(violations.into_iter().map(|violation| inspection.judge(check, violation)));
+                verdict.findings.extend(violations.into_iter().map(|violation| context.to_finding(check, violation)));
             }
             (Ok(_), Some(gap)) => verdict.skipped.push(Skipped { check: check.name, reason: gap.clone() }),
             (Ok(_), None) => verdict.passed.push(check.name),

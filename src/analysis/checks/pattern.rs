@@ -1,7 +1,7 @@
 //! Follows inputs through a shape that C2 relies on.
 
 use super::Violation;
-use super::inspection::is_known;
+use super::context::is_known;
 use crate::model::{Edge, NodeRef};
 
 /// `Err(None)`: the shape can't be followed further, because a node is not known, is dying or is another check's concern.

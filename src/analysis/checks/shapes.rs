@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::inspection::{has_known_uses, is_known};
-use super::{Check, Holds, Inspection, Outcome, Violation};
+use super::context::{has_known_uses, is_known};
+use super::{Check, Context, Holds, Outcome, Violation};
 use crate::model::{Edge, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
@@ -15,7 +15,7 @@ pub const CHECKS: &[Check] = &[
     },
     Check {
         name: "phi-region",
-        expects: "a Phi hangs on a Region, and has an input for each of its paths",
+        expects: "in(0) of a Phi is a Region, and the Phi has an input for each of its paths",
         holds: Holds::BetweenTransformations,
         run: phi_region,
     },
@@ -33,7 +33,7 @@ pub const CHECKS: &[Check] = &[
     },
     Check {
         name: "if-projections",
-        expects: "an If has one IfTrue and one IfFalse, and they hang on nothing else",
+        expects: "an If has one IfTrue and one IfFalse, and they project nothing else",
         holds: Holds::AfterCleanup,
         run: if_projections,
     },
@@ -58,52 +58,53 @@ const OPERANDS: &[(&[&str], Range<usize>)] = &[
 const LISTED: usize = 8;
 
 /// Each input whose value is needed, as its user and position. A Phi's is if its path can be reached.
-pub fn needed_inputs<'e>(inspection: &Inspection<'e>) -> impl Iterator<Item = (NodeRef<'e>, usize)> {
+pub fn needed_inputs<'e>(context: &Context<'e>) -> impl Iterator<Item = (NodeRef<'e>, usize)> {
     let operands = OPERANDS.iter().flat_map(|(classes, positions)| {
-        let users = inspection.each(classes).filter(|user| inspection.is_needed(*user));
+        let users = context.each(classes).filter(|user| context.is_needed(*user));
         users.flat_map(|user| positions.clone().map(move |position| (user, position)))
     });
-    let phis = inspection.each(&["Phi"]).filter(|phi| inspection.is_needed(*phi));
+    let phis = context.each(&["Phi"]).filter(|phi| context.is_needed(*phi));
     let paths = phis.flat_map(|phi| (1..phi.req as usize).map(move |position| (phi, position)));
-    operands.chain(paths.filter(|&(phi, position)| inspection.placements.use_spot(phi, position).node().is_some()))
+    operands.chain(paths.filter(|&(phi, position)| context.placements.use_ctrl(phi, position).node().is_some()))
 }
 
-fn node_index(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
-    let nodes: Vec<NodeRef> = inspection.live().collect();
+fn node_index(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let nodes: Vec<NodeRef> = context.live().collect();
     let twins = nodes.windows(2).filter(|pair| pair[0].idx == pair[1].idx).map(|pair| {
         let (first, second) = (pair[0], pair[1]);
         Violation::at(first, format!("{first} and {second} have the same index")).involving([second])
     });
-    let unique = inspection.compilation.unique.clone().unwrap_or(u32::MAX);
+    let unique = context.compilation.unique.clone().unwrap_or(u32::MAX);
     let strays = nodes.iter().rev().copied().take_while(|node| node.idx >= unique);
     let strays = strays.map(|stray| Violation::at(stray, format!("{stray} is past the {unique} indices handed out")));
     Ok(twins.chain(strays).collect())
 }
 
-fn phi_region(inspection: &Inspection) -> Outcome {
+fn phi_region(context: &Context) -> Outcome {
     let violation = |phi: NodeRef| {
         let region = phi.input(0).filter(|&region| is_known(region) && !region.is_top())?;
         let message = if !region.is("Region") {
-            format!("{phi} hangs on {region}, which is not a Region")
+            format!("in(0) of {phi} is {region}, which is not a Region")
         } else if phi.req != region.req {
             format!("{phi} has {} inputs, but {region} has {}", phi.req, region.req)
         } else {
             return None;
         };
         // A Region that collapses is replaced by its one path before IGVN comes to a dead Phi.
-        let excuse = inspection.moment.excuse(Holds::AfterCleanup).and_then(|_| inspection.awaiting_igvn([phi]));
-        Some(Violation::at(phi, message).involving([region]).unless(excuse))
+        let transient_reason =
+            context.state.transient_reason(Holds::AfterCleanup).and_then(|_| context.awaiting_igvn([phi]));
+        Some(Violation::at(phi, message).involving([region]).unless(transient_reason))
     };
-    Ok(inspection.each(&["Phi"]).filter_map(violation).collect())
+    Ok(context.each(&["Phi"]).filter_map(violation).collect())
 }
 
-fn control_input(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
-    let (regions, projections) = (inspection.classes(&["Region"]), inspection.classes(&["Proj"]));
-    let starts = inspection.classes(&["Start", "Root"]);
+fn control_input(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let (regions, projections) = (context.classes(&["Region"]), context.classes(&["Proj"]));
+    let starts = context.classes(&["Start", "Root"]);
     let mut violations = Vec::new();
-    for node in inspection.live().filter(|&node| node.is_cfg && is_known(node) && !starts.has(node)) {
+    for node in context.live().filter(|&node| node.is_cfg && is_known(node) && !starts.has(node)) {
         let is_region = regions.has(node);
         if let Some(other) = node.input(0).filter(|&first| is_region && first != node && !first.is_top()) {
             let message = format!("in(0) of {node} is {other}, and not the Region itself");
@@ -121,21 +122,21 @@ fn control_input(inspection: &Inspection) -> Outcome {
     Ok(violations)
 }
 
-fn missing_input(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
-    let controls = inspection.live().filter(|node| node.is_cfg && node.damage.is_none()).map(|node| (node, 0));
-    let anchors = inspection.each(&["Phi"]).map(|phi| (phi, 0));
-    let missing = controls.chain(anchors).chain(needed_inputs(inspection));
+fn missing_input(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let controls = context.live().filter(|node| node.is_cfg && node.damage.is_none()).map(|node| (node, 0));
+    let anchors = context.each(&["Phi"]).map(|phi| (phi, 0));
+    let missing = controls.chain(anchors).chain(needed_inputs(context));
     let violation = |(user, position): (NodeRef, usize)| {
-        Violation::at(user, format!("in({position}) of {user} is null")).unless(inspection.awaiting_igvn([user]))
+        Violation::at(user, format!("in({position}) of {user} is null")).unless(context.awaiting_igvn([user]))
     };
     Ok(missing.filter(|(user, position)| user.required().get(*position) == Some(&Edge::Null)).map(violation).collect())
 }
 
-fn if_projections(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
+fn if_projections(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
     let mut violations = Vec::new();
-    for branch in inspection.each(&["If"]).filter(|&branch| inspection.is_reachable(branch) && has_known_uses(branch)) {
+    for branch in context.each(&["If"]).filter(|&branch| context.is_reachable(branch) && has_known_uses(branch)) {
         let projections = |name| branch.uses().filter(move |user| user.name() == name && user.input(0) == Some(branch));
         let Some((name, count)) =
             ["IfTrue", "IfFalse"].into_iter().map(|name| (name, projections(name).count())).find(|found| found.1 != 1)
@@ -147,20 +148,20 @@ fn if_projections(inspection: &Inspection) -> Outcome {
             _ => format!("{branch} has {count} {name} projections"),
         };
         let is_decided = count == 0 && branch.input(1).is_some_and(|test| test.is("Con"));
-        let excuse = is_decided.then(|| "its test is a constant".to_owned());
-        violations.push(Violation::at(branch, message).involving(branch.uses()).unless(excuse));
+        let transient_reason = is_decided.then(|| "its test is a constant".to_owned());
+        violations.push(Violation::at(branch, message).involving(branch.uses()).unless(transient_reason));
     }
-    let branches = inspection.classes(&["If"]);
-    for projection in inspection.each(&["IfTrue", "IfFalse"]) {
+    let branches = context.classes(&["If"]);
+    for projection in context.each(&["IfTrue", "IfFalse"]) {
         if let Some(other) = projection.input(0).filter(|&it| is_known(it) && !it.is_top() && !branches.has(it)) {
-            let message = format!("{projection} hangs on {other}, which is not an If");
+            let message = format!("in(0) of {projection} is {other}, which is not an If");
             violations.push(Violation::at(projection, message).involving([other]));
         }
     }
     Ok(violations)
 }
 
-fn data_cycle(inspection: &Inspection) -> Outcome {
+fn data_cycle(context: &Context) -> Outcome {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {
         Due,
@@ -168,15 +169,15 @@ fn data_cycle(inspection: &Inspection) -> Outcome {
         Open(usize),
         Done,
     }
-    let (graph, phis) = (inspection.graph, inspection.classes(&["Phi"]));
+    let (graph, phis) = (context.graph, context.classes(&["Phi"]));
     let can_be_in_cycle =
-        |node: NodeRef| node.presence == Presence::Live && !inspection.flow.contains(node.id) && !phis.has(node);
+        |node: NodeRef| node.presence == Presence::Live && !context.flow.contains(node.id) && !phis.has(node);
     let mut visits: Vec<_> =
         graph.all().map(|node| if can_be_in_cycle(node) { Visit::Due } else { Visit::Done }).collect();
     let mut violations = Vec::new();
     // Each node with the position of its next input.
     let mut path: Vec<(NodeRef, usize)> = Vec::new();
-    for start in inspection.all() {
+    for start in context.all() {
         let mut next = Some(start);
         loop {
             match next.map(|node| (node, visits[node.id.position()])) {

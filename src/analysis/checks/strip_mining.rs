@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::context::has_known_uses;
 use super::counted_loops::{Counter, ENDS};
-use super::inspection::has_known_uses;
 use super::pattern::{Match, Pattern, mismatch};
-use super::{Check, Holds, Inspection, Outcome, Violation};
+use super::{Check, Context, Holds, Outcome, Violation};
 use crate::model::{NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
@@ -72,18 +72,18 @@ impl<'g> Nest<'g> {
     }
 }
 
-fn nests<'e>(inspection: &Inspection<'e>) -> Result<impl Iterator<Item = Match<Nest<'e>>>, String> {
-    inspection.require_ideal_graph()?;
-    Ok(inspection.each(&["OuterStripMinedLoop"]).filter(|&outer| inspection.is_reachable(outer)).map(Nest::of))
+fn nests<'e>(context: &Context<'e>) -> Result<impl Iterator<Item = Match<Nest<'e>>>, String> {
+    context.require_ideal_graph()?;
+    Ok(context.each(&["OuterStripMinedLoop"]).filter(|&outer| context.is_reachable(outer)).map(Nest::of))
 }
 
-fn strip_mined_nest(inspection: &Inspection) -> Outcome {
-    Ok(nests(inspection)?.filter_map(mismatch).collect())
+fn strip_mined_nest(context: &Context) -> Outcome {
+    Ok(nests(context)?.filter_map(mismatch).collect())
 }
 
-fn strip_mined_pinned(inspection: &Inspection) -> Outcome {
+fn strip_mined_pinned(context: &Context) -> Outcome {
     let mut violations = Vec::new();
-    for nest in nests(inspection)?.flatten() {
+    for nest in nests(context)?.flatten() {
         let Nest { outer, safepoint, inner_exit } = nest;
         let pinned = inner_exit.uses().filter(|user| user.presence == Presence::Live && !user.is_cfg);
         for node in pinned.filter(|&node| node.input(0) == Some(inner_exit) && nest.is_left_out(node)) {

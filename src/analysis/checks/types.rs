@@ -1,7 +1,7 @@
 //! Types agree with the edges: data dies with its control, and a Phi merges values of one kind.
 
 use super::shapes::needed_inputs;
-use super::{Check, Holds, Inspection, Outcome, Violation};
+use super::{Check, Context, Holds, Outcome, Violation};
 use crate::model::{NodeRef, Phase, Type, TypeKind};
 
 pub const CHECKS: &[Check] = &[
@@ -31,13 +31,13 @@ fn value(node: NodeRef<'_>) -> Option<&Type> {
 }
 
 /// Constant propagation works out all types, with top for what it finds dead, before it changes any edge.
-fn unapplied_types(inspection: &Inspection) -> Option<String> {
-    let may_be_ccp = matches!(inspection.compilation.phase, Ok(Phase::Ccp | Phase::Optimize) | Err(_));
+fn unapplied_types(context: &Context) -> Option<String> {
+    let may_be_ccp = matches!(context.compilation.phase, Ok(Phase::Ccp | Phase::Optimize) | Err(_));
     may_be_ccp.then(|| "constant propagation may have yet to apply its types".to_owned())
 }
 
-fn empty_range(inspection: &Inspection) -> Outcome {
-    inspection.require_types()?;
+fn empty_range(context: &Context) -> Outcome {
+    context.require_types()?;
     let violation = |cast: NodeRef| {
         let (own, input) = (cast.bottom_type()?, cast.input(1)?);
         let (lo, hi) = if own.kind == TypeKind::Top { (1, 0) } else { own.kind.range()? };
@@ -49,29 +49,29 @@ fn empty_range(inspection: &Inspection) -> Outcome {
             format!("the type of {cast} is {}, but that of its input {input} is {}", own.text, given.text)
         };
         // Each round puts every cast on the worklist, whether it has changed or not.
-        let may_be_new = inspection.moment.excuse(Holds::BeforeMajorProgress).map(|_| cast);
-        let excuse =
-            inspection.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
-        Some(Violation::at(cast, message).involving([input]).unless(excuse).unless(unapplied_types(inspection)))
+        let may_be_new = context.state.transient_reason(Holds::BeforeMajorProgress).map(|_| cast);
+        let transient_reason =
+            context.awaiting_igvn(may_be_new.into_iter().chain([input]).filter(|node| lo <= hi || *node == cast));
+        Some(Violation::at(cast, message).involving([input]).unless(transient_reason).unless(unapplied_types(context)))
     };
-    let casts = inspection.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| inspection.is_needed(cast));
+    let casts = context.each(&["CastII", "CastLL", "ConvI2L"]).filter(|&cast| context.is_needed(cast));
     Ok(casts.filter_map(violation).collect())
 }
 
-fn dead_data(inspection: &Inspection) -> Outcome {
-    inspection.require_ideal_graph()?;
+fn dead_data(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
     let violation = |(user, position): (NodeRef, usize)| {
         let input = user.input(position)?;
-        let is_typed_top = || input.gvn_type.is_some_and(|id| inspection.graph.ty(id).kind == TypeKind::Top);
+        let is_typed_top = || input.gvn_type.is_some_and(|id| context.graph.ty(id).kind == TypeKind::Top);
         let dead =
             if input.is_top() { "top".to_owned() } else { is_typed_top().then(|| format!("{input}, of type top"))? };
-        let control = inspection.graph.node(inspection.placements.use_spot(user, position).node()?);
+        let control = context.graph.node(context.placements.use_ctrl(user, position).node()?);
         let message = format!("in({position}) of {user} is {dead}, but {control}, where it is needed, is alive");
         let violation = Violation::at(user, message).involving([input, control]);
-        let unapplied = unapplied_types(inspection).filter(|_| !input.is_top());
-        Some(violation.unless(inspection.awaiting_igvn([user, input])).unless(unapplied))
+        let unapplied = unapplied_types(context).filter(|_| !input.is_top());
+        Some(violation.unless(context.awaiting_igvn([user, input])).unless(unapplied))
     };
-    Ok(needed_inputs(inspection).filter_map(violation).collect())
+    Ok(needed_inputs(context).filter_map(violation).collect())
 }
 
 /// `None` for a type that goes with every kind, or with none.
@@ -91,16 +91,16 @@ fn kind(ty: &Type) -> Option<&'static str> {
     })
 }
 
-fn phi_kind(inspection: &Inspection) -> Outcome {
-    inspection.require_types()?;
+fn phi_kind(context: &Context) -> Outcome {
+    context.require_types()?;
     let violation = |phi: NodeRef| {
         let own = kind(phi.bottom_type()?)?;
         phi.required_inputs().skip_while(|&(position, _)| position == 0).find_map(|(position, input)| {
             let other = kind(input.bottom_type()?).filter(|&other| other != own)?;
-            inspection.placements.use_spot(phi, position).node()?;
+            context.placements.use_ctrl(phi, position).node()?;
             let message = format!("{phi} is {own}, but its in({position}), {input}, is {other}");
             Some(Violation::at(phi, message).involving([input]))
         })
     };
-    Ok(inspection.each(&["Phi"]).filter_map(violation).collect())
+    Ok(context.each(&["Phi"]).filter_map(violation).collect())
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Diff;
-use crate::analysis::places::Places;
+use crate::analysis::node_locations::NodeLocations;
 use crate::model::{Compilation, CompilationRef, LoopId, NodeId};
 
 /// A loop's head and tail. A transformation may replace one of them.
@@ -19,7 +19,7 @@ struct Extent {
 
 impl Extent {
     fn of(compilation: &Compilation, [head, tail]: Ends) -> Option<Self> {
-        let places = Places::of(compilation);
+        let places = NodeLocations::of(compilation);
         let tree = places.tree.as_ref().ok()?;
         let by_head = tree.iter().find(|(_, each)| head.is_some() && each.head.node() == head);
         let (top, _) = by_head.or_else(|| tree.iter().find(|(_, each)| tail.is_some() && each.tail.node() == tail))?;

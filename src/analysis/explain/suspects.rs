@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::analysis::checks::Verdict;
-use crate::analysis::source::Witnesses;
+use crate::analysis::source::NearestSafepoints;
 use crate::model::{Compilation, Frame, JvmState, NodeId, NodeRef, Provenance, Subject};
 
 const MAX_NODES: usize = 3;
@@ -19,7 +19,7 @@ pub struct Suspect<'e> {
 /// The innermost few nodes and the innermost loop. Root, top and the whole method's loop tell nothing.
 pub fn in_frames<'e>(compilation: &'e Compilation, stack: &'e [Frame]) -> Vec<Suspect<'e>> {
     let graph = &compilation.graph;
-    let witnesses = Witnesses::find(graph);
+    let safepoints = NearestSafepoints::find(graph);
     let mut suspects: Vec<Suspect> = Vec::new();
     for (frame, variable) in stack.iter().flat_map(|frame| frame.variables.iter().map(move |each| (frame, each))) {
         let loops = suspects.iter().filter(|suspect| matches!(suspect.subject, Subject::Loop(_))).count();
@@ -32,16 +32,16 @@ pub fn in_frames<'e>(compilation: &'e Compilation, stack: &'e [Frame]) -> Vec<Su
             }
         };
         if is_wanted && suspects.iter().all(|suspect| suspect.subject != variable.value) {
-            let source = node_of(compilation, variable.value).and_then(|id| source(graph.node(id), &witnesses));
+            let source = node_of(compilation, variable.value).and_then(|id| source(graph.node(id), &safepoints));
             suspects.push(Suspect { subject: variable.value, variable: &variable.name, frame, source });
         }
     }
     suspects
 }
 
-fn source<'e>(node: NodeRef<'e>, witnesses: &Witnesses) -> Option<(&'e JvmState, Provenance)> {
+fn source<'e>(node: NodeRef<'e>, safepoints: &NearestSafepoints) -> Option<(&'e JvmState, Provenance)> {
     let own = node.notes.or(node.jvms).map(|state| (state, Provenance::Stored));
-    let (state, provenance) = own.or_else(|| Some((witnesses.of(node)?.jvms?, Provenance::Inferred)))?;
+    let (state, provenance) = own.or_else(|| Some((safepoints.of(node)?.jvms?, Provenance::Inferred)))?;
     Some((node.graph.jvm_state(state), provenance))
 }
 

@@ -3,11 +3,11 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
 
-use super::moment::{Moment, identified_by_key};
 use super::node::Node;
 use super::records::{InlineSite, Method};
 use super::repr;
 use super::results::{Diff, Verdict};
+use super::shared::{SharedCompilation, identified_by_key};
 use super::structure::{Block, Loop};
 use super::thread::Thread;
 use crate::analysis::search;
@@ -18,7 +18,7 @@ use crate::session::Reference;
 
 #[pyclass(frozen, eq, hash, module = "c2scope")]
 #[derive(Clone)]
-pub struct Compilation(pub Moment);
+pub struct Compilation(pub SharedCompilation);
 
 identified_by_key!(Compilation);
 
@@ -63,7 +63,7 @@ impl Compilation {
 impl Compilation {
     #[getter]
     fn thread(&self) -> Thread {
-        Thread { evidence: self.0.evidence.clone(), position: self.0.position, moment: Some(self.0.clone()) }
+        Thread { evidence: self.0.evidence.clone(), position: self.0.position, shared: Some(self.0.clone()) }
     }
 
     #[getter]
@@ -108,7 +108,7 @@ impl Compilation {
 
     #[getter]
     fn provenance(&self) -> &'static str {
-        self.0.places().provenance.name()
+        self.0.locations().provenance.name()
     }
 
     #[getter]
@@ -173,10 +173,10 @@ impl Compilation {
             "html" => pictures::html,
             _ => return Err(Error::usage(format!("the format is igv, dot or html, and not {format}"))),
         };
-        let (moment, part) = match &part {
+        let (shared, part) = match &part {
             None => (&self.0, Part::Whole),
-            Some(Chosen::Loop(chosen)) if chosen.moment.identity() == self.key() => {
-                (&chosen.moment, Part::Loop(chosen.id))
+            Some(Chosen::Loop(chosen)) if chosen.shared.identity() == self.key() => {
+                (&chosen.shared, Part::Loop(chosen.id))
             }
             Some(Chosen::Loop(_)) => return Err(Error::usage("that loop belongs to another compilation")),
             Some(Chosen::Nodes(nodes)) => {
@@ -184,7 +184,7 @@ impl Compilation {
                 (&self.0, Part::around(self.0.graph(), ids, 0))
             }
         };
-        Ok(py.detach(|| draw(&Picture::new(moment.subject(), moment.places(), part))))
+        Ok(py.detach(|| draw(&Picture::new(shared.subject(), shared.locations(), part))))
     }
 
     fn __len__(&self) -> Result<usize> {

@@ -2,10 +2,10 @@
 
 mod compilation;
 mod errors;
-mod moment;
 mod node;
 mod records;
 mod results;
+mod shared;
 mod structure;
 mod target;
 mod thread;

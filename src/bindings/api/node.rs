@@ -3,8 +3,8 @@
 use pyo3::prelude::*;
 
 use super::compilation::Compilation;
-use super::moment::{Moment, identified_by_key};
 use super::records::{Position, Type};
+use super::shared::{SharedCompilation, identified_by_key};
 use super::structure::{Block, Loop};
 use super::{repr, text};
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::render::pictures;
 #[pyclass(frozen, eq, ord, hash, from_py_object, module = "c2scope")]
 #[derive(Clone)]
 pub struct Node {
-    moment: Moment,
+    shared: SharedCompilation,
     id: NodeId,
 }
 
@@ -48,31 +48,31 @@ pub enum Pointee {
 }
 
 impl Pointee {
-    pub fn of(moment: &Moment, edge: Edge) -> Option<Self> {
+    pub fn of(shared: &SharedCompilation, edge: Edge) -> Option<Self> {
         match edge {
             Edge::Null => None,
-            Edge::To(id) => Some(Pointee::Node(Node::new(moment, id))),
+            Edge::To(id) => Some(Pointee::Node(Node::new(shared, id))),
             Edge::Wild(address) => Some(Pointee::Bad(BadPointer { address, readable: true })),
             Edge::Unreadable(address) => Some(Pointee::Bad(BadPointer { address, readable: false })),
         }
     }
 
-    pub fn list(moment: &Moment, edges: &[Edge]) -> Vec<Option<Self>> {
-        edges.iter().map(|&edge| Pointee::of(moment, edge)).collect()
+    pub fn list(shared: &SharedCompilation, edges: &[Edge]) -> Vec<Option<Self>> {
+        edges.iter().map(|&edge| Pointee::of(shared, edge)).collect()
     }
 }
 
 impl Node {
-    pub fn new(moment: &Moment, id: NodeId) -> Self {
-        Node { moment: moment.clone(), id }
+    pub fn new(shared: &SharedCompilation, id: NodeId) -> Self {
+        Node { shared: shared.clone(), id }
     }
 
-    pub fn list(moment: &Moment, ids: impl IntoIterator<Item = NodeId>) -> Vec<Self> {
-        ids.into_iter().map(|id| Node::new(moment, id)).collect()
+    pub fn list(shared: &SharedCompilation, ids: impl IntoIterator<Item = NodeId>) -> Vec<Self> {
+        ids.into_iter().map(|id| Node::new(shared, id)).collect()
     }
 
-    pub fn id_in(&self, moment: &Moment) -> Result<NodeId> {
-        match self.moment.identity() == moment.identity() {
+    pub fn id_in(&self, shared: &SharedCompilation) -> Result<NodeId> {
+        match self.shared.identity() == shared.identity() {
             true => Ok(self.id),
             false => Err(Error::usage(format!("{} belongs to another compilation, or another moment", self.get()))),
         }
@@ -83,11 +83,11 @@ impl Node {
     }
 
     fn get(&self) -> NodeRef<'_> {
-        self.moment.graph().node(self.id)
+        self.shared.graph().node(self.id)
     }
 
     fn key(&self) -> impl Ord + std::hash::Hash {
-        (self.get().old, self.get().idx, self.moment.identity(), self.id)
+        (self.get().old, self.get().idx, self.shared.identity(), self.id)
     }
 
     fn edges(&self, edges: &[Edge]) -> Result<Vec<Option<Pointee>>> {
@@ -97,16 +97,16 @@ impl Node {
             None if node.presence == Presence::Mentioned => {
                 Err(Error::unavailable(format!("{node} is only mentioned, so its edges are not known")))
             }
-            None => Ok(Pointee::list(&self.moment, edges)),
+            None => Ok(Pointee::list(&self.shared, edges)),
         }
     }
 
     fn positions(&self, state: Option<JvmStateId>) -> Option<Vec<Position>> {
-        Some(self.moment.graph().jvm_state(state?).positions.iter().map(Position::from).collect())
+        Some(self.shared.graph().jvm_state(state?).positions.iter().map(Position::from).collect())
     }
 
     fn control(&self) -> Option<NodeId> {
-        self.moment.places().control(self.id)
+        self.shared.locations().control(self.id)
     }
 }
 
@@ -114,7 +114,7 @@ impl Node {
 impl Node {
     #[getter]
     fn compilation(&self) -> Compilation {
-        Compilation(self.moment.clone())
+        Compilation(self.shared.clone())
     }
 
     #[getter]
@@ -129,7 +129,7 @@ impl Node {
 
     #[getter]
     fn classes(&self) -> Vec<String> {
-        self.get().class().map(|class| class.lineage.clone()).unwrap_or_default()
+        self.get().class().map(|class| class.base_classes.clone()).unwrap_or_default()
     }
 
     #[getter]
@@ -194,7 +194,7 @@ impl Node {
 
     #[getter]
     fn gvn_type(&self) -> Option<Type> {
-        self.get().gvn_type.map(|id| self.moment.graph().ty(id).into())
+        self.get().gvn_type.map(|id| self.shared.graph().ty(id).into())
     }
 
     #[getter]
@@ -209,27 +209,27 @@ impl Node {
 
     #[getter]
     fn ctrl(&self) -> Option<Node> {
-        self.control().map(|id| Node::new(&self.moment, id))
+        self.control().map(|id| Node::new(&self.shared, id))
     }
 
     #[getter]
     fn idom(&self) -> Option<Node> {
-        self.moment.places().dominators.idom(self.id).map(|id| Node::new(&self.moment, id))
+        self.shared.locations().dominators.idom(self.id).map(|id| Node::new(&self.shared, id))
     }
 
     #[getter]
     fn dominators(&self) -> Vec<Node> {
-        Node::list(&self.moment, self.control().into_iter().flat_map(|id| self.moment.places().dominators.chain(id)))
+        Node::list(&self.shared, self.control().into_iter().flat_map(|id| self.shared.locations().dominators.chain(id)))
     }
 
     #[getter(r#loop)]
     fn innermost_loop(&self) -> Option<Loop> {
-        self.moment.places().loop_of(self.id).map(|id| Loop::new(&self.moment, id))
+        self.shared.locations().loop_of(self.id).map(|id| Loop::new(&self.shared, id))
     }
 
     #[getter]
     fn block(&self) -> Option<Block> {
-        self.moment.block_of(self.id).map(|position| Block::new(&self.moment, position))
+        self.shared.block_of(self.id).map(|position| Block::new(&self.shared, position))
     }
 
     fn is_a(&self, name: &str) -> bool {
@@ -237,9 +237,9 @@ impl Node {
     }
 
     fn dominates(&self, other: &Node) -> Result<bool> {
-        let places = self.moment.places();
-        let controls = self.control().zip(places.control(other.id_in(&self.moment)?));
-        let answer = controls.and_then(|(own, others)| places.dominators.dominates(own, others));
+        let locations = self.shared.locations();
+        let controls = self.control().zip(locations.control(other.id_in(&self.shared)?));
+        let answer = controls.and_then(|(own, others)| locations.dominators.dominates(own, others));
         answer.ok_or_else(|| {
             Error::unavailable(format!("it is not known whether {} dominates {}", self.get(), other.get()))
         })

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::moment::Moment;
 use super::node::Node;
+use super::shared::SharedCompilation;
 use super::structure::Loop;
 use super::{repr, text};
 use crate::model::{self, Subject};
@@ -65,12 +65,12 @@ impl Jvm {
 #[derive(Clone)]
 pub struct Frame {
     frame: model::Frame,
-    moment: Option<Moment>,
+    shared: Option<SharedCompilation>,
 }
 
 impl Frame {
-    pub fn list(frames: &[model::Frame], moment: Option<&Moment>) -> Vec<Self> {
-        frames.iter().map(|frame| Frame { frame: frame.clone(), moment: moment.cloned() }).collect()
+    pub fn list(frames: &[model::Frame], shared: Option<&SharedCompilation>) -> Vec<Self> {
+        frames.iter().map(|frame| Frame { frame: frame.clone(), shared: shared.cloned() }).collect()
     }
 }
 
@@ -109,11 +109,11 @@ impl Frame {
     #[getter]
     fn variables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let variables = PyDict::new(py);
-        let Some(moment) = &self.moment else { return Ok(variables) };
+        let Some(shared) = &self.shared else { return Ok(variables) };
         for variable in &self.frame.variables {
             match variable.value {
-                Subject::Node(id) => variables.set_item(&variable.name, Node::new(moment, id))?,
-                Subject::Loop(id) => variables.set_item(&variable.name, Loop::new(&moment.stored(), id))?,
+                Subject::Node(id) => variables.set_item(&variable.name, Node::new(shared, id))?,
+                Subject::Loop(id) => variables.set_item(&variable.name, Loop::new(&shared.stored(), id))?,
             }
         }
         Ok(variables)

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
 
-use super::moment::Moment;
 use super::node::Node;
+use super::shared::SharedCompilation;
 use super::structure::Loop;
 use super::{repr, text};
 use crate::analysis::checks::{self, Severity};
@@ -23,13 +23,13 @@ fn page(write: impl FnOnce(&mut Page)) -> String {
 
 #[pyclass(frozen, module = "c2scope")]
 pub struct Verdict {
-    moment: Moment,
+    shared: SharedCompilation,
     verdict: checks::Verdict,
 }
 
 impl Verdict {
-    pub fn new(moment: &Moment) -> Self {
-        Verdict { verdict: checks::verify(moment.subject()), moment: moment.clone() }
+    pub fn new(shared: &SharedCompilation) -> Self {
+        Verdict { verdict: checks::verify(shared.subject()), shared: shared.clone() }
     }
 }
 
@@ -37,12 +37,12 @@ impl Verdict {
 impl Verdict {
     #[getter]
     fn errors(&self) -> Vec<Finding> {
-        self.verdict.errors().map(|finding| Finding::new(&self.moment, finding)).collect()
+        self.verdict.errors().map(|finding| Finding::new(&self.shared, finding)).collect()
     }
 
     #[getter]
     fn notes(&self) -> Vec<Finding> {
-        self.verdict.notes().map(|finding| Finding::new(&self.moment, finding)).collect()
+        self.verdict.notes().map(|finding| Finding::new(&self.shared, finding)).collect()
     }
 
     #[getter]
@@ -56,7 +56,7 @@ impl Verdict {
     }
 
     fn __str__(&self) -> String {
-        page(|page| findings::verdict(page, self.moment.graph(), &self.verdict, false))
+        page(|page| findings::verdict(page, self.shared.graph(), &self.verdict, false))
     }
 
     fn __repr__(&self) -> String {
@@ -76,7 +76,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(moment: &Moment, finding: &checks::Finding) -> Self {
+    fn new(shared: &SharedCompilation, finding: &checks::Finding) -> Self {
         Finding {
             check: finding.check,
             message: finding.message.clone(),
@@ -85,8 +85,8 @@ impl Finding {
                 Severity::Error => None,
                 Severity::InFlux(reason) => Some(reason.clone()),
             },
-            nodes: Node::list(moment, finding.nodes.iter().copied()),
-            follow_ons: finding.follow_ons.iter().map(|each| Finding::new(moment, each)).collect(),
+            nodes: Node::list(shared, finding.nodes.iter().copied()),
+            follow_ons: finding.follow_ons.iter().map(|each| Finding::new(shared, each)).collect(),
         }
     }
 }
@@ -132,13 +132,13 @@ impl Explanation {
 
 #[pyclass(frozen, module = "c2scope")]
 pub struct Diff {
-    before: Moment,
-    after: Moment,
+    before: SharedCompilation,
+    after: SharedCompilation,
     diff: diff::Diff,
 }
 
 impl Diff {
-    pub fn new(before: &Moment, after: &Moment) -> Result<Self> {
+    pub fn new(before: &SharedCompilation, after: &SharedCompilation) -> Result<Self> {
         Ok(Diff {
             diff: diff::compare(before.subject(), after.subject())?,
             before: before.clone(),

@@ -2,8 +2,8 @@
 
 use pyo3::prelude::*;
 
-use super::moment::{Moment, identified_by_key};
 use super::node::{Node, Pointee};
+use super::shared::{SharedCompilation, identified_by_key};
 use super::{repr, text};
 use crate::error::Result;
 use crate::model::{self, BlockName, LoopId, LoopRole, LoopTree};
@@ -12,24 +12,24 @@ use crate::render::loops;
 #[pyclass(frozen, eq, hash, from_py_object, module = "c2scope")]
 #[derive(Clone)]
 pub struct Loop {
-    pub moment: Moment,
+    pub shared: SharedCompilation,
     pub id: LoopId,
 }
 
 identified_by_key!(Loop);
 
 impl Loop {
-    /// `id` is of the moment's tree.
-    pub fn new(moment: &Moment, id: LoopId) -> Self {
-        Loop { moment: moment.clone(), id }
+    /// `id` is of the shared's tree.
+    pub fn new(shared: &SharedCompilation, id: LoopId) -> Self {
+        Loop { shared: shared.clone(), id }
     }
 
     fn key(&self) -> impl PartialEq + std::hash::Hash {
-        (self.moment.identity(), self.moment.places().provenance.name(), self.id)
+        (self.shared.identity(), self.shared.locations().provenance.name(), self.id)
     }
 
     fn tree(&self) -> &LoopTree {
-        self.moment.tree().expect("a loop comes from a tree")
+        self.shared.tree().expect("a loop comes from a tree")
     }
 
     fn data(&self) -> &model::Loop {
@@ -41,23 +41,23 @@ impl Loop {
 impl Loop {
     #[getter]
     fn head(&self) -> Option<Pointee> {
-        Pointee::of(&self.moment, self.data().head)
+        Pointee::of(&self.shared, self.data().head)
     }
 
     #[getter]
     fn tail(&self) -> Option<Pointee> {
-        Pointee::of(&self.moment, self.data().tail)
+        Pointee::of(&self.shared, self.data().tail)
     }
 
     #[getter]
     fn parent(&self) -> Option<Loop> {
-        self.data().parent.map(|id| Loop::new(&self.moment, id))
+        self.data().parent.map(|id| Loop::new(&self.shared, id))
     }
 
     #[getter]
     fn children(&self) -> Vec<Loop> {
         let children = self.tree().subtree(self.id).filter(|(_, each)| each.parent == Some(self.id));
-        children.map(|(id, _)| Loop::new(&self.moment, id)).collect()
+        children.map(|(id, _)| Loop::new(&self.shared, id)).collect()
     }
 
     #[getter]
@@ -82,49 +82,49 @@ impl Loop {
 
     #[getter]
     fn nodes(&self) -> Vec<Node> {
-        let mut ids = self.moment.places().nodes_in(self.id);
-        ids.sort_by_key(|&id| self.moment.graph().node(id).idx);
-        Node::list(&self.moment, ids)
+        let mut ids = self.shared.locations().nodes_in(self.id);
+        ids.sort_by_key(|&id| self.shared.graph().node(id).idx);
+        Node::list(&self.shared, ids)
     }
 
     #[getter]
     fn faults(&self) -> Vec<String> {
-        loops::faults(self.moment.graph(), self.data())
+        loops::faults(self.shared.graph(), self.data())
     }
 
     fn __contains__(&self, node: &Node) -> bool {
-        let innermost = node.id_in(&self.moment).ok().and_then(|id| self.moment.places().loop_of(id));
+        let innermost = node.id_in(&self.shared).ok().and_then(|id| self.shared.locations().loop_of(id));
         innermost.is_some_and(|innermost| self.tree().enclosing(innermost).any(|id| id == self.id))
     }
 
     fn __str__(&self) -> String {
-        text(loops::line(self.moment.graph(), self.data(), false).trim())
+        text(loops::line(self.shared.graph(), self.data(), false).trim())
     }
 
     fn __repr__(&self) -> String {
-        repr("Loop", self.data().name(self.moment.graph()))
+        repr("Loop", self.data().name(self.shared.graph()))
     }
 }
 
 #[pyclass(frozen, eq, hash, module = "c2scope")]
 pub struct Block {
-    moment: Moment,
+    shared: SharedCompilation,
     position: usize,
 }
 
 identified_by_key!(Block);
 
 impl Block {
-    pub fn new(moment: &Moment, position: usize) -> Self {
-        Block { moment: moment.clone(), position }
+    pub fn new(shared: &SharedCompilation, position: usize) -> Self {
+        Block { shared: shared.clone(), position }
     }
 
     fn key(&self) -> impl PartialEq + std::hash::Hash {
-        (self.moment.identity(), self.position)
+        (self.shared.identity(), self.position)
     }
 
     fn data(&self) -> &model::Block {
-        &self.moment.blocks()[self.position]
+        &self.shared.blocks()[self.position]
     }
 
     fn whole(&self) -> Result<&model::Block> {
@@ -133,7 +133,7 @@ impl Block {
     }
 
     fn named(&self, name: &BlockName) -> Option<Block> {
-        self.moment.block_named(*name).map(|position| Block::new(&self.moment, position))
+        self.shared.block_named(*name).map(|position| Block::new(&self.shared, position))
     }
 }
 
@@ -146,7 +146,7 @@ impl Block {
 
     #[getter]
     fn nodes(&self) -> Result<Vec<Option<Pointee>>> {
-        Ok(Pointee::list(&self.moment, &self.whole()?.nodes))
+        Ok(Pointee::list(&self.shared, &self.whole()?.nodes))
     }
 
     #[getter]

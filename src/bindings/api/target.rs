@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::compilation::Compilation;
-use super::moment::Moment;
 use super::records::Jvm;
 use super::repr;
 use super::results::Explanation;
+use super::shared::SharedCompilation;
 use super::thread::{Crash, Thread};
 use crate::bindings::host::Host;
 use crate::c2::{Request, Scope, Threads};
@@ -80,7 +80,7 @@ pub fn current(py: Python, frame: Option<Py<PyAny>>) -> PyResult<Target> {
 pub struct Target {
     evidence: Arc<Evidence>,
     /// By thread.
-    moments: Vec<Option<Moment>>,
+    compilations: Vec<Option<SharedCompilation>>,
     selected: Option<ThreadId>,
     /// What `save` must not replace.
     file: File,
@@ -90,9 +90,14 @@ impl Target {
     fn read(session: &Session, file: File) -> Result<Self> {
         let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads: Threads::All })?;
         let threads = evidence.threads.iter().enumerate();
-        let moments =
-            threads.map(|(at, thread)| thread.compilation.as_ref().map(|_| Moment::new(&evidence, at, false)));
-        Ok(Target { moments: moments.collect(), selected: session.thread_choice(None).selected, evidence, file })
+        let compilations = threads
+            .map(|(at, thread)| thread.compilation.as_ref().map(|_| SharedCompilation::new(&evidence, at, false)));
+        Ok(Target {
+            compilations: compilations.collect(),
+            selected: session.thread_choice(None).selected,
+            evidence,
+            file,
+        })
     }
 
     fn choice(&self, given: Option<ThreadId>) -> ThreadChoice {
@@ -124,28 +129,28 @@ impl Target {
     #[getter]
     fn crash(&self) -> Option<Crash> {
         let crashed = self.evidence.threads.iter().position(|thread| thread.crashed);
-        Some(Crash::new(self.evidence.crash.as_ref()?, crashed.and_then(|at| self.moments[at].as_ref())))
+        Some(Crash::new(self.evidence.crash.as_ref()?, crashed.and_then(|at| self.compilations[at].as_ref())))
     }
 
     #[getter]
     fn threads(&self) -> Vec<Thread> {
-        let thread = |(position, moment): (usize, &Option<Moment>)| Thread {
+        let thread = |(position, shared): (usize, &Option<SharedCompilation>)| Thread {
             evidence: self.evidence.clone(),
             position,
-            moment: moment.clone(),
+            shared: shared.clone(),
         };
-        self.moments.iter().enumerate().map(thread).collect()
+        self.compilations.iter().enumerate().map(thread).collect()
     }
 
     #[getter]
     fn compilations(&self) -> Vec<Compilation> {
-        self.moments.iter().flatten().cloned().map(Compilation).collect()
+        self.compilations.iter().flatten().cloned().map(Compilation).collect()
     }
 
     #[pyo3(signature = (thread=None))]
     fn compilation(&self, thread: Option<ThreadId>) -> Result<Compilation> {
-        let moment = self.moments[self.evidence.choose_thread(self.choice(thread))?].clone();
-        Ok(Compilation(moment.expect("only a compiling thread is chosen")))
+        let shared = self.compilations[self.evidence.choose_thread(self.choice(thread))?].clone();
+        Ok(Compilation(shared.expect("only a compiling thread is chosen")))
     }
 
     #[pyo3(signature = (thread=None))]

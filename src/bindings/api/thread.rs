@@ -1,9 +1,9 @@
 //! A compiler thread, and the crash.
 
 use super::compilation::Compilation;
-use super::moment::{Moment, identified_by_key};
 use super::records::{Frame, Method};
 use super::repr;
+use super::shared::{SharedCompilation, identified_by_key};
 use crate::model::{CompilerThread, Evidence, Failure, ThreadId};
 use pyo3::prelude::*;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub struct Thread {
     pub evidence: Arc<Evidence>,
     pub position: usize,
-    pub moment: Option<Moment>,
+    pub shared: Option<SharedCompilation>,
 }
 
 identified_by_key!(Thread);
@@ -46,7 +46,7 @@ impl Thread {
 
     #[getter]
     fn idle(&self) -> Option<bool> {
-        self.data().task.as_ref().ok().map(|task| task.is_none() && self.moment.is_none())
+        self.data().task.as_ref().ok().map(|task| task.is_none() && self.shared.is_none())
     }
 
     #[getter]
@@ -66,12 +66,12 @@ impl Thread {
 
     #[getter]
     fn frames(&self) -> Vec<Frame> {
-        Frame::list(&self.data().frames, self.moment.as_ref())
+        Frame::list(&self.data().frames, self.shared.as_ref())
     }
 
     #[getter]
     fn compilation(&self) -> Option<Compilation> {
-        self.moment.clone().map(Compilation)
+        self.shared.clone().map(Compilation)
     }
 
     fn __repr__(&self) -> String {
@@ -93,7 +93,7 @@ pub struct Crash {
 }
 
 impl Crash {
-    pub fn new(crash: &crate::model::Crash, moment: Option<&Moment>) -> Self {
+    pub fn new(crash: &crate::model::Crash, shared: Option<&SharedCompilation>) -> Self {
         let unknown = Crash {
             kind: "unknown",
             message: None,
@@ -102,8 +102,8 @@ impl Crash {
             line: None,
             fault_address: None,
             thread_id: crash.thread,
-            frames: Frame::list(&crash.frames, moment),
-            compilation: moment.cloned().map(Compilation),
+            frames: Frame::list(&crash.frames, shared),
+            compilation: shared.cloned().map(Compilation),
         };
         match crash.failure.clone() {
             Failure::Check { message, detail, file, line } => {

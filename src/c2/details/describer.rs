@@ -23,11 +23,11 @@ pub struct Job {
     pub is_removed: bool,
 }
 
-pub struct Describer<'scope>(Way<'scope>);
+pub struct Describer<'scope>(Worker<'scope>);
 
-enum Way<'scope> {
-    Here(Box<Details<'scope>>),
-    Beside(Helper<'scope>),
+enum Worker<'scope> {
+    ThisThread(Box<Details<'scope>>),
+    OtherThread(Helper<'scope>),
 }
 
 struct Helper<'scope> {
@@ -41,21 +41,21 @@ impl<'scope> Describer<'scope> {
     /// `gvn` is whatever has the current `_types`: a GVN phase, or the `Compile` itself since JDK 21.
     pub fn new(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Option<Object<'scope>>) -> Self {
         let helper = Helper::start(scope, compile, gvn.map(Object::handle));
-        Describer(helper.map_or_else(|| Way::Here(Box::new(Details::new(compile, gvn))), Way::Beside))
+        Describer(helper.map_or_else(|| Worker::ThisThread(Box::new(Details::new(compile, gvn))), Worker::OtherThread))
     }
 
     /// The node may get its description only in [`Describer::finish`].
     pub fn describe(&mut self, job: Job, graph: &mut Graph) {
         match &mut self.0 {
-            Way::Here(details) => details.describe(job).fill(graph),
-            Way::Beside(helper) => helper.describe(job, graph),
+            Worker::ThisThread(details) => details.describe(job).fill(graph),
+            Worker::OtherThread(helper) => helper.describe(job, graph),
         }
     }
 
     pub fn finish(self, graph: &mut Graph) {
         Tables { types: graph.types, jvm_states: graph.jvm_states } = match self.0 {
-            Way::Here(details) => details.tables,
-            Way::Beside(helper) => helper.finish(graph),
+            Worker::ThisThread(details) => details.tables,
+            Worker::OtherThread(helper) => helper.finish(graph),
         };
     }
 }

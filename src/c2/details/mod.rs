@@ -20,7 +20,7 @@ use self::node_types::NodeTypes;
 use self::origins::Origins;
 use self::slices::Slices;
 use super::NodeObject;
-use super::specs::{self, Subject, Writer};
+use super::specs::{self, DescribedNode, Writer};
 use super::traps::TrapTexts;
 use super::types::{Pointee, Ty, TypeReader, TypeTable};
 use crate::debuginfo::Field;
@@ -229,7 +229,7 @@ impl<'v> Details<'v> {
             write!(text, " {{{original}:{generation}}} ");
         }
         // What a writer has said before it fails is true, and stays.
-        let own = plan.writer.map_or(Ok(()), |write| write(Subject { node, context: &self.context }, &mut text));
+        let own = plan.writer.map_or(Ok(()), |write| write(DescribedNode { node, context: &self.context }, &mut text));
         // dsymutil drops constants that the build does have.
         let has_dsym = || node.vm.memory.target().os() == Os::MacOs && node.vm.build.missing_dwarf.is_none();
         if own.is_err_and(|why| why.is_damage() || has_dsym()) {

@@ -57,15 +57,15 @@ impl<'v> Origins<'v> {
         let first = original(&node).filter(|first| arena.contains(first.address))?;
         // A freed node's memory is used again, so chains do run in circles. HotSpot ends one with dots where a
         // second walk at twice the pace catches up with the first.
-        let (mut text, mut current, mut scout) = (String::new(), first, original(&first));
+        let (mut text, mut current, mut ahead_of_it) = (String::new(), first, original(&first));
         for _ in 0..MAX_CHAIN {
             let (open, close) = if is_disconnected(current).ok()? { ("[", "]") } else { ("", "") };
             let _ = write!(text, "{open}{}{close}", current.idx().ok()?);
             let next = original(&current).filter(|next| arena.contains(next.address));
             text.push_str(if next.is_some() { "," } else { "" });
-            if let Some(ahead) = scout {
-                scout = original(&ahead).and_then(|one| if Some(one) == next { next } else { original(&one) });
-                if scout == next {
+            if let Some(ahead) = ahead_of_it {
+                ahead_of_it = original(&ahead).and_then(|one| if Some(one) == next { next } else { original(&one) });
+                if ahead_of_it == next {
                     break;
                 }
             }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::tables::Tables;
 use super::{Entry, LoopPhase};
-use crate::c2::roster::Roster;
+use crate::c2::node_table::NodeTable;
 use crate::model::{Fact, LoopId, LoopTree, NodeId, Placement, Presence};
 
 pub struct PlacementReader<'v> {
@@ -20,8 +20,8 @@ impl<'v> PlacementReader<'v> {
     }
 
     /// An entry that can't be read is left out.
-    pub(in crate::c2) fn fill(&self, roster: &mut Roster, id: NodeId) {
-        let node = &roster.graph.nodes[id.position()];
+    pub(in crate::c2) fn fill(&self, table: &mut NodeTable, id: NodeId) {
+        let node = &table.graph.nodes[id.position()];
         if node.presence == Presence::Foreign {
             return;
         }
@@ -30,14 +30,14 @@ impl<'v> PlacementReader<'v> {
             Ok(Entry::Loop(address)) => placement.in_loop = self.loops.get(&address).copied(),
             Ok(Entry::Ctrl(address)) => {
                 let ctrl = self.tables.live_ctrl(address);
-                (placement.ctrl, placement.ctrl_is_forwarded) = (Some(roster.mention(ctrl)), ctrl != address);
+                (placement.ctrl, placement.ctrl_is_forwarded) = (Some(table.mention(ctrl)), ctrl != address);
             }
             _ => {}
         }
         if is_cfg {
             placement.dom_depth = self.tables.dom_depth(idx).ok().flatten();
-            placement.idom = self.tables.idom(idx).ok().flatten().map(|address| roster.mention(address));
+            placement.idom = self.tables.idom(idx).ok().flatten().map(|address| table.mention(address));
         }
-        roster.graph.nodes[id.position()].placement = placement;
+        table.graph.nodes[id.position()].placement = placement;
     }
 }

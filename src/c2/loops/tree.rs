@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{LoopPhase, description};
 use crate::c2::NodeObject;
 use crate::c2::node::list_entries;
-use crate::c2::roster::Roster;
+use crate::c2::node_table::NodeTable;
 use crate::hotspot::Object;
 use crate::model::{Absence, Edge, Fact, Loop, LoopId, LoopTree, Provenance};
 
@@ -19,7 +19,7 @@ struct Link {
 }
 
 impl<'v> LoopPhase<'v> {
-    pub(in crate::c2) fn read_tree(self, roster: &mut Roster, with_bodies: bool) -> Fact<LoopTree> {
+    pub(in crate::c2) fn read_tree(self, table: &mut NodeTable, with_bodies: bool) -> Fact<LoopTree> {
         let root = self.0.get("_ltree_root")?;
         self.check_is_loop(root)
             .map_err(|why| Absence::invalid(format!("_ltree_root is {:#x}: {why}", root.address)))?;
@@ -30,7 +30,7 @@ impl<'v> LoopPhase<'v> {
         let mut next = Some((root, None));
         while let Some((object, parent)) = next.take().filter(|_| loops.len() < MAX_LOOPS) {
             let id = LoopId::at(loops.len());
-            let mut each = self.read_loop(object, parent, roster, with_bodies)?;
+            let mut each = self.read_loop(object, parent, table, with_bodies)?;
             let expected_parent = parent.map_or(0, |parent| objects[parent.position()].address);
             if let Some(stored) = object.uint("_parent").ok().filter(|&stored| stored != expected_parent) {
                 each.faults.push(format!("_parent is {stored:#x}, but it is a child of {expected_parent:#x}"));
@@ -75,8 +75,8 @@ impl<'v> LoopPhase<'v> {
         }
     }
 
-    fn read_loop(self, object: Object, parent: Option<LoopId>, roster: &mut Roster, with_body: bool) -> Fact<Loop> {
-        let (head, tail) = (roster.mention(object.uint("_head")?), roster.mention(object.uint("_tail")?));
+    fn read_loop(self, object: Object, parent: Option<LoopId>, table: &mut NodeTable, with_body: bool) -> Fact<Loop> {
+        let (head, tail) = (table.mention(object.uint("_head")?), table.mention(object.uint("_tail")?));
         let mut each = Loop::new(parent, object.uint("_nest")? as u32, head, tail);
         each.address = Some(object.address);
         each.unshaped = self.0.flag("_verify_only") == Ok(true) || self.0.uint("_idom") == Ok(0);
@@ -92,7 +92,7 @@ impl<'v> LoopPhase<'v> {
         description::describe(object, &mut each);
         if with_body {
             match object.get("_body").and_then(list_entries) {
-                Ok(body) => each.body = body.into_iter().map(|address| roster.mention(address)).collect(),
+                Ok(body) => each.body = body.into_iter().map(|address| table.mention(address)).collect(),
                 Err(why) => each.faults.push(format!("_body: {why}")),
             }
         }

@@ -1,6 +1,6 @@
 //! The barriers that a collector will add to an instruction when its code is emitted.
 
-use super::Subject;
+use super::DescribedNode;
 use crate::model::{Fact, Text};
 
 /// The names of the bits, less the collector's prefix, and their words.
@@ -17,7 +17,7 @@ const Z: Bits = &[
 ];
 
 /// Writes ` barrier(pre post )` and returns true, if the instruction has any.
-pub fn write(node: Subject, text: &mut Text) -> Fact<bool> {
+pub fn write(node: DescribedNode, text: &mut Text) -> Fact<bool> {
     let (vm, data) = (node.vm, node.int("_barrier")?);
     let (prefix, bits) = match data {
         0 => return Ok(false),

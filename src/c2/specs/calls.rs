@@ -1,6 +1,6 @@
 //! Safepoints, calls, and the macro nodes that stand for calls: allocations, locks and array copies.
 
-use super::{Family, Subject};
+use super::{DescribedNode, Family};
 use crate::c2::NodeObject;
 
 use crate::c2::traps::UNCOMMON_TRAP;
@@ -29,7 +29,7 @@ const NOT_COUNTED: f64 = -1.0;
 /// The parser notes a few replacements for each call.
 const MAX_REPLACEMENTS: u64 = 1 << 16;
 
-fn safepoint(node: Subject, text: &mut Text) -> Fact<()> {
+fn safepoint(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push(" SafePoint ");
     let Some(list) = node.get("_replaced_nodes")?.optional("_replaced_nodes")? else { return Ok(()) };
     let count = list.uint("_len")?;
@@ -45,20 +45,20 @@ fn safepoint(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn scalar_object(node: Subject, text: &mut Text) -> Fact<()> {
+fn scalar_object(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let first = node.int("_first_index")?;
     write!(text, " # fields@[{first}..{}]", first + node.int("_n_fields")? - 1);
     Ok(())
 }
 
-fn scalar_merge(node: Subject, text: &mut Text) -> Fact<()> {
+fn scalar_merge(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let (pointer, objects) = (node.int("_merge_pointer_idx")?, node.req()?.saturating_sub(1));
     write!(text, " # merge_pointer_idx={pointer}, scalarized_objects={objects}");
     Ok(())
 }
 
 /// The signature, and how often the profile saw the call.
-pub fn write_signature(node: Subject, text: &mut Text) -> Fact<()> {
+pub fn write_signature(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.context.types.reader.optional(*node.node, "_tf")?.iter().for_each(|signature| signature.write(text));
     let count = node.float("_cnt")?;
     if count != NOT_COUNTED {
@@ -67,20 +67,20 @@ pub fn write_signature(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-pub fn write_state(node: Subject, text: &mut Text) -> Fact<()> {
+pub fn write_state(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.context.states.of(*node.node)?.iter().for_each(|state| text.append(&state.text));
     Ok(())
 }
 
 /// Returns whether the call has a Java method for its target.
-pub fn write_target(node: Subject, text: &mut Text) -> Fact<bool> {
+pub fn write_target(node: DescribedNode, text: &mut Text) -> Fact<bool> {
     let Some(method) = node.optional("_method")? else { return Ok(false) };
     text.append(&node.context.states.methods.read(method)?.qualified);
     Ok(true)
 }
 
 /// The name of the stub that a static call goes to, and for an uncommon trap its reason and action.
-pub fn write_stub(node: Subject, text: &mut Text, prefix: &str) -> Fact<()> {
+pub fn write_stub(node: DescribedNode, text: &mut Text, prefix: &str) -> Fact<()> {
     let Some(name) = node.context.stub_name(*node.node)? else { return Ok(()) };
     write!(text, "{prefix}{name}");
     if *name == *UNCOMMON_TRAP {
@@ -93,34 +93,34 @@ pub fn write_stub(node: Subject, text: &mut Text, prefix: &str) -> Fact<()> {
     Ok(())
 }
 
-fn call(node: Subject, text: &mut Text) -> Fact<()> {
+fn call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push(" ");
     write_signature(node, text)?;
     write_state(node, text)
 }
 
-fn java_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn java_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write_target(node, text)?;
     call(node, text)
 }
 
-fn static_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn static_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push("# Static ");
     write_stub(node, text, "")?;
     java_call(node, text)
 }
 
-fn dynamic_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn dynamic_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push("# Dynamic ");
     java_call(node, text)
 }
 
-fn runtime_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn runtime_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write!(text, "# {}", node.context.stub_name(*node.node)?.unwrap_or_default());
     call(node, text)
 }
 
-fn allocation(node: Subject, text: &mut Text) -> Fact<()> {
+fn allocation(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push(" ");
     write_signature(node, text)?;
     if node.context.release >= 25 {
@@ -136,7 +136,7 @@ fn allocation(node: Subject, text: &mut Text) -> Fact<()> {
     write_state(node, text)
 }
 
-fn array_copy(node: Subject, text: &mut Text) -> Fact<()> {
+fn array_copy(node: DescribedNode, text: &mut Text) -> Fact<()> {
     const KINDS: [(&str, &str); 8] = [
         ("ArrayCopy", "arraycopy"),
         ("CloneBasic", "clone"),
@@ -159,18 +159,18 @@ fn array_copy(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn write_lock_kind(node: Subject, text: &mut Text) -> Fact<()> {
+fn write_lock_kind(node: DescribedNode, text: &mut Text) -> Fact<()> {
     const KINDS: [&str; 7] = ["Regular", "NonEscObj", "Local", "Coarsened", "Nested", "Unbalanced", "Eliminated"];
     node.write_choice(text, "_kind", &KINDS.map(|kind| (kind, kind)))
 }
 
-fn lock(node: Subject, text: &mut Text) -> Fact<()> {
+fn lock(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write_lock_kind(node, text)?;
     text.push(" ");
     call(node, text)
 }
 
-fn lock_slot(node: Subject, text: &mut Text) -> Fact<()> {
+fn lock_slot(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let slot = node.int("_slot")?;
     if node.context.release < 21 || !node.has("_kind") {
         write!(text, "  Lock {slot}");

@@ -1,6 +1,6 @@
 //! The heads and ends of loops.
 
-use super::{Family, Subject, control, values};
+use super::{DescribedNode, Family, control, values};
 use crate::c2::NodeObject;
 use crate::model::{Fact, Text};
 
@@ -18,11 +18,11 @@ pub fn increment(head: NodeObject) -> Fact<Option<NodeObject>> {
     Ok(comparison.input(1)?.filter(is_binary))
 }
 
-fn write_flags(node: Subject, text: &mut Text, words: &[(&'static str, &str)]) {
+fn write_flags(node: DescribedNode, text: &mut Text, words: &[(&'static str, &str)]) {
     words.iter().filter(|(flag, _)| node.has_loop_flag(flag)).for_each(|(_, word)| text.push(word));
 }
 
-fn head(node: Subject, text: &mut Text) -> Fact<()> {
+fn head(node: DescribedNode, text: &mut Text) -> Fact<()> {
     control::region(node, text)?;
     let words =
         [("InnerLoop", "inner "), ("PartialPeelLoop", "partial_peel "), ("PartialPeelFailed", "partial_peel_failed ")];
@@ -30,7 +30,7 @@ fn head(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn counted_head(node: Subject, text: &mut Text) -> Fact<()> {
+fn counted_head(node: DescribedNode, text: &mut Text) -> Fact<()> {
     // Where the flags are not known, any text at all would say that they are not set.
     if node.layout.constant("StripMined").is_err() {
         return Ok(());
@@ -48,7 +48,7 @@ fn counted_head(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn end(node: Subject, text: &mut Text) -> Fact<()> {
+fn end(node: DescribedNode, text: &mut Text) -> Fact<()> {
     if let Some(test) = node.input(1).ok().flatten().filter(|test| test.is("BoolNode")) {
         values::write_test(test, text)?;
     }

@@ -1,7 +1,7 @@
 //! Machine nodes, which matching makes from the architecture description.
 
 use super::calls::{write_signature, write_state, write_stub, write_target};
-use super::{Family, Subject, barriers, nothing};
+use super::{DescribedNode, Family, barriers, nothing};
 use crate::c2::details::operands::{CONSTANTS, operand_addresses};
 use crate::c2::words::decimal;
 use crate::debuginfo::FieldType;
@@ -24,7 +24,7 @@ pub const WRITERS: Family = &[
 const ALL_SHOW_BARRIERS: u64 = 24;
 
 /// The constants in its operands.
-fn instruction(node: Subject, text: &mut Text) -> Fact<()> {
+fn instruction(node: DescribedNode, text: &mut Text) -> Fact<()> {
     for address in operand_addresses(*node)? {
         if address == 0 {
             text.push(" _");
@@ -40,7 +40,7 @@ fn instruction(node: Subject, text: &mut Text) -> Fact<()> {
 }
 
 /// A condition is left out: only the architecture description has its word.
-fn write_constant(node: Subject, operand: Object, field: &'static str, text: &mut Text) -> Fact<()> {
+fn write_constant(node: DescribedNode, operand: Object, field: &'static str, text: &mut Text) -> Fact<()> {
     let Some(constant) = operand.layout.field(field) else { return Ok(()) };
     let bits = operand.int(field)?;
     match constant.definition.ty {
@@ -54,7 +54,7 @@ fn write_constant(node: Subject, operand: Object, field: &'static str, text: &mu
     Ok(())
 }
 
-fn typed(node: Subject, text: &mut Text) -> Fact<()> {
+fn typed(node: DescribedNode, text: &mut Text) -> Fact<()> {
     if node.context.release >= ALL_SHOW_BARRIERS {
         instruction(node, text)?;
     }
@@ -69,13 +69,13 @@ fn typed(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn call(node: Subject, text: &mut Text) -> Fact<()> {
+fn call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push("# ");
     write_signature(node, text)?;
     write_state(node, text)
 }
 
-fn java_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn java_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.write_flag(text, "_method_handle_invoke", "MethodHandle ")?;
     if write_target(node, text)? {
         text.push(" ");
@@ -83,18 +83,18 @@ fn java_call(node: Subject, text: &mut Text) -> Fact<()> {
     call(node, text)
 }
 
-fn static_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn static_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push("Static ");
     write_stub(node, text, "wrapper for: ")?;
     java_call(node, text)
 }
 
-fn dynamic_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn dynamic_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     text.push("Dynamic ");
     java_call(node, text)
 }
 
-fn runtime_call(node: Subject, text: &mut Text) -> Fact<()> {
+fn runtime_call(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write!(text, "{} ", node.context.stub_name(*node.node)?.unwrap_or_default());
     call(node, text)
 }

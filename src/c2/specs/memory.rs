@@ -1,6 +1,6 @@
 //! Loads, stores and the merge of memory slices.
 
-use super::{Family, Subject};
+use super::{DescribedNode, Family};
 use crate::c2::NodeObject;
 use crate::c2::details::ADDRESS;
 use crate::c2::words::word_for;
@@ -11,7 +11,7 @@ pub const WRITERS: Family = &[("MemNode", store), ("LoadNode", load), ("MergeMem
 /// Loads that C2 moves freely although they may read raw memory.
 const UNPINNED: [&str; 3] = ["LoadKlassNode", "LoadNKlassNode", "LoadPLockedNode"];
 
-fn access(node: Subject, text: &mut Text) -> Fact<()> {
+fn access(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let (context, types) = (node.context, &node.context.types);
     if matches!(node.input(ADDRESS), Ok(None)) {
         return Ok(());
@@ -30,16 +30,16 @@ fn access(node: Subject, text: &mut Text) -> Fact<()> {
     flags.into_iter().try_for_each(|(field, word)| node.write_flag(text, field, word))
 }
 
-fn write_atomicity(node: Subject, text: &mut Text) -> Fact<()> {
+fn write_atomicity(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.write_flag(text, "_require_atomic_access", " Atomic!")
 }
 
-fn store(node: Subject, text: &mut Text) -> Fact<()> {
+fn store(node: DescribedNode, text: &mut Text) -> Fact<()> {
     access(node, text)?;
     write_atomicity(node, text)
 }
 
-fn load(node: Subject, text: &mut Text) -> Fact<()> {
+fn load(node: DescribedNode, text: &mut Text) -> Fact<()> {
     access(node, text)?;
     node.write_type(text, " #", "_type")?;
     match pinned_because(node)? {
@@ -51,7 +51,7 @@ fn load(node: Subject, text: &mut Text) -> Fact<()> {
 }
 
 /// Why a load must stay below its control, and not just below an equal test.
-fn pinned_because(node: Subject) -> Fact<Option<&'static str>> {
+fn pinned_because(node: DescribedNode) -> Fact<Option<&'static str>> {
     let stated =
         word_for(*node.node, "_control_dependency", &[("UnknownControl", "unknown control"), ("Pinned", "pinned")])?;
     let is_raw = || {
@@ -63,7 +63,7 @@ fn pinned_because(node: Subject) -> Fact<Option<&'static str>> {
 }
 
 /// Each slice that differs from the base memory, with its node and its address type.
-fn merge(node: Subject, text: &mut Text) -> Fact<()> {
+fn merge(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let (slices, inputs) = (node.context.slices()?, node.pointers("_in", node.req()?)?);
     let [_, empty, base, ..] = inputs[..] else { return Ok(()) };
     text.push(" {");

@@ -21,7 +21,7 @@ use super::details::Context;
 use super::words::word_for;
 use crate::model::{Fact, Text};
 
-pub type Writer = fn(Subject, &mut Text) -> Fact<()>;
+pub type Writer = fn(DescribedNode, &mut Text) -> Fact<()>;
 type Family = &'static [(&'static str, Writer)];
 
 const FAMILIES: [Family; 9] = [
@@ -45,12 +45,12 @@ pub fn writer(lineage: &[String], overrider: Option<&str>) -> Option<Writer> {
 
 /// The node that is being described.
 #[derive(Clone, Copy)]
-pub struct Subject<'a, 'v> {
+pub struct DescribedNode<'a, 'v> {
     pub node: NodeObject<'v>,
     pub context: &'a Context<'v>,
 }
 
-impl Subject<'_, '_> {
+impl DescribedNode<'_, '_> {
     /// Writes `prefix` and the type in a field.
     fn write_type(self, text: &mut Text, prefix: &str, field: &'static str) -> Fact<()> {
         let ty = self.context.types.reader.in_field(*self.node, field)?;
@@ -76,7 +76,7 @@ impl Subject<'_, '_> {
     }
 }
 
-impl<'v> Deref for Subject<'_, 'v> {
+impl<'v> Deref for DescribedNode<'_, 'v> {
     type Target = NodeObject<'v>;
 
     fn deref(&self) -> &NodeObject<'v> {
@@ -85,6 +85,6 @@ impl<'v> Deref for Subject<'_, 'v> {
 }
 
 /// For a class that is silent although its base is not.
-fn nothing(_: Subject, _: &mut Text) -> Fact<()> {
+fn nothing(_: DescribedNode, _: &mut Text) -> Fact<()> {
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The markers and opaque values with which the loop optimiser guards loops.
 
-use super::{Family, Subject};
+use super::{DescribedNode, Family};
 use crate::c2::NodeObject;
 use crate::model::{Fact, Text};
 
@@ -11,7 +11,7 @@ pub const WRITERS: Family = &[
     ("OpaqueMultiversioningNode", |node, text| node.write_flag(text, "_useless", " #useless")),
 ];
 
-pub fn write_assertion_kind(node: Subject, text: &mut Text) -> Fact<()> {
+pub fn write_assertion_kind(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let kinds = [
         ("InitValue", "#Init Value Assertion Predicate  "),
         ("LastValue", "#Last Value Assertion Predicate  "),
@@ -20,7 +20,7 @@ pub fn write_assertion_kind(node: Subject, text: &mut Text) -> Fact<()> {
     node.write_choice(text, "_assertion_predicate_type", &kinds)
 }
 
-fn parse_predicate(node: Subject, text: &mut Text) -> Fact<()> {
+fn parse_predicate(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let kinds = [
         ("Reason_predicate", " #Loop "),
         ("Reason_profile_predicate", " #Profiled_Loop "),
@@ -31,11 +31,11 @@ fn parse_predicate(node: Subject, text: &mut Text) -> Fact<()> {
     write_uselessness(node, text)
 }
 
-fn template(node: Subject, text: &mut Text) -> Fact<()> {
+fn template(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write!(text, "loop_idx={} ", NodeObject(node.get("_loop_node")?).idx()?);
     write_uselessness(node, text)
 }
 
-fn write_uselessness(node: Subject, text: &mut Text) -> Fact<()> {
+fn write_uselessness(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.write_choice(text, "_predicate_state", &[("Useless", "#useless ")])
 }

@@ -1,6 +1,6 @@
 //! Projections, each of which picks one result of a node that has several.
 
-use super::{Family, Subject, nothing};
+use super::{DescribedNode, Family, nothing};
 use crate::model::{Fact, Text};
 
 pub const WRITERS: Family = &[
@@ -12,12 +12,12 @@ pub const WRITERS: Family = &[
     ("SCMemProjNode", nothing),
 ];
 
-fn projection(node: Subject, text: &mut Text) -> Fact<()> {
+fn projection(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write!(text, "#{}", node.uint("_con")? as i32);
     node.write_flag(text, "_is_io_use", " (i_o_use)")
 }
 
-fn parameter(node: Subject, text: &mut Text) -> Fact<()> {
+fn parameter(node: DescribedNode, text: &mut Text) -> Fact<()> {
     let (signature, position) = (node.vm.layout("TypeFunc")?, node.int("_con")?);
     let argument = position - signature.constant("Parms")?;
     if argument < 0 {
@@ -30,13 +30,13 @@ fn parameter(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn with_target(node: Subject, text: &mut Text, bci: &'static str) -> Fact<()> {
+fn with_target(node: DescribedNode, text: &mut Text, bci: &'static str) -> Fact<()> {
     projection(node, text)?;
     write!(text, "@bci {} ", node.int(bci)?);
     Ok(())
 }
 
-fn machine(node: Subject, text: &mut Text) -> Fact<()> {
+fn machine(node: DescribedNode, text: &mut Text) -> Fact<()> {
     projection(node, text)?;
     node.write_choice(text, "_ideal_reg", &[("unmatched_proj", "/unmatched"), ("fat_proj", "/fat")])
 }

@@ -1,6 +1,6 @@
 //! Constants, casts, phis and comparisons.
 
-use super::{Family, Subject, loops};
+use super::{DescribedNode, Family, loops};
 use crate::c2::NodeObject;
 use crate::model::{Absence, Fact, Text};
 
@@ -12,11 +12,11 @@ pub const WRITERS: Family = &[
     ("SubTypeCheckNode", subtype_check),
 ];
 
-pub fn typed(node: Subject, text: &mut Text) -> Fact<()> {
+pub fn typed(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.write_type(text, " #", "_type")
 }
 
-fn cast(node: Subject, text: &mut Text) -> Fact<()> {
+fn cast(node: DescribedNode, text: &mut Text) -> Fact<()> {
     typed(node, text)?;
     if node.has("_extra_types") && node.flag("_extra_types")? {
         node.write_type(text, " extra types: ", "_extra_types")?;
@@ -28,7 +28,7 @@ fn cast(node: Subject, text: &mut Text) -> Fact<()> {
     node.write_flag(text, "_range_check_dependency", " range check dependency")
 }
 
-fn phi(node: Subject, text: &mut Text) -> Fact<()> {
+fn phi(node: DescribedNode, text: &mut Text) -> Fact<()> {
     typed(node, text)?;
     // A bad edge shows among the inputs, and is no fault of this text.
     let counter = || loops::increment(node.input(0).ok()??).ok()??.input(1).ok()?;
@@ -36,7 +36,7 @@ fn phi(node: Subject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn bool_test(node: Subject, text: &mut Text) -> Fact<()> {
+fn bool_test(node: DescribedNode, text: &mut Text) -> Fact<()> {
     write_test(*node, text)
 }
 
@@ -52,7 +52,7 @@ pub fn write_test(bool_node: NodeObject, text: &mut Text) -> Fact<()> {
     Ok(())
 }
 
-fn subtype_check(node: Subject, text: &mut Text) -> Fact<()> {
+fn subtype_check(node: DescribedNode, text: &mut Text) -> Fact<()> {
     if let Some(method) = node.optional("_method")? {
         let (method, bci) = (node.context.states.methods.read(method)?, node.int("_bci")?);
         text.push(" profiled at:");

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{EdgeView, LoopView, NodeName};
-use crate::analysis::placement::Spot;
-use crate::analysis::standing::{Relation, Standing, Window};
+use crate::analysis::dominance_info::{DominanceInfo, PlacementRange, Relation};
+use crate::analysis::placement::Ctrl;
 use crate::analysis::structure::Structure;
 use crate::model::{Graph, NodeId, Provenance};
 
@@ -14,14 +14,14 @@ pub struct IdomView {
     /// Of the dominators and the loop.
     pub provenance: Provenance,
     #[serde(flatten)]
-    pub standing: StandingView,
+    pub info: DominanceView,
     /// Present when two nodes were given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub relation: Option<RelationView>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct StandingView {
+pub struct DominanceView {
     pub node: NodeName,
     /// The node itself; for a data node its stored control, or else its early control.
     pub control: Option<NodeName>,
@@ -76,38 +76,37 @@ pub struct UseView {
 /// Null means unknown.
 #[derive(Serialize, JsonSchema)]
 pub struct RelationView {
-    pub other: StandingView,
+    pub other: DominanceView,
     pub dominates_other: Option<bool>,
     pub dominated_by_other: Option<bool>,
     pub common_dominator: Option<NodeName>,
 }
 
-impl StandingView {
-    pub fn new(structure: &Structure, standing: &Standing) -> Self {
+impl DominanceView {
+    pub fn new(structure: &Structure, info: &DominanceInfo) -> Self {
         let (graph, dominators) = (structure.flow.graph, &structure.dominators);
         let link = |(&below, &id): (&NodeId, &NodeId)| DominatorView {
             node: graph.node(id).into(),
             provenance: dominators.provenance(below),
         };
-        let in_loop = structure.tree.as_ref().ok().zip(standing.in_loop);
-        StandingView {
-            node: graph.node(standing.node).into(),
-            control: standing.control.map(|id| graph.node(id).into()),
-            chain: standing.control.iter().chain(&standing.chain).zip(&standing.chain).map(link).collect(),
-            chain_is_complete: standing.break_off.is_none()
-                && standing.control.is_some_and(|id| dominators.contains(id)),
+        let in_loop = structure.tree.as_ref().ok().zip(info.in_loop);
+        DominanceView {
+            node: graph.node(info.node).into(),
+            control: info.control.map(|id| graph.node(id).into()),
+            chain: info.control.iter().chain(&info.chain).zip(&info.chain).map(link).collect(),
+            chain_is_complete: info.break_off.is_none() && info.control.is_some_and(|id| dominators.contains(id)),
             in_loop: in_loop.map(|(tree, id)| LoopView::new(graph, tree, tree.get(id), false)),
-            placement: standing.window.as_ref().map(|window| WindowView::new(graph, window)),
+            placement: info.window.as_ref().map(|window| WindowView::new(graph, window)),
         }
     }
 }
 
 impl WindowView {
-    fn new(graph: &Graph, window: &Window) -> Self {
+    fn new(graph: &Graph, window: &PlacementRange) -> Self {
         let spot = |spot| match spot {
-            Spot::At(id) => SpotView::At(graph.node(id).into()),
-            Spot::Nowhere => SpotView::Missing("none"),
-            Spot::Unknown => SpotView::Missing("unknown"),
+            Ctrl::At(id) => SpotView::At(graph.node(id).into()),
+            Ctrl::Nowhere => SpotView::Missing("none"),
+            Ctrl::Unknown => SpotView::Missing("unknown"),
         };
         let uses = window.uses.iter();
         WindowView {
@@ -123,9 +122,9 @@ impl WindowView {
 }
 
 impl RelationView {
-    pub fn new(structure: &Structure, other: &Standing, relation: &Relation) -> Self {
+    pub fn new(structure: &Structure, other: &DominanceInfo, relation: &Relation) -> Self {
         RelationView {
-            other: StandingView::new(structure, other),
+            other: DominanceView::new(structure, other),
             dominates_other: relation.first_dominates,
             dominated_by_other: relation.second_dominates,
             common_dominator: relation.common.map(|id| structure.flow.graph.node(id).into()),

@@ -38,16 +38,16 @@ pub struct InferredSource {
 }
 
 impl ListedNode {
-    pub fn new(compilation: &Compilation, id: NodeId, witness: Option<NodeRef>) -> Self {
+    pub fn new(compilation: &Compilation, id: NodeId, safepoint: Option<NodeRef>) -> Self {
         let node = compilation.graph.node(id);
-        let infer = |witness: NodeRef| {
-            let positions = PositionView::chain(node.graph.jvm_state(witness.jvms?));
-            Some(InferredSource { from: witness.into(), positions })
+        let infer = |safepoint: NodeRef| {
+            let positions = PositionView::chain(node.graph.jvm_state(safepoint.jvms?));
+            Some(InferredSource { from: safepoint.into(), positions })
         };
         ListedNode {
             node: NodeView::new(compilation, node),
             text: (node.presence != Presence::Mentioned).then(|| node::line(node).trim().to_owned()),
-            inferred_source: witness.and_then(infer),
+            inferred_source: safepoint.and_then(infer),
         }
     }
 }

@@ -15,14 +15,14 @@ use rustc_hash::FxHashSet;
 
 use super::{context, node, printable};
 use crate::analysis::checks::{self, Finding, Verdict};
-use crate::analysis::places::Places;
+use crate::analysis::node_locations::NodeLocations;
 use crate::model::{CompilationRef, Edge, Graph, LoopId, NodeId, NodeRef, Presence};
 use category::Category;
 
 /// Which nodes are wanted.
 pub enum Part {
     Whole,
-    /// Of the tree in the picture's [`Places`].
+    /// Of the tree in the picture's [`NodeLocations`].
     Loop(LoopId),
     /// The first is the one that the others were chosen for.
     Nodes(Vec<NodeId>),
@@ -30,7 +30,7 @@ pub enum Part {
 
 pub struct Picture<'a> {
     subject: CompilationRef<'a>,
-    places: &'a Places,
+    places: &'a NodeLocations,
     verdict: Verdict,
     part: Part,
 }
@@ -62,7 +62,7 @@ impl Part {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(subject: CompilationRef<'a>, places: &'a Places, part: Part) -> Self {
+    pub fn new(subject: CompilationRef<'a>, places: &'a NodeLocations, part: Part) -> Self {
         Picture { subject, places, verdict: checks::verify(subject), part }
     }
 

@@ -1,11 +1,11 @@
 //! An order of the nodes in which any stretch makes a coherent picture.
 
 use crate::analysis::control_flow::ControlFlow;
-use crate::analysis::places::Places;
+use crate::analysis::node_locations::NodeLocations;
 use crate::model::{Graph, NodeId, NodeRef};
 
 /// Control nodes in reverse postorder, each followed by the data nodes placed at it. Constants and strays come last.
-pub fn by_control_flow<'g>(graph: &'g Graph, places: &Places) -> Vec<NodeRef<'g>> {
+pub fn by_control_flow<'g>(graph: &'g Graph, places: &NodeLocations) -> Vec<NodeRef<'g>> {
     let flow = ControlFlow::new(graph);
     let mut finished = vec![0; graph.nodes.len()];
     let mut seen = vec![false; graph.nodes.len()];

@@ -8,7 +8,7 @@ use super::dominators::Dominators;
 use super::structure::Structure;
 use crate::model::{Compilation, Edge, Fact, LoopId, LoopTree, NodeId, NodeRef, Provenance};
 
-pub struct Places {
+pub struct NodeLocations {
     pub provenance: Provenance,
     pub tree: Fact<LoopTree>,
     pub dominators: Dominators,
@@ -18,7 +18,7 @@ pub struct Places {
     loops: Vec<Option<LoopId>>,
 }
 
-impl Places {
+impl NodeLocations {
     /// What C2 holds, if it holds a loop tree or a report prints its tables.
     pub fn of(compilation: &Compilation) -> Self {
         let graph = &compilation.graph;
@@ -27,7 +27,7 @@ impl Places {
         }
         let control =
             |node: NodeRef| if node.is_cfg { Some(node.id) } else { node.placement.ctrl.and_then(Edge::node) };
-        Places {
+        NodeLocations {
             provenance: Provenance::Stored,
             tree: compilation.loops.clone(),
             dominators: Dominators::stored(graph),
@@ -40,7 +40,7 @@ impl Places {
     pub fn recomputed(compilation: &Compilation) -> Self {
         let (graph, structure) = (&compilation.graph, Structure::recomputed(compilation));
         let placements = structure.placements();
-        Places {
+        NodeLocations {
             provenance: Provenance::Recomputed,
             controls: graph.all().map(|node| structure.control_of(&placements, node.id)).collect(),
             loops: graph.all().map(|node| structure.loop_of(node.id)).collect(),

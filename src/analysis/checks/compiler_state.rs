@@ -63,29 +63,30 @@ const ARRAY_MOVERS: &[&str] = &["Node::grow", "Node::out_grow"];
 /// A function whose program counter is this near to its start has only stored its arguments.
 const PROLOGUE_BYTES: u64 = 64;
 
-pub struct Moment<'t> {
+pub struct CompilerState<'t> {
     stack: Stack<'t>,
     has_crashed: bool,
     /// The first kind of moment that this one is not, and why not.
-    shortfall: Option<(Holds, String)>,
+    first_unmet: Option<(Holds, String)>,
 }
 
-impl<'t> Moment<'t> {
+impl<'t> CompilerState<'t> {
     pub fn of(evidence: &Evidence, thread: &'t CompilerThread, compilation: &Compilation) -> Self {
         let stack = Stack::of(thread);
         let is_text = evidence.origin == Origin::Report;
         let short_of = |holds, why: Option<String>| Some((holds, why?));
-        let shortfall = short_of(Holds::Always, stack.find(|function| ARRAY_MOVERS.contains(&function)).map(at_work))
-            .or_else(|| short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text)))
-            .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
-            .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
-            .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));
-        Moment { stack, has_crashed: thread.crashed, shortfall }
+        let first_unmet =
+            short_of(Holds::Always, stack.find(|function| ARRAY_MOVERS.contains(&function)).map(is_running))
+                .or_else(|| short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text)))
+                .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
+                .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
+                .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));
+        CompilerState { stack, has_crashed: thread.crashed, first_unmet }
     }
 
     /// Why an invariant need not hold just now.
-    pub fn excuse(&self, holds: Holds) -> Option<String> {
-        self.shortfall.as_ref().filter(|(first, _)| *first <= holds).map(|(_, why)| why.clone())
+    pub fn transient_reason(&self, holds: Holds) -> Option<String> {
+        self.first_unmet.as_ref().filter(|(first, _)| *first <= holds).map(|(_, why)| why.clone())
     }
 
     /// Whether the thread has crashed in `function`, or is in something that it has called.
@@ -142,8 +143,8 @@ fn is_reader(function: &str) -> bool {
     READERS.iter().any(|reader| function.starts_with(reader))
 }
 
-fn at_work(function: &str) -> String {
-    format!("{function} is at work")
+fn is_running(function: &str) -> String {
+    format!("{function} is running")
 }
 
 fn editing(stack: &Stack, thread: &CompilerThread) -> Option<String> {
@@ -156,7 +157,7 @@ fn editing(stack: &Stack, thread: &CompilerThread) -> Option<String> {
     let editor = stack
         .find(|function| function.starts_with(NODE) && !is_reader(function))
         .or(may_have_inlined_an_edit.then_some(innermost));
-    editor.map(at_work)
+    editor.map(is_running)
 }
 
 const NO_STACK: &str = "the stack doesn't show what C2 is doing";
@@ -174,10 +175,10 @@ fn transforming(stack: &Stack, compilation: &Compilation, is_text: bool) -> Opti
     match stack.driver() {
         Some(0) => None,
         Some(1) if stack.has_just_called && is_transformer(stack.functions[0]) => None,
-        Some(driver) => Some(at_work(stack.functions[driver - 1])),
+        Some(driver) => Some(is_running(stack.functions[driver - 1])),
         // Whoever pastes a dump by itself means it to be judged.
         None if is_text && stack.functions.is_empty() => phase_is_running(),
-        None => phase_is_running().or(stack.functions.first().copied().map(at_work)).or(Some(NO_STACK.to_owned())),
+        None => phase_is_running().or(stack.functions.first().copied().map(is_running)).or(Some(NO_STACK.to_owned())),
     }
 }
 
@@ -190,7 +191,7 @@ fn cleaning(stack: &Stack, compilation: &Compilation, is_text: bool) -> Option<S
     match &compilation.graph.worklist {
         _ if compilation.phase.as_ref().is_ok_and(is_past_igvn) => None,
         Ok(worklist) if !worklist.is_empty() => Some(format!("IGVN has {} nodes yet to visit", worklist.len())),
-        _ if driver == Some(IGVN) => Some(at_work(IGVN)),
+        _ if driver == Some(IGVN) => Some(is_running(IGVN)),
         Err(_) if !is_text || driver.is_some() => Some("IGVN may have nodes yet to visit".to_owned()),
         _ => None,
     }

@@ -6,7 +6,7 @@ use super::categories::Categories;
 use crate::model::{Graph, NodeId, NodeRef, Presence};
 
 /// Inputs for a positive depth, outputs for a negative one. With `only_control`, as `dump_ctrl` does.
-pub fn surroundings(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeId> {
+pub fn dump_order(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeId> {
     let (graph, by_bfs) = (start.graph, start.graph.style.dumps_by_bfs());
     let roots: Vec<bool> = graph.classes.iter().map(|class| class.is("Root")).collect();
     let is_root = |node: NodeRef| node.class.is_some_and(|class| roots[class.position()]);
@@ -40,8 +40,8 @@ pub fn surroundings(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeI
 }
 
 /// Every known node. The live ones come first, in the order of `root->dump(9999)`, then the others by their kind.
-pub fn everything(graph: &Graph) -> Vec<(Presence, NodeId)> {
-    let dumped = graph.root().map(|root| surroundings(root, i64::MAX, false)).unwrap_or_default();
+pub fn whole_graph_order(graph: &Graph) -> Vec<(Presence, NodeId)> {
+    let dumped = graph.root().map(|root| dump_order(root, i64::MAX, false)).unwrap_or_default();
     let mut ranks = vec![0_u32; graph.nodes.len()];
     dumped.iter().zip(1..).for_each(|(id, rank)| ranks[id.position()] = rank);
     let rank = |node: NodeRef| if node.presence == Presence::Live { ranks[node.id.position()] } else { 0 };

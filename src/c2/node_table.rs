@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::NodeObject;
-use super::presence::Census;
+use super::liveness::NodeLiveness;
 use crate::debuginfo::{Field, Layout};
 use crate::hotspot::Object;
 use crate::model::{Absence, ClassId, Edge, Fact, Graph, Node, NodeId};
@@ -17,16 +17,16 @@ const MAX_NODES: usize = 10_000_000;
 /// A damaged count must not cost memory.
 const MAX_EXPECTED: usize = 200_000;
 
-pub struct Roster<'v> {
+pub struct NodeTable<'v> {
     pub compile: Object<'v>,
-    pub census: Census,
+    pub liveness: NodeLiveness,
     pub graph: Graph,
     ids: HashMap<u64, NodeId, BuildHasherDefault<NeighbourHasher>>,
     by_vtable: FxHashMap<u64, Kind>,
     /// By vtable and, for a spill copy, its reason.
     classes: FxHashMap<(u64, Option<&'static str>), ClassId>,
     /// Beside `graph.classes`.
-    traits: Vec<Traits>,
+    class_infos: Vec<ClassInfo>,
 }
 
 /// What all nodes with one vtable share.
@@ -38,16 +38,24 @@ struct Kind {
     class: Option<ClassId>,
 }
 
-struct Traits {
+struct ClassInfo {
     layout: &'static Layout,
     /// `None` for projections.
     is_cfg: Option<bool>,
 }
 
-impl<'v> Roster<'v> {
+impl<'v> NodeTable<'v> {
     pub fn new(compile: Object<'v>, has_matched: bool) -> Self {
-        let (graph, ids, by_vtable, classes, traits) = Default::default();
-        Roster { compile, census: Census::new(compile, has_matched), graph, ids, by_vtable, classes, traits }
+        let (graph, ids, by_vtable, classes, class_infos) = Default::default();
+        NodeTable {
+            compile,
+            liveness: NodeLiveness::new(compile, has_matched),
+            graph,
+            ids,
+            by_vtable,
+            classes,
+            class_infos,
+        }
     }
 
     pub fn reserve(&mut self, nodes: usize) {
@@ -78,13 +86,13 @@ impl<'v> Roster<'v> {
 
     pub fn object(&self, id: NodeId) -> (NodeObject<'v>, ClassId) {
         let node = &self.graph.nodes[id.position()];
-        let (address, class) = node.address.zip(node.class).expect("the roster gives every node both");
-        (NodeObject(Object { vm: self.compile.vm, layout: self.traits[class.position()].layout, address }), class)
+        let (address, class) = node.address.zip(node.class).expect("the table gives every node both");
+        (NodeObject(Object { vm: self.compile.vm, layout: self.class_infos[class.position()].layout, address }), class)
     }
 
     /// `None` where it differs from node to node.
     pub fn is_cfg(&self, class: ClassId) -> Option<bool> {
-        self.traits[class.position()].is_cfg
+        self.class_infos[class.position()].is_cfg
     }
 
     fn add(&mut self, address: u64) -> Fact<NodeId> {
@@ -101,7 +109,7 @@ impl<'v> Roster<'v> {
         self.graph.nodes.push(Node {
             address: Some(address),
             class: Some(class),
-            old: self.census.is_old(address),
+            old: self.liveness.is_old(address),
             ..node
         });
         self.ids.insert(address, id);
@@ -122,8 +130,8 @@ impl<'v> Roster<'v> {
             Entry::Vacant(place) => {
                 self.graph.classes.push(object.class()?);
                 let is_cfg = (!object.is("ProjNode")).then(|| object.is_cfg() == Ok(true));
-                self.traits.push(Traits { layout: object.layout, is_cfg });
-                *place.insert(ClassId::at(self.traits.len() - 1))
+                self.class_infos.push(ClassInfo { layout: object.layout, is_cfg });
+                *place.insert(ClassId::at(self.class_infos.len() - 1))
             }
         })
     }

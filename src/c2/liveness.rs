@@ -1,4 +1,4 @@
-//! Tells this compilation's nodes from dead ones, from those that matching has left behind, and from strangers.
+//! Tells this compilation's nodes from dead ones, from those that matching has left behind, and from foreign ones.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::hotspot::{Arena, Object};
 use crate::model::{Absence, Fact, Graph, Node, NodeId, Presence};
 
 /// What a build doesn't describe is taken to hold no surprise.
-pub struct Census {
+pub struct NodeLiveness {
     /// The node arena and the old one.
     arenas: Option<(Arena, Arena)>,
     /// `Compile::_dead_node_list`, a bit for each index.
@@ -15,10 +15,10 @@ pub struct Census {
     has_matched: bool,
 }
 
-impl Census {
+impl NodeLiveness {
     pub fn new(compile: Object, has_matched: bool) -> Self {
         let read = |(new, old)| Ok::<_, Absence>((Arena::read(new)?, Arena::read(old)?));
-        // Arenas that hold neither Root nor top are damaged, and would make a stranger of every node.
+        // Arenas that hold neither Root nor top are damaged, and would make every node foreign.
         let is_credible = |(new, old): &(Arena, Arena)| {
             let known = ["_root", "_top"].into_iter().filter_map(|field| compile.uint(field).ok());
             known.into_iter().any(|address| new.contains(address) || old.contains(address))
@@ -27,7 +27,7 @@ impl Census {
         // In the back end a node may take over the index of one that it replaces, as a short branch does.
         let dead =
             if has_matched { Vec::new() } else { DeadList::of(compile).and_then(DeadList::bits).unwrap_or_default() };
-        Census { arenas, dead, has_matched }
+        NodeLiveness { arenas, dead, has_matched }
     }
 
     /// Whether HotSpot would print an `o` before the node's index.
@@ -48,13 +48,13 @@ impl Census {
 
 /// The inputs through which Root may lead to a node, in a table so small that a search stays in the cache.
 #[derive(Default)]
-pub struct Reach {
+pub struct Reachability {
     inputs: Vec<NodeId>,
     /// By node, its part of `inputs`; `None` for one that is dead or foreign.
     parts: Vec<Option<Range<u32>>>,
 }
 
-impl Reach {
+impl Reachability {
     /// Takes the nodes in their order.
     pub fn add(&mut self, node: &Node) {
         let start = self.inputs.len() as u32;

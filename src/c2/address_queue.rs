@@ -9,44 +9,44 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 const WORD: u64 = 8;
-/// The bytes that one `Stretch` stands for.
-const STRETCH: u64 = WORD * u64::BITS as u64;
+/// The bytes that one `Bitmap` stands for.
+const BITMAP_SPAN: u64 = WORD * u64::BITS as u64;
 
 #[derive(Default)]
-pub struct Frontier {
+pub struct AddressQueue {
     /// By their first address.
-    stretches: FxHashMap<u64, Stretch>,
+    bitmaps: FxHashMap<u64, Bitmap>,
     /// Those that have a pending address.
     unfinished: BinaryHeap<Reverse<u64>>,
 }
 
 /// A bit for each word.
 #[derive(Default)]
-struct Stretch {
+struct Bitmap {
     seen: u64,
     pending: u64,
 }
 
-impl Frontier {
+impl AddressQueue {
     /// Takes each address once, and none at which no object can begin.
     pub fn add(&mut self, address: u64) {
         if address == 0 || !address.is_multiple_of(WORD) {
             return;
         }
-        let (start, bit) = (address - address % STRETCH, 1 << (address % STRETCH / WORD));
-        let stretch = self.stretches.entry(start).or_default();
-        if stretch.seen & bit == 0 {
-            if stretch.pending == 0 {
+        let (start, bit) = (address - address % BITMAP_SPAN, 1 << (address % BITMAP_SPAN / WORD));
+        let bitmap = self.bitmaps.entry(start).or_default();
+        if bitmap.seen & bit == 0 {
+            if bitmap.pending == 0 {
                 self.unfinished.push(Reverse(start));
             }
-            stretch.seen |= bit;
-            stretch.pending |= bit;
+            bitmap.seen |= bit;
+            bitmap.pending |= bit;
         }
     }
 
     pub fn pop(&mut self) -> Option<u64> {
         let &Reverse(start) = self.unfinished.peek()?;
-        let pending = &mut self.stretches.get_mut(&start)?.pending;
+        let pending = &mut self.bitmaps.get_mut(&start)?.pending;
         let lowest = pending.trailing_zeros();
         *pending &= !(1 << lowest);
         if *pending == 0 {
@@ -62,10 +62,10 @@ mod tests {
 
     #[test]
     fn each_address_comes_once_and_the_lowest_first() {
-        let mut frontier = Frontier::default();
-        [0x9008, 0x1000, 0, 0x9000, 0x1003, 0x9008, u64::MAX - 7].into_iter().for_each(|address| frontier.add(address));
-        assert_eq!([frontier.pop(), frontier.pop()], [Some(0x1000), Some(0x9000)]);
-        [0x1000, 0x11f8].into_iter().for_each(|address| frontier.add(address));
-        assert_eq!(Vec::from_iter(std::iter::from_fn(|| frontier.pop())), [0x11f8, 0x9008, u64::MAX - 7]);
+        let mut queue = AddressQueue::default();
+        [0x9008, 0x1000, 0, 0x9000, 0x1003, 0x9008, u64::MAX - 7].into_iter().for_each(|address| queue.add(address));
+        assert_eq!([queue.pop(), queue.pop()], [Some(0x1000), Some(0x9000)]);
+        [0x1000, 0x11f8].into_iter().for_each(|address| queue.add(address));
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| queue.pop())), [0x11f8, 0x9008, u64::MAX - 7]);
     }
 }

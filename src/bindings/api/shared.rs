@@ -5,25 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::places::Places;
+use crate::analysis::node_locations::NodeLocations;
 use crate::error::Result;
 use crate::model::{Block, BlockName, Evidence, LoopTree, NodeId, Provenance, block_positions};
 use crate::session::{Directory, Focus, Reference};
 
 #[derive(Clone)]
-pub struct Moment(Arc<Shared>);
+pub struct SharedCompilation(Arc<Caches>);
 
-struct Shared {
+struct Caches {
     focus: Focus,
     always_recomputes: bool,
-    places: OnceLock<Places>,
+    locations: OnceLock<NodeLocations>,
     references: OnceLock<Directory>,
     block_of_node: OnceLock<FxHashMap<NodeId, usize>>,
     block_by_name: OnceLock<FxHashMap<BlockName, usize>>,
-    recomputed: OnceLock<Moment>,
+    recomputed: OnceLock<SharedCompilation>,
 }
 
-impl Deref for Moment {
+impl Deref for SharedCompilation {
     type Target = Focus;
 
     fn deref(&self) -> &Focus {
@@ -31,12 +31,12 @@ impl Deref for Moment {
     }
 }
 
-impl Moment {
+impl SharedCompilation {
     pub fn new(evidence: &Arc<Evidence>, position: usize, always_recomputes: bool) -> Self {
-        Moment(Arc::new(Shared {
+        SharedCompilation(Arc::new(Caches {
             focus: Focus { evidence: evidence.clone(), position },
             always_recomputes,
-            places: OnceLock::new(),
+            locations: OnceLock::new(),
             references: OnceLock::new(),
             block_of_node: OnceLock::new(),
             block_by_name: OnceLock::new(),
@@ -49,25 +49,29 @@ impl Moment {
         (Arc::as_ptr(&self.evidence).addr(), self.position)
     }
 
-    pub fn recomputed(&self) -> Moment {
-        if self.places().provenance == Provenance::Recomputed {
+    pub fn recomputed(&self) -> SharedCompilation {
+        if self.locations().provenance == Provenance::Recomputed {
             return self.clone();
         }
-        self.0.recomputed.get_or_init(|| Moment::new(&self.evidence, self.position, true)).clone()
+        self.0.recomputed.get_or_init(|| SharedCompilation::new(&self.evidence, self.position, true)).clone()
     }
 
     /// The view in which the ids of C2's own loop tree hold.
-    pub fn stored(&self) -> Moment {
-        if self.0.always_recomputes { Moment::new(&self.evidence, self.position, false) } else { self.clone() }
+    pub fn stored(&self) -> SharedCompilation {
+        if self.0.always_recomputes {
+            SharedCompilation::new(&self.evidence, self.position, false)
+        } else {
+            self.clone()
+        }
     }
 
-    pub fn places(&self) -> &Places {
-        let make = if self.0.always_recomputes { Places::recomputed } else { Places::of };
-        self.0.places.get_or_init(|| make(self.compilation()))
+    pub fn locations(&self) -> &NodeLocations {
+        let make = if self.0.always_recomputes { NodeLocations::recomputed } else { NodeLocations::of };
+        self.0.locations.get_or_init(|| make(self.compilation()))
     }
 
     pub fn tree(&self) -> Result<&LoopTree> {
-        self.places().tree.as_ref().map_err(|why| why.blocks("the loop tree"))
+        self.locations().tree.as_ref().map_err(|why| why.blocks("the loop tree"))
     }
 
     /// Takes constant time for a node that exists, since a script may look up every one.

@@ -1,10 +1,10 @@
 //! What every check has at hand, and what several of them need worked out.
 
-use super::moment::Moment;
+use super::compiler_state::CompilerState;
 use super::{Check, Finding, Severity, Violation};
 use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::dominators::Dominators;
-use crate::analysis::placement::{Placements, Spot};
+use crate::analysis::placement::{Ctrl, Placements};
 use crate::model::{
     Absence, Compilation, CompilationRef, Edge, Graph, LoopTree, NodeId, NodeRef, Origin, Presence, Provenance,
 };
@@ -12,7 +12,7 @@ use crate::model::{
 /// No system maps anything this low, or hands user space an address this high.
 const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
 
-pub struct Inspection<'e> {
+pub struct Context<'e> {
     pub compilation: &'e Compilation,
     pub graph: &'e Graph,
     pub flow: &'e ControlFlow<'e>,
@@ -20,7 +20,7 @@ pub struct Inspection<'e> {
     pub dominators: &'e Dominators,
     /// Recomputed.
     pub placements: &'e Placements<'e>,
-    pub moment: Moment<'e>,
+    pub state: CompilerState<'e>,
     /// Why finding nothing proves nothing: the target holds only a part of the graph.
     pub gap: Option<String>,
     is_text: bool,
@@ -42,7 +42,7 @@ impl Classes {
     }
 }
 
-impl<'e> Inspection<'e> {
+impl<'e> Context<'e> {
     pub fn new(
         CompilationRef { evidence, thread, compilation }: CompilationRef<'e>,
         flow: &'e ControlFlow,
@@ -57,13 +57,13 @@ impl<'e> Inspection<'e> {
             let class = node.class.filter(|_| node.presence == Presence::Live && node.damage.is_none());
             class.iter().for_each(|class| live[class.position()].push(position));
         }
-        let mut inspection = Inspection {
+        let mut context = Context {
             compilation,
             graph,
             flow,
             dominators,
             placements,
-            moment: Moment::of(evidence, thread, compilation),
+            state: CompilerState::of(evidence, thread, compilation),
             gap: None,
             is_text: evidence.origin == Origin::Report,
             may_lack_memory: evidence.may_lack_memory(),
@@ -72,12 +72,11 @@ impl<'e> Inspection<'e> {
             on_worklist: vec![false; graph.nodes.len()],
         };
 
-        graph.worklist.iter().flatten().for_each(|id| inspection.on_worklist[id.position()] = true);
-        if graph.is_partial() || (inspection.may_lack_memory && graph.all().any(|node| inspection.lacks_part_of(node)))
-        {
-            inspection.gap = Some("only a part of the graph is known, and nothing is wrong in that part".to_owned());
+        graph.worklist.iter().flatten().for_each(|id| context.on_worklist[id.position()] = true);
+        if graph.is_partial() || (context.may_lack_memory && graph.all().any(|node| context.lacks_part_of(node))) {
+            context.gap = Some("only a part of the graph is known, and nothing is wrong in that part".to_owned());
         }
-        inspection
+        context
     }
 
     pub fn require_graph(&self) -> Result<(), String> {
@@ -144,7 +143,7 @@ impl<'e> Inspection<'e> {
 
     /// Whether the node is reachable control, or such control may need its value.
     pub fn is_needed(&self, node: NodeRef) -> bool {
-        self.is_reachable(node) || self.placements.lca(node.id) != Spot::Nowhere
+        self.is_reachable(node) || self.placements.lca(node.id) != Ctrl::Nowhere
     }
 
     /// Whether it is certain that `upper` doesn't dominate `lower`.
@@ -152,7 +151,7 @@ impl<'e> Inspection<'e> {
         self.dominators.contains(upper) && self.dominators.dominates(upper, lower) == Some(false)
     }
 
-    /// An excuse, if C2 has changed one of `nodes` and left the rest to IGVN.
+    /// Why a violation may be transient, if C2 has changed one of `nodes` and left the rest to IGVN.
     pub fn awaiting_igvn<'g>(&self, nodes: impl IntoIterator<Item = NodeRef<'g>>) -> Option<String> {
         if self.graph.worklist.is_err() && !self.is_text && self.compilation.major_progress != Ok(false) {
             return Some("IGVN may have yet to visit it".to_owned());
@@ -167,27 +166,28 @@ impl<'e> Inspection<'e> {
     }
 
     /// Whether memory that doesn't read may just be missing from the target.
-    pub fn merely_lacks(&self, address: u64) -> bool {
+    pub fn may_be_omitted(&self, address: u64) -> bool {
         self.may_lack_memory && PLAUSIBLE_ADDRESSES.contains(&address) && address.is_multiple_of(8)
     }
 
     /// Whether `why` tells of the target's limits, and not of the JVM's state.
-    pub fn is_mere_lack(&self, why: &Absence) -> bool {
+    pub fn is_omission(&self, why: &Absence) -> bool {
         match why {
-            Absence::Unreadable(address) => self.merely_lacks(*address),
+            Absence::Unreadable(address) => self.may_be_omitted(*address),
             other => !other.is_damage(),
         }
     }
 
     fn lacks_part_of(&self, node: NodeRef) -> bool {
-        let is_lacking = |edge: &Edge| matches!(*edge, Edge::Unreadable(address) if self.merely_lacks(address));
-        node.damage.as_ref().is_some_and(|why| self.is_mere_lack(why))
+        let is_lacking = |edge: &Edge| matches!(*edge, Edge::Unreadable(address) if self.may_be_omitted(address));
+        node.damage.as_ref().is_some_and(|why| self.is_omission(why))
             || node.inputs.iter().chain(&node.outputs).any(is_lacking)
     }
 
-    pub fn judge(&self, check: &Check, violation: Violation) -> Finding {
-        let Violation { message, nodes, exhibits, command, excuse } = violation;
-        let severity = self.moment.excuse(check.holds).or(excuse).map_or(Severity::Error, Severity::InFlux);
+    pub fn to_finding(&self, check: &Check, violation: Violation) -> Finding {
+        let Violation { message, nodes, exhibits, command, transient_reason } = violation;
+        let severity =
+            self.state.transient_reason(check.holds).or(transient_reason).map_or(Severity::Error, Severity::InFlux);
         let (check, expected) = (check.name, check.expects);
         Finding { check, severity, message, expected, nodes, exhibits, command, follow_ons: Vec::new() }
     }

@@ -1,11 +1,11 @@
 //! Where one node stands in the control flow: all that `idom` says of it.
 
 use super::dominators::{Above, Dominators};
-use super::placement::{Placements, Spot, Use};
+use super::placement::{Ctrl, Placements, Use};
 use super::structure::Structure;
 use crate::model::{Compilation, Edge, LoopId, NodeId, NodeRef};
 
-pub struct Standing {
+pub struct DominanceInfo {
     pub node: NodeId,
     /// The node itself, or the control at which a data node stands: the stored one, or else its early control.
     pub control: Option<NodeId>,
@@ -15,14 +15,14 @@ pub struct Standing {
     pub break_off: Option<Above>,
     pub in_loop: Option<LoopId>,
     /// For a data node.
-    pub window: Option<Window>,
+    pub window: Option<PlacementRange>,
 }
 
 /// The stretch of control flow in which a data node may be placed.
-pub struct Window {
+pub struct PlacementRange {
     pub ctrl: Option<Edge>,
-    pub early: Spot,
-    pub lca: Spot,
+    pub early: Ctrl,
+    pub lca: Ctrl,
     pub uses: Vec<Use>,
     /// The controls at which the node is used, though its early control doesn't dominate them.
     pub undominated: Vec<NodeId>,
@@ -41,16 +41,16 @@ impl<'c> Structure<'c> {
     }
 }
 
-impl Standing {
+impl DominanceInfo {
     pub fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
         let dominators = &structure.dominators;
         let is_data = !structure.flow.contains(node.id) && !dominators.contains(node.id);
         let control = if is_data { structure.control_of(placements, node.id) } else { Some(node.id) };
-        let window = is_data.then(|| Window::of(structure, placements, node));
+        let window = is_data.then(|| PlacementRange::of(structure, placements, node));
         let control = control.or(window.as_ref().and_then(|window| window.early.node()));
         let chain = control.map(|control| chain_to_start(structure, control)).unwrap_or_default();
         let end = chain.last().copied().or(control).filter(|&end| !node.graph.node(end).is("Start"));
-        Standing {
+        DominanceInfo {
             node: node.id,
             control,
             break_off: end.and_then(|end| dominators.above(end)).filter(|&above| above != Above::Nothing),
@@ -66,10 +66,10 @@ fn chain_to_start(structure: &Structure, control: NodeId) -> Vec<NodeId> {
     std::iter::successors(Some(control), step).skip(1).collect()
 }
 
-impl Window {
+impl PlacementRange {
     fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
         let early = match placements.early(node.id) {
-            Spot::Unknown => early_despite_gaps(structure, placements, node).map_or(Spot::Unknown, Spot::At),
+            Ctrl::Unknown => early_despite_gaps(structure, placements, node).map_or(Ctrl::Unknown, Ctrl::At),
             known => known,
         };
         let uses = placements.uses(node.id);
@@ -82,7 +82,7 @@ impl Window {
             uses.iter().filter_map(|each| each.spot.node()).filter(is_undominated).collect();
         undominated.sort();
         undominated.dedup();
-        Window { ctrl, early, lca: placements.lca(node.id), uses, undominated }
+        PlacementRange { ctrl, early, lca: placements.lca(node.id), uses, undominated }
     }
 }
 
@@ -107,7 +107,7 @@ pub struct Relation {
 }
 
 impl Relation {
-    pub fn of(dominators: &Dominators, first: &Standing, second: &Standing) -> Self {
+    pub fn of(dominators: &Dominators, first: &DominanceInfo, second: &DominanceInfo) -> Self {
         let both = first.control.zip(second.control).filter(|&(a, b)| dominators.contains(a) && dominators.contains(b));
         Relation {
             first_dominates: both.and_then(|(a, b)| dominators.dominates(a, b)),
@@ -118,7 +118,7 @@ impl Relation {
 }
 
 /// The nodes of a stored chain for which the control flow now gives another idom, each with that one.
-pub fn disagreements(structure: &Structure, standing: &Standing) -> Vec<(NodeId, NodeId)> {
+pub fn disagreements(structure: &Structure, info: &DominanceInfo) -> Vec<(NodeId, NodeId)> {
     if !structure.is_stored() {
         return Vec::new();
     }
@@ -128,5 +128,5 @@ pub fn disagreements(structure: &Structure, standing: &Standing) -> Vec<(NodeId,
         // C2 takes a branch and the control before it for the same place.
         (flow.before_branch(stored) != flow.before_branch(actual)).then_some((id, actual))
     };
-    standing.control.iter().chain(&standing.chain).filter_map(|&id| differs(id)).collect()
+    info.control.iter().chain(&info.chain).filter_map(|&id| differs(id)).collect()
 }
