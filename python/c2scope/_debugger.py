@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from c2scope._host import Host
 
-# The status of a command that could not answer. Its aside is then the reason, and else holds warnings.
+# The status of a command that could not answer. Its stderr is then the reason, and else holds warnings.
 NO_ANSWER = 2
 
 

@@ -43,17 +43,17 @@ class Host(Protocol):
     def pointer(self, address: int, class_name: str) -> Any:
         """The debugger's own value for a pointer to that class."""
 
-    def set_trap(self, token: int, place: str | int, size: int, listed: bool) -> int:
-        """Call `_core.on_trap` at a function's name, at an address of code, or, with a size, on a write to an address.
+    def set_breakpoint(self, token: int, place: str | int, size: int, listed: bool) -> int:
+        """Call `_core.on_breakpoint_hit` at a function's name, at an address of code, or, with a size, on a write to an address.
 
         Returns the breakpoint's number. The user sees it if it is `listed`.
         """
 
-    def clear_trap(self, token: int) -> None:
-        """Remove a trap, unless the user has."""
+    def clear_breakpoint(self, token: int) -> None:
+        """Remove a breakpoint, unless the user has."""
 
-    def trap_states(self) -> tuple[dict[int, bool], int]:
-        """Whether each trap that still exists is enabled, and how many hardware watchpoints are the user's own."""
+    def breakpoint_states(self) -> tuple[dict[int, bool], int]:
+        """Whether each breakpoint that still exists is enabled, and how many hardware watchpoints are the user's own."""
 
     def pass_signals(self, names: list[str]) -> None:
         """Hand these signals to the target without a stop or a word."""

@@ -12,7 +12,7 @@ use crate::commands::{self, Completion, Console};
 #[derive(Default)]
 struct Transcript {
     answer: String,
-    aside: String,
+    stderr: String,
     terminal: bool,
     colour: bool,
 }
@@ -23,8 +23,8 @@ impl Console for Transcript {
         Ok(())
     }
 
-    fn print_aside(&mut self, text: &str) {
-        self.aside.push_str(text);
+    fn print_stderr(&mut self, text: &str) {
+        self.stderr.push_str(text);
     }
 
     fn has_colour(&self) -> bool {
@@ -52,7 +52,7 @@ pub fn run_in_debugger(
     let (host, mut transcript) = (Host::new(host), Transcript { terminal, colour, ..Transcript::default() });
     let status = commands::run_in_debugger(name, line, &host, &mut transcript);
     host.check()?;
-    Ok((status as u8, transcript.answer, transcript.aside))
+    Ok((status as u8, transcript.answer, transcript.stderr))
 }
 
 /// Each command's name and help.

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use super::host_target::HostTarget;
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::session::{Debugger, Evaluated, Token, Trap, TrapStates};
+use crate::session::{Breakpoint, BreakpointStates, Debugger, Evaluated, Token};
 use crate::target::Target;
 
 /// Serves one question.
@@ -70,20 +70,21 @@ impl Debugger for Host {
         self.call("is_at_event", ()).unwrap_or(false)
     }
 
-    fn set_trap(&self, token: Token, trap: Trap, listed: bool) -> Result<i64> {
-        match trap {
-            Trap::Function(name) => self.call("set_trap", (token, name, 0, listed)),
-            Trap::Code(address) => self.call("set_trap", (token, address, 0, listed)),
-            Trap::Write { address, size } => self.call("set_trap", (token, address, size, listed)),
+    fn set_breakpoint(&self, token: Token, breakpoint: Breakpoint, listed: bool) -> Result<i64> {
+        match breakpoint {
+            Breakpoint::Function(name) => self.call("set_breakpoint", (token, name, 0, listed)),
+            Breakpoint::Code(address) => self.call("set_breakpoint", (token, address, 0, listed)),
+            Breakpoint::Write { address, size } => self.call("set_breakpoint", (token, address, size, listed)),
         }
     }
 
-    fn clear_trap(&self, token: Token) -> Result<()> {
-        self.call::<Py<PyAny>>("clear_trap", (token,)).map(drop)
+    fn clear_breakpoint(&self, token: Token) -> Result<()> {
+        self.call::<Py<PyAny>>("clear_breakpoint", (token,)).map(drop)
     }
 
-    fn trap_states(&self) -> Result<TrapStates> {
-        self.call("trap_states", ()).map(|(enabled, users_watchpoints)| TrapStates { enabled, users_watchpoints })
+    fn breakpoint_states(&self) -> Result<BreakpointStates> {
+        self.call("breakpoint_states", ())
+            .map(|(enabled, users_watchpoints)| BreakpointStates { enabled, users_watchpoints })
     }
 
     fn pass_signals(&self, names: &[&str]) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::host::Host;
 use crate::error::{Error, Result};
 use crate::model::{Absence, Fact, Origin, ThreadId};
-use crate::target::{Arch, Mapping, Module, Os, Registers, Selection, Target, Vetted, path_of};
+use crate::target::{Arch, CoreCheckedTarget, Mapping, Module, Os, Registers, Selection, Target, path_of};
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -52,7 +52,7 @@ impl HostTarget {
         let (is_core, pid, epoch) = (core.is_some(), Some(pid).filter(|&pid| pid != 0), epoch as u64);
         let target: Arc<dyn Target> =
             Arc::new(HostTarget { host: host.clone(), arch, os, is_core, is_remote, pid, epoch });
-        Ok(Some(core.into_iter().fold(target, |target, path| Vetted::wrap(target, &path))))
+        Ok(Some(core.into_iter().fold(target, |target, path| CoreCheckedTarget::wrap(target, &path))))
     }
 
     fn unwind_tables(&self) -> MutexGuard<'static, UnwindTables> {

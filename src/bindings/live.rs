@@ -1,4 +1,4 @@
-//! What the adapters ask outside a command: at a trap, in a condition, and to print a value.
+//! What the adapters ask outside a command: at a breakpoint, in a condition, and to print a value.
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use super::host::Host;
 use crate::commands::without_panic;
 use crate::error::Result;
-use crate::live::tracking::Board;
-use crate::live::{self, Placed, functions};
+use crate::live::tracking::TrackerRegistry;
+use crate::live::{self, PlacementKind, functions};
 use crate::render::Page;
 use crate::session::Token;
 
@@ -22,40 +22,40 @@ fn ask<T>(host: Py<PyAny>, question: impl FnOnce(&Host) -> Result<T>) -> PyResul
 fn on_event<T>(
     host: Py<PyAny>,
     colour: bool,
-    work: impl FnOnce(&mut Board, &Host, &mut Page) -> Result<T>,
+    work: impl FnOnce(&mut TrackerRegistry, &Host, &mut Page) -> Result<T>,
 ) -> (String, Option<T>) {
     let mut page = Page::new(colour);
-    let outcome = ask(host, |host| work(&mut *Board::get()?, host, &mut page));
+    let outcome = ask(host, |host| work(&mut *TrackerRegistry::get()?, host, &mut page));
     let outcome = outcome.map_err(|cause| page.fault(format_args!("c2scope: {cause}")));
     (page.take(), outcome.ok())
 }
 
-/// What to print, and the tokens of the listed traps that stop here. After an error that is the trap itself.
+/// What to print, and the tokens of the listed breakpoints that stop here. After an error that is the breakpoint itself.
 #[pyfunction]
-pub fn on_trap(host: Py<PyAny>, token: Token, colour: bool) -> (String, Vec<Token>) {
-    let (text, stopping) = on_event(host, colour, |board, host, page| board.on_hit(host, token, page));
+pub fn on_breakpoint_hit(host: Py<PyAny>, token: Token, colour: bool) -> (String, Vec<Token>) {
+    let (text, stopping) = on_event(host, colour, |registry, host, page| registry.on_hit(host, token, page));
     (text, stopping.unwrap_or_else(|| vec![token]))
 }
 
 #[pyfunction]
-pub fn update_traps(host: Py<PyAny>) -> String {
-    on_event(host, false, |board, host, page| board.update(host, page)).0
+pub fn update_breakpoints(host: Py<PyAny>) -> String {
+    on_event(host, false, |registry, host, page| registry.update(host, page)).0
 }
 
 #[pyfunction]
 pub fn forget_process(host: Py<PyAny>) -> String {
-    on_event(host, false, |board, host, page| board.forget_process(host, page)).0
+    on_event(host, false, |registry, host, page| registry.forget_process(host, page)).0
 }
 
 #[pyfunction]
 pub fn pass_signals(host: Py<PyAny>) -> String {
-    on_event(host, false, |board, host, page| board.pass_signals(host, page)).0
+    on_event(host, false, |registry, host, page| registry.pass_signals(host, page)).0
 }
 
 /// `question` is `node`, `ctrl`, `idom` or `loop`.
 #[pyfunction]
 pub fn live_pointer(host: Py<PyAny>, question: &str, node: u64) -> PyResult<(u64, String)> {
-    let questions = [("ctrl", Placed::Ctrl), ("idom", Placed::Idom), ("loop", Placed::Loop)];
+    let questions = [("ctrl", PlacementKind::Ctrl), ("idom", PlacementKind::Idom), ("loop", PlacementKind::Loop)];
     let placed = questions.into_iter().find(|&(name, _)| name == question).map(|(_, placed)| placed);
     ask(host, |host| functions::pointer(host, node, placed))
 }

@@ -21,8 +21,8 @@ mod _core {
     use super::debugger::{complete, debugger_commands, run_in_debugger};
     #[pymodule_export]
     use super::live::{
-        forget_process, has_summary, live_compile_id, live_method_is, live_pointer, live_verify, on_trap, pass_signals,
-        summary, update_traps,
+        forget_process, has_summary, live_compile_id, live_method_is, live_pointer, live_verify, on_breakpoint_hit,
+        pass_signals, summary, update_breakpoints,
     };
     #[pymodule_export]
     use super::shell::main;

@@ -16,7 +16,7 @@ impl Console for StandardStreams {
         stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
     }
 
-    fn print_aside(&mut self, text: &str) {
+    fn print_stderr(&mut self, text: &str) {
         let _ = io::stderr().write_all(text.as_bytes());
     }
 

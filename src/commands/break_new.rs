@@ -1,7 +1,7 @@
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::error::{Error, Result};
 use crate::live::MethodPattern;
-use crate::live::tracking::{Creation, Listed};
+use crate::live::tracking::{Creation, TrackerListing};
 use crate::session::Reference;
 
 /// Stop where the node with this index is created, cloned or renumbered; also before the JVM has started
@@ -18,13 +18,13 @@ pub struct BreakNew {
 impl Command for BreakNew {
     const NAME: &'static str = "break-new";
     const EXAMPLE: &'static str = "591 --method Foo::bar";
-    const PLACE: Place = Place::Debugger;
-    type Json = Vec<Listed>;
+    const AVAILABILITY: Availability = Availability::Debugger;
+    type Json = Vec<TrackerListing>;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let Ok(Reference::Index(idx)) = Reference::parse(&self.idx) else {
             return Err(Error::usage(format!("`{}` is not an index such as 591 or N591", self.idx)));
         };
-        context.track_from_start(|look| Creation::new(idx, self.method, look))
+        context.track_from_start(|live| Creation::new(idx, self.method, live))
     }
 }

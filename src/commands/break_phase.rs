@@ -1,9 +1,9 @@
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::error::{Error, Result};
 use crate::live::MethodPattern;
-use crate::live::tracking::{Listed, PhaseEntry};
+use crate::live::tracking::{PhaseEntry, TrackerListing};
 use crate::model::Phase;
 
 /// Stop when a compilation enters a phase; also before the JVM has started
@@ -40,12 +40,12 @@ fn phase_names() -> PossibleValuesParser {
 impl Command for BreakPhase {
     const NAME: &'static str = "break-phase";
     const EXAMPLE: &'static str = "loop-opts --method Foo::bar --round 3";
-    const PLACE: Place = Place::Debugger;
-    type Json = Vec<Listed>;
+    const AVAILABILITY: Availability = Availability::Debugger;
+    type Json = Vec<TrackerListing>;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let phase = Phase::all().find(|&phase| name_of(phase).matches(&self.phase, true));
         let phase = phase.ok_or_else(|| Error::usage(format!("there is no phase {}", self.phase)))?;
-        context.track_from_start(|look| PhaseEntry::new(phase, self.method, self.round, look))
+        context.track_from_start(|live| PhaseEntry::new(phase, self.method, self.round, live))
     }
 }

@@ -1,7 +1,7 @@
 use clap_complete::Shell;
 
 use super::driver::shell_grammar;
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::error::Result;
 
 /// Print the script that makes a shell complete c2scope's commands and options
@@ -18,7 +18,7 @@ pub struct CompletionsJson {
 impl Command for Completions {
     const NAME: &'static str = "completions";
     const EXAMPLE: &'static str = "bash > ~/.local/share/bash-completion/completions/c2scope";
-    const PLACE: Place = Place::ShellWithoutTarget;
+    const AVAILABILITY: Availability = Availability::ShellWithoutTarget;
     type Json = CompletionsJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {

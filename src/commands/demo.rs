@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use super::driver::OutputFile;
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::analysis::checks;
 use crate::error::{Error, Result};
 use crate::model::CompilationRef;
@@ -36,7 +36,7 @@ struct Suggestion {
 impl Command for Demo {
     const NAME: &'static str = "demo";
     const EXAMPLE: &'static str = "";
-    const PLACE: Place = Place::ShellWithoutTarget;
+    const AVAILABILITY: Availability = Availability::ShellWithoutTarget;
     type Json = DemoJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {

@@ -1,4 +1,4 @@
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::error::{Error, Result};
 
 /// Print the one line that loads c2scope into a debugger
@@ -21,7 +21,7 @@ pub struct InitJson {
 impl Command for Init {
     const NAME: &'static str = "init";
     const EXAMPLE: &'static str = "gdb >> ~/.gdbinit";
-    const PLACE: Place = Place::ShellWithoutTarget;
+    const AVAILABILITY: Availability = Availability::ShellWithoutTarget;
     type Json = InitJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {

@@ -62,7 +62,7 @@ trait Command: clap::Args {
     const NAME: &'static str;
     /// The arguments of an example, after the target.
     const EXAMPLE: &'static str;
-    const PLACE: Place = Place::Everywhere;
+    const AVAILABILITY: Availability = Availability::Everywhere;
     /// The `result` of its JSON answer.
     type Json: serde::Serialize + schemars::JsonSchema;
 
@@ -70,7 +70,7 @@ trait Command: clap::Args {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Availability {
     Everywhere,
     /// The shell only says where to find it.
     Debugger,

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::driver::OutputFile;
-use super::{Command, Context, Place};
-use crate::analysis::monitor::{self, News};
+use super::{Availability, Command, Context};
+use crate::analysis::monitor::{self, Observation};
 use crate::c2::{Scope, sample_threads};
 use crate::error::{Error, Result};
 use crate::hotspot::{Vm, describe};
@@ -20,7 +20,7 @@ use crate::snapshot;
 /// A thread list that is being replaced, or another reader's pause, spoils a sample. This many in a row are no chance.
 const MAX_FAILURES: u32 = 10;
 /// How soon an interrupt is noticed.
-const NAP: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(50);
 
 /// Watch a running JVM's compilations, and flag one that is stuck or only grows
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Command for Monitor {
     const NAME: &'static str = "monitor";
     const EXAMPLE: &'static str = "--pid 4711 --save";
-    const PLACE: Place = Place::ShellWithoutTarget;
+    const AVAILABILITY: Availability = Availability::ShellWithoutTarget;
     type Json = MonitorEvent;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
@@ -62,16 +62,16 @@ impl Command for Monitor {
             signal_hook::flag::register(signal, interrupted.clone())
                 .map_err(|cause| Error::unavailable(format!("signals can't be caught: {cause}")))?;
         }
-        let mut watch = Watch { options: &self, context, session: &session, flags: 0, saved: Vec::new() };
+        let mut run = MonitorRun { options: &self, context, session: &session, alarms: 0, saved: Vec::new() };
         let jvm = describe(&vm);
         let start = |page: &mut Page| {
             page.context(&jvm);
             render::monitor::headings(page);
         };
-        watch.context.answer(start, || MonitorEvent::Start { jvm: (&jvm).into() })?;
+        run.context.answer(start, || MonitorEvent::Start { jvm: (&jvm).into() })?;
         let mut monitor = monitor::Monitor::new(self.patience);
-        let reason = watch.keep(&vm, &mut monitor, &interrupted)?;
-        let (flags, pauses) = (watch.flags, monitor.pauses());
+        let reason = run.sample_until_end(&vm, &mut monitor, &interrupted)?;
+        let (flags, pauses) = (run.alarms, monitor.pauses());
         let words = match reason {
             EndReason::Interrupted => "interrupted",
             EndReason::JvmExited => "the JVM has exited",
@@ -93,17 +93,22 @@ fn check_destination(path: &Path) -> Result<()> {
     OutputFile::new(path, None).map(drop)
 }
 
-struct Watch<'w, 'i, 'a> {
+struct MonitorRun<'w, 'i, 'a> {
     options: &'w Monitor,
     context: &'w mut Context<'i, 'a, Monitor>,
     session: &'w Session,
-    flags: usize,
+    alarms: usize,
     /// Compile ids.
     saved: Vec<u32>,
 }
 
-impl Watch<'_, '_, '_> {
-    fn keep(&mut self, vm: &Vm, monitor: &mut monitor::Monitor, interrupted: &AtomicBool) -> Result<EndReason> {
+impl MonitorRun<'_, '_, '_> {
+    fn sample_until_end(
+        &mut self,
+        vm: &Vm,
+        monitor: &mut monitor::Monitor,
+        interrupted: &AtomicBool,
+    ) -> Result<EndReason> {
         let (start, only) = (Instant::now(), self.context.invocation.common.thread);
         let (mut failures, mut has_seen_a_thread, mut due) = (0, false, Duration::ZERO);
         loop {
@@ -115,7 +120,7 @@ impl Watch<'_, '_, '_> {
             } else if self.options.duration.is_some_and(|duration| now >= duration) {
                 return Ok(EndReason::TimeIsUp);
             } else if now < due {
-                std::thread::sleep(NAP.min(due - now));
+                std::thread::sleep(POLL.min(due - now));
                 continue;
             }
             due = now + self.options.interval;
@@ -123,7 +128,7 @@ impl Watch<'_, '_, '_> {
                 Ok(samples) => samples,
                 Err(error) if failures == MAX_FAILURES => return Err(error),
                 Err(_) => {
-                    (failures, due) = (failures + 1, now + 4 * NAP);
+                    (failures, due) = (failures + 1, now + 4 * POLL);
                     continue;
                 }
             };
@@ -131,21 +136,21 @@ impl Watch<'_, '_, '_> {
             if let Some(id) = only.filter(|_| !has_seen_a_thread) {
                 return Err(Error::not_found(format!("thread {id} is not a compiler thread")));
             }
-            samples.iter().try_for_each(|sample| self.tell(sample, monitor.observe(sample, now), now))?;
+            samples.iter().try_for_each(|sample| self.print_sample(sample, monitor.observe(sample, now), now))?;
         }
     }
 
-    fn tell(&mut self, sample: &Sample, news: News, now: Duration) -> Result<()> {
+    fn print_sample(&mut self, sample: &Sample, observation: Observation, now: Duration) -> Result<()> {
         let (at, thread) = (now.as_secs_f64(), || (&sample.thread).into());
-        if news.has_changed {
-            let (seconds, pause_ms) = (news.age.as_secs_f64(), sample.pause.map(milliseconds));
+        if observation.has_changed {
+            let (seconds, pause_ms) = (observation.age.as_secs_f64(), sample.pause.map(milliseconds));
             self.context.answer(
-                |page| render::monitor::sample(page, sample, now, news.age),
+                |page| render::monitor::sample(page, sample, now, observation.age),
                 || MonitorEvent::Sample { at, thread: thread(), seconds, pause_ms },
             )?;
         }
-        let Some(alarm) = news.alarm else { return Ok(()) };
-        self.flags += 1;
+        let Some(alarm) = observation.alarm else { return Ok(()) };
+        self.alarms += 1;
         let (message, seconds) = (render::monitor::alarm_text(sample, &alarm), alarm.duration.as_secs_f64());
         let (symptom, within) = (alarm.symptom, alarm.within);
         self.context.answer(
@@ -161,7 +166,7 @@ impl Watch<'_, '_, '_> {
             Err(error) => {
                 let mut page = Page::default();
                 page.line(format_args!("c2scope: no snapshot was saved: {}", error.message));
-                self.context.invocation.console.print_aside(&page.take());
+                self.context.invocation.console.print_stderr(&page.take());
                 Ok(())
             }
         }

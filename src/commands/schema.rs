@@ -1,4 +1,4 @@
-use super::{COMMANDS, Command, Context, Place};
+use super::{Availability, COMMANDS, Command, Context};
 use crate::error::Result;
 use crate::render::json;
 
@@ -9,7 +9,7 @@ pub struct Schema {}
 impl Command for Schema {
     const NAME: &'static str = "schema";
     const EXAMPLE: &'static str = "> c2scope.schema.json";
-    const PLACE: Place = Place::ShellWithoutTarget;
+    const AVAILABILITY: Availability = Availability::ShellWithoutTarget;
     type Json = schemars::Schema;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {

@@ -1,7 +1,7 @@
-use super::{Command, Context, Place};
+use super::{Availability, Command, Context};
 use crate::error::{Error, Result};
-use crate::live::Look;
-use crate::live::tracking::{Aspect, Board, Listed, Watch};
+use crate::live::LiveCompilation;
+use crate::live::tracking::{Property, TrackerListing, TrackerRegistry, Watch};
 
 /// Stop when a node's input, control, dominator or type changes; alone, list what c2scope waits for
 #[derive(clap::Args)]
@@ -11,32 +11,32 @@ pub struct WatchCommand {
     node: Option<String>,
     /// in(N), in (all inputs), ctrl, idom or type
     #[arg(value_name = "WHAT")]
-    what: Option<Aspect>,
+    what: Option<Property>,
 }
 
 impl Command for WatchCommand {
     const NAME: &'static str = "watch";
     const EXAMPLE: &'static str = "591 in(1)";
-    const PLACE: Place = Place::Debugger;
-    type Json = Vec<Listed>;
+    const AVAILABILITY: Availability = Availability::Debugger;
+    type Json = Vec<TrackerListing>;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        let (Some(node), Some(aspect)) = (self.node, self.what) else { return list(context) };
+        let (Some(node), Some(property)) = (self.node, self.what) else { return list(context) };
         context.track(|context, session| {
             let session =
                 session.ok_or_else(|| Error::target("this needs a running target, and the JVM has not started"))?;
             let vm = session.vm()?;
-            let look = Look::new(session, &vm, context.invocation.common.thread);
-            Watch::new(&look, look.existing_node(context.reference(&node)?)?, aspect)
+            let live = LiveCompilation::new(session, &vm, context.invocation.common.thread);
+            Watch::new(&live, live.existing_node(context.reference(&node)?)?, property)
         })
     }
 }
 
 fn list(context: &mut Context<WatchCommand>) -> Result<()> {
     let (debugger, _) = context.running_target()?;
-    let (mut board, mut notes) = (Board::get()?, context.page());
-    board.update(debugger, &mut notes)?;
-    let listed = board.list();
+    let (mut registry, mut notes) = (TrackerRegistry::get()?, context.page());
+    registry.update(debugger, &mut notes)?;
+    let listed = registry.list();
     let lines: Vec<String> = listed
         .iter()
         .map(|each| {

@@ -1,10 +1,10 @@
 //! What only a debugger can ask: expressions, summaries of values, and which addresses to watch or break at.
 
 mod baseline;
+mod compilation;
 mod expression;
 mod fields;
 pub mod functions;
-mod look;
 mod lookup;
 mod pattern;
 mod placement;
@@ -12,9 +12,9 @@ mod summary;
 pub mod tracking;
 
 pub use baseline::swap_baseline;
+pub use compilation::{LiveCompilation, newest_node};
 pub use expression::resolve;
 pub use fields::{FieldValue, fields_of};
-pub use look::{Look, newest_node};
 pub use pattern::MethodPattern;
-pub use placement::Placed;
+pub use placement::PlacementKind;
 pub use summary::{has_summary, summary};

@@ -66,5 +66,6 @@ pub fn end(page: &mut Page, reason: &str, alarms: usize, pauses: Option<&Pauses>
     let cost = pauses.map_or("no thread was paused".to_owned(), |&Pauses { count, median, longest }| {
         format!("pauses: {count}, median {:.2} ms, longest {:.2} ms", milliseconds(median), milliseconds(longest))
     });
-    page.context(format_args!("{reason}; flags: {alarms}; {cost}"));
+    let plural = if alarms == 1 { "" } else { "s" };
+    page.context(format_args!("{reason}; {alarms} alarm{plural}; {cost}"));
 }

@@ -31,11 +31,11 @@ pub trait Debugger {
     fn is_at_event(&self) -> bool;
 
     /// Returns the debugger's number for it. The user sees it among the breakpoints if it is `listed`.
-    fn set_trap(&self, token: Token, trap: Trap, listed: bool) -> Result<i64>;
+    fn set_breakpoint(&self, token: Token, breakpoint: Breakpoint, listed: bool) -> Result<i64>;
 
-    fn clear_trap(&self, token: Token) -> Result<()>;
+    fn clear_breakpoint(&self, token: Token) -> Result<()>;
 
-    fn trap_states(&self) -> Result<TrapStates>;
+    fn breakpoint_states(&self) -> Result<BreakpointStates>;
 
     /// Makes the debugger hand these signals to the target without a stop or a word.
     fn pass_signals(&self, names: &[&str]) -> Result<()>;
@@ -52,12 +52,12 @@ pub enum Evaluated {
     OptimisedOut,
 }
 
-/// Our name for a trap, which the debugger reports with every hit.
+/// Our name for a breakpoint, which the debugger reports with every hit.
 pub type Token = u64;
 
 /// A breakpoint or a hardware watchpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Trap {
+pub enum Breakpoint {
     /// By name, so that it can wait for libjvm to be loaded. The debugger may put it past the prologue.
     Function(&'static str),
     Code(u64),
@@ -67,8 +67,8 @@ pub enum Trap {
     },
 }
 
-pub struct TrapStates {
-    /// A trap that the user has deleted is missing.
+pub struct BreakpointStates {
+    /// A breakpoint that the user has deleted is missing.
     pub enabled: HashMap<Token, bool>,
     pub users_watchpoints: usize,
 }

@@ -8,7 +8,7 @@ mod text;
 
 use std::sync::Arc;
 
-pub use debugger::{Debugger, Evaluated, Token, Trap, TrapStates};
+pub use debugger::{Breakpoint, BreakpointStates, Debugger, Evaluated, Token};
 pub use memory::JvmMemory;
 pub use reference::{Directory, Reference};
 

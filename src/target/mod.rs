@@ -16,7 +16,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 pub use compressed::Compression;
-pub use core_file::{Core, Vetted};
+pub use core_file::{Core, CoreCheckedTarget};
 pub use identity::{BuildId, LoadedImage};
 pub use mapped::map;
 pub use memory::{Memory, Supplier};

@@ -18,13 +18,13 @@ class Command(gdb.Command):  # type: ignore[misc]
     def invoke(self, argument: str, from_tty: bool) -> None:
         self.dont_repeat()
         terminal = from_tty and is_terminal()
-        status, answer, aside = _core.run_in_debugger(
+        status, answer, stderr = _core.run_in_debugger(
             GdbHost(), self.name, argument, terminal, terminal and has_colour()
         )
         gdb.write(answer)
-        if status == NO_ANSWER and aside:
-            raise gdb.GdbError(aside.rstrip())
-        gdb.write(aside, gdb.STDERR)
+        if status == NO_ANSWER and stderr:
+            raise gdb.GdbError(stderr.rstrip())
+        gdb.write(stderr, gdb.STDERR)
 
     def complete(self, text: str, word: str | None) -> list[str] | int:
         kind, typed, candidates = _core.complete(self.name, text)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import gdb
 
-from c2scope._gdb import traps
+from c2scope._gdb import breakpoints
 
 WORD = (1 << 64) - 1
 PAGE = 4096
@@ -199,9 +199,9 @@ class GdbHost:
             _libraries.pointer_types[class_name] = pointee.pointer()
         return gdb.Value(address).cast(_libraries.pointer_types[class_name])
 
-    set_trap = staticmethod(traps.make)
-    clear_trap = staticmethod(traps.retire)
-    trap_states = staticmethod(traps.states)
+    set_breakpoint = staticmethod(breakpoints.make)
+    clear_breakpoint = staticmethod(breakpoints.retire)
+    breakpoint_states = staticmethod(breakpoints.states)
 
     def pass_signals(self, names: list[str]) -> None:
         gdb.execute(f"handle {' '.join(names)} nostop noprint pass", to_string=True)

@@ -1,4 +1,4 @@
-"""What lldb calls on a hit of one of the core's traps, and to summarise a value."""
+"""What lldb calls on a hit of one of the core's breakpoints, and to summarise a value."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 import lldb
 
 from c2scope import _core
-from c2scope._lldb import traps
+from c2scope._lldb import breakpoints
 from c2scope._lldb.commands import has_colour
 from c2scope._lldb.host import LldbHost, is_libjvm
 
@@ -15,9 +15,9 @@ from c2scope._lldb.host import LldbHost, is_libjvm
 def _on_hit(frame: lldb.SBFrame, token: int | None, session: dict[str, object]) -> bool:
     if token is None:
         return False
-    traps.sweep()
+    breakpoints.sweep()
     host = LldbHost.at_event(frame)
-    text, stopping = _core.on_trap(host, token, has_colour(host.debugger))
+    text, stopping = _core.on_breakpoint_hit(host, token, has_colour(host.debugger))
     print(text, end="", flush=True)
     # lldb's wrapper expects every name of the session among its globals, also those that new callbacks have just added.
     vars(sys.modules["__main__"]).update(session)
@@ -25,11 +25,11 @@ def _on_hit(frame: lldb.SBFrame, token: int | None, session: dict[str, object]) 
 
 
 def on_breakpoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, session: dict[str, object]) -> bool:
-    return _on_hit(frame, traps.token_of(location.GetBreakpoint().GetID(), is_watchpoint=False), session)
+    return _on_hit(frame, breakpoints.token_of(location.GetBreakpoint().GetID(), is_watchpoint=False), session)
 
 
 def on_watchpoint(frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, session: dict[str, object]) -> bool:
-    return _on_hit(frame, traps.token_of(watchpoint.GetID(), is_watchpoint=True), session)
+    return _on_hit(frame, breakpoints.token_of(watchpoint.GetID(), is_watchpoint=True), session)
 
 
 def _class_of(declared: lldb.SBType) -> lldb.SBType:

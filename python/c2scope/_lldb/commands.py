@@ -31,13 +31,13 @@ class Command:
         # A script that runs the command wants the whole answer, and plain.
         terminal = os.isatty(1) and sys._getframe().f_back is None
         host, colour = LldbHost(context, debugger), terminal and has_colour(debugger)
-        status, answer, aside = _core.run_in_debugger(host, self.name, line, terminal, colour)
+        status, answer, stderr = _core.run_in_debugger(host, self.name, line, terminal, colour)
         if answer:
             result.AppendMessage(answer.removesuffix("\n"))
-        if status == NO_ANSWER and aside:
-            result.SetError(aside.rstrip())
-        elif aside:
-            result.AppendWarning(aside.rstrip())
+        if status == NO_ANSWER and stderr:
+            result.SetError(stderr.rstrip())
+        elif stderr:
+            result.AppendWarning(stderr.rstrip())
 
     def get_short_help(self) -> str:
         return self.help_text.partition("\n")[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import lldb
 
-from c2scope._lldb import traps
+from c2scope._lldb import breakpoints
 
 
 def is_libjvm(module: lldb.SBModule) -> bool:
@@ -119,15 +119,15 @@ class LldbHost:
         data = lldb.SBData.CreateDataFromUInt64Array(self.target.GetByteOrder(), 8, [address])
         return self.target.CreateValueFromData(class_name, data, pointee.GetPointerType())
 
-    def set_trap(self, token: int, place: str | int, size: int, listed: bool) -> int:
+    def set_breakpoint(self, token: int, place: str | int, size: int, listed: bool) -> int:
         if not self.target.IsValid():
             raise RuntimeError("lldb has no target; name java with `target create`")
-        return traps.make(self.target, token, place, size, listed)
+        return breakpoints.make(self.target, token, place, size, listed)
 
-    clear_trap = staticmethod(traps.retire)
+    clear_breakpoint = staticmethod(breakpoints.retire)
 
-    def trap_states(self) -> tuple[dict[int, bool], int]:
-        return traps.states(self.target)
+    def breakpoint_states(self) -> tuple[dict[int, bool], int]:
+        return breakpoints.states(self.target)
 
     def pass_signals(self, names: list[str]) -> None:
-        traps.run(self.debugger, f"process handle --notify false --pass true --stop false {' '.join(names)}")
+        breakpoints.run(self.debugger, f"process handle --notify false --pass true --stop false {' '.join(names)}")

@@ -1,13 +1,13 @@
-//! Turns samples of a JVM's compiler threads into what is worth telling: changes and alarms.
+//! Turns samples of a JVM's compiler threads into changes and alarms.
 
-mod vigil;
+mod stall_detector;
 
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use self::vigil::Vigil;
-pub use self::vigil::{Alarm, Size, Symptom};
+use self::stall_detector::StallDetector;
+pub use self::stall_detector::{Alarm, Size, Symptom};
 use crate::model::{Sample, ThreadId};
 
 pub struct Monitor {
@@ -20,11 +20,11 @@ pub struct Monitor {
 struct Watched {
     last: Sample,
     first_seen: Duration,
-    vigil: Vigil,
+    detector: StallDetector,
 }
 
 /// What a sample adds to the earlier ones.
-pub struct News {
+pub struct Observation {
     pub has_changed: bool,
     /// For how long the compilation has been seen.
     pub age: Duration,
@@ -43,22 +43,22 @@ impl Monitor {
         Monitor { patience, threads: FxHashMap::default(), pauses: Vec::new() }
     }
 
-    pub fn observe(&mut self, sample: &Sample, now: Duration) -> News {
+    pub fn observe(&mut self, sample: &Sample, now: Duration) -> Observation {
         self.pauses.extend(sample.pause);
         let same = self
             .threads
             .get_mut(&sample.id)
             .filter(|watched| watched.last.thread.compile_id() == sample.thread.compile_id());
         let Some(watched) = same else {
-            let watched = Watched { last: sample.clone(), first_seen: now, vigil: Vigil::new(sample, now) };
+            let watched = Watched { last: sample.clone(), first_seen: now, detector: StallDetector::new(sample, now) };
             self.threads.insert(sample.id, watched);
-            return News { has_changed: true, age: Duration::ZERO, alarm: None };
+            return Observation { has_changed: true, age: Duration::ZERO, alarm: None };
         };
         let shown = |sample: &Sample| (Size::of(sample), sample.thread.compilation.as_ref().map(|c| c.phase_text()));
         let has_changed = shown(&watched.last) != shown(sample);
         watched.last = sample.clone();
-        let alarm = sample.thread.compile_id().and_then(|_| watched.vigil.observe(sample, now, self.patience));
-        News { has_changed, age: now.saturating_sub(watched.first_seen), alarm }
+        let alarm = sample.thread.compile_id().and_then(|_| watched.detector.observe(sample, now, self.patience));
+        Observation { has_changed, age: now.saturating_sub(watched.first_seen), alarm }
     }
 
     pub fn pauses(mut self) -> Option<Pauses> {

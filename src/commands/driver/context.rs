@@ -23,7 +23,7 @@ pub trait Console {
     fn print(&mut self, text: &str) -> std::io::Result<()>;
 
     /// For warnings and errors.
-    fn print_aside(&mut self, text: &str);
+    fn print_stderr(&mut self, text: &str);
 
     fn has_colour(&self) -> bool;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Args, ValueHint, value_parser};
 
 use super::context::{Context, Invocation};
-use crate::commands::{COMMANDS, Command, Place};
+use crate::commands::{Availability, COMMANDS, Command};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::ThreadId;
@@ -16,7 +16,7 @@ use crate::render::json::Answer;
 pub struct Definition {
     pub name: &'static str,
     example: &'static str,
-    place: Place,
+    availability: Availability,
     arguments: fn(clap::Command) -> clap::Command,
     pub run: fn(&ArgMatches, &mut Invocation) -> Result<()>,
     pub schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
@@ -25,7 +25,7 @@ pub struct Definition {
 #[derive(Args, Default)]
 #[command(about = None, long_about = None)]
 pub struct Common {
-    /// The compiler thread to look at, by the id that `threads` shows
+    /// The compiler thread to live at, by the id that `threads` shows
     #[arg(long, value_name = "ID", display_order = 100)]
     pub thread: Option<ThreadId>,
     /// Answer in JSON, errors too
@@ -72,7 +72,7 @@ impl Definition {
         Definition {
             name: C::NAME,
             example: C::EXAMPLE,
-            place: C::PLACE,
+            availability: C::AVAILABILITY,
             arguments: C::augment_args,
             schema: schemars::SchemaGenerator::subschema_for::<Answer<C::Json>>,
             run: |matches, invocation| {
@@ -87,7 +87,7 @@ impl Definition {
     }
 
     pub fn needs_debugger(&self) -> bool {
-        self.place == Place::Debugger
+        self.availability == Availability::Debugger
     }
 
     fn finish(&self, command: clap::Command, example_start: String) -> clap::Command {
@@ -100,10 +100,10 @@ impl Definition {
     /// With `--pid` the first positional argument is the command's own, so the grammar must know beforehand.
     fn in_shell(&self, has_pid: bool) -> clap::Command {
         let command = clap::Command::new(self.name);
-        if self.place == Place::ShellWithoutTarget {
+        if self.availability == Availability::ShellWithoutTarget {
             return self.finish(command, format!("c2scope {}", self.name));
         }
-        if self.place == Place::Debugger {
+        if self.availability == Availability::Debugger {
             return self.finish(command, format!("c2-{}", self.name)).hide(true);
         }
         let pid = Arg::new("pid").long("pid").value_name("N").value_parser(value_parser!(u32));
@@ -139,6 +139,6 @@ pub fn shell_grammar(has_pid: bool) -> clap::Command {
 
 /// Each command's name and help.
 pub fn debugger_commands() -> Vec<(&'static str, String)> {
-    let offered = COMMANDS.iter().filter(|definition| definition.place != Place::ShellWithoutTarget);
+    let offered = COMMANDS.iter().filter(|definition| definition.availability != Availability::ShellWithoutTarget);
     offered.map(|definition| (definition.name, definition.in_debugger().render_help().to_string())).collect()
 }

@@ -83,7 +83,7 @@ fn execute<'a>(
     if let Some(missing) =
         missing_dwarf.filter(|_| outcome.is_ok() && !invocation.common.search().debug_dirs.is_empty())
     {
-        print_aside(invocation.console, "warning", missing);
+        print_stderr(invocation.console, "warning", missing);
     }
     outcome.map(|()| invocation.status).map_err(|error| match missing_dwarf {
         Some(missing) if error.kind == ErrorKind::Unavailable => error.hint(&missing.message).hints(&missing.hints),
@@ -109,7 +109,7 @@ fn usage(refusal: &clap::Error, wants_json: bool, console: &mut dyn Console) -> 
         Some(message) => Err(Error::usage(message).hints(lines.map(str::trim).filter(|line| !line.is_empty()))),
         None if wants_json => Err(Error::usage("name a command")),
         None => {
-            console.print_aside(&text);
+            console.print_stderr(&text);
             Ok(Status::NoAnswer)
         }
     }
@@ -120,15 +120,15 @@ fn report(outcome: Result<Status>, wants_json: bool, program: &str, console: &mu
         if wants_json {
             let _ = console.print(&json::to_line(&json::Failure { version: json::VERSION, error: (&error).into() }));
         } else {
-            print_aside(console, program, &error);
+            print_stderr(console, program, &error);
         }
         Status::NoAnswer
     })
 }
 
-fn print_aside(console: &mut dyn Console, label: &str, error: &Error) {
+fn print_stderr(console: &mut dyn Console, label: &str, error: &Error) {
     let mut page = Page::default();
     page.line(format_args!("{label}: {}", error.message));
     error.hints.iter().for_each(|hint| page.line(format_args!("  {hint}")));
-    console.print_aside(&page.take());
+    console.print_stderr(&page.take());
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Context;
 use crate::commands::Command;
 use crate::error::{Error, Result};
-use crate::live::Look;
-use crate::live::tracking::{Board, Listed, Tracker};
+use crate::live::LiveCompilation;
+use crate::live::tracking::{Tracker, TrackerListing, TrackerRegistry};
 use crate::model::Origin;
 use crate::session::{Debugger, Session};
 
@@ -15,7 +15,7 @@ pub fn needs_debugger() -> Error {
         .hint("`c2scope init gdb` and `c2scope init lldb` print the line that loads c2scope there.")
 }
 
-impl<'a, C: Command<Json = Vec<Listed>>> Context<'_, 'a, C> {
+impl<'a, C: Command<Json = Vec<TrackerListing>>> Context<'_, 'a, C> {
     /// There is no session until the JVM has been loaded.
     pub fn running_target(&self) -> Result<(&'a dyn Debugger, Option<Rc<Session>>)> {
         let debugger = self.invocation.debugger.ok_or_else(needs_debugger)?;
@@ -34,20 +34,20 @@ impl<'a, C: Command<Json = Vec<Listed>>> Context<'_, 'a, C> {
     ) -> Result<()> {
         let (debugger, session) = self.running_target()?;
         let (tracker, mut notes) = (Box::new(make(self, session.as_deref())?), self.page());
-        let added = Board::get()?.add(debugger, tracker, self.invocation.common.search(), &mut notes)?;
+        let added = TrackerRegistry::get()?.add(debugger, tracker, self.invocation.common.search(), &mut notes)?;
         self.answer(|page| page.document(&notes.take()), || vec![added])
     }
 
     /// For a tracker that can also wait for the JVM to start.
     pub fn track_from_start<T: Tracker + 'static>(
         &mut self,
-        make: impl FnOnce(Option<&Look>) -> Result<T>,
+        make: impl FnOnce(Option<&LiveCompilation>) -> Result<T>,
     ) -> Result<()> {
         if self.invocation.common.thread.is_some() {
             return Err(Error::usage("any compiler thread may take a method, so choose with --method, not --thread"));
         }
         self.track(|_, session| match session {
-            Some(session) => make(Some(&Look::new(session, &session.vm()?, None))),
+            Some(session) => make(Some(&LiveCompilation::new(session, &session.vm()?, None))),
             None => make(None),
         })
     }

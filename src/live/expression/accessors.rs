@@ -4,7 +4,7 @@ use super::{Evaluator, blocked, field, pointer, pointer_to};
 use crate::c2::{LoopPhase, NodeObject, list_entries};
 use crate::error::{Error, Result};
 use crate::hotspot::Object;
-use crate::live::placement::Placed;
+use crate::live::placement::PlacementKind;
 use crate::model::Fact;
 use crate::session::Evaluated;
 
@@ -68,7 +68,7 @@ impl<'l> Evaluator<'_, 'l> {
 
     /// Typed as its real class, so that the debugger knows its fields.
     fn node_pointer(&self, address: u64) -> Result<Evaluated> {
-        Ok(NodeObject::at(self.look.vm, address).map_or(pointer(address, "Node"), |node| pointer_to(*node)))
+        Ok(NodeObject::at(self.live.vm, address).map_or(pointer(address, "Node"), |node| pointer_to(*node)))
     }
 
     fn of_class(&self, value: &Evaluated, class: &str) -> Result<Object<'l>> {
@@ -85,21 +85,21 @@ impl<'l> Evaluator<'_, 'l> {
             return Ok(pointer_to(*stored));
         }
         let phase = LoopPhase(tree.get("_phase").map_err(blocked)?);
-        self.node_pointer(Placed::Ctrl.of(phase, stored).map_err(blocked)?)
+        self.node_pointer(PlacementKind::Ctrl.of(phase, stored).map_err(blocked)?)
     }
 
     /// The receiver is mostly optimised out, and then the live phase is meant.
     fn placed(&self, receiver: &Evaluated, name: &str, argument: &str) -> Result<Evaluated> {
         let phase = match self.of_class(receiver, "PhaseIdealLoop") {
             Ok(phase) if phase.real().is_ok() => LoopPhase(phase),
-            _ => self.look.loop_phase()?,
+            _ => self.live.loop_phase()?,
         };
         let node = self.node(&self.evaluate(argument)?)?;
         match name {
-            "get_loop" => Ok(pointer(Placed::Loop.of(phase, node).map_err(blocked)?, "IdealLoopTree")),
+            "get_loop" => Ok(pointer(PlacementKind::Loop.of(phase, node).map_err(blocked)?, "IdealLoopTree")),
             "ctrl_or_self" if node.is_cfg().map_err(blocked)? => Ok(pointer_to(*node)),
-            "idom" | "idom_no_update" => self.node_pointer(Placed::Idom.of(phase, node).map_err(blocked)?),
-            _ => self.node_pointer(Placed::Ctrl.of(phase, node).map_err(blocked)?),
+            "idom" | "idom_no_update" => self.node_pointer(PlacementKind::Idom.of(phase, node).map_err(blocked)?),
+            _ => self.node_pointer(PlacementKind::Ctrl.of(phase, node).map_err(blocked)?),
         }
     }
 }

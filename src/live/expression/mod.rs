@@ -6,7 +6,7 @@ mod syntax;
 
 use std::ops::Range;
 
-use super::look::Look;
+use super::compilation::LiveCompilation;
 use crate::c2::{NodeObject, list_entries};
 use crate::debuginfo::FieldType;
 use crate::error::{Error, Result};
@@ -32,15 +32,15 @@ pub fn resolve(
         return Err(Error::usage(format!("`{text}` would change the target, and c2scope only reads")));
     }
     let vm = session.vm()?;
-    let look = Look::new(session, &vm, thread);
-    let evaluator = Evaluator { debugger, look: &look };
+    let live = LiveCompilation::new(session, &vm, thread);
+    let evaluator = Evaluator { debugger, live: &live };
     let references = evaluator.evaluate(text).and_then(|value| evaluator.references(value));
     references.map_err(|error| error.about(format_args!("`{text}`")))
 }
 
 struct Evaluator<'e, 'l> {
     debugger: &'e dyn Debugger,
-    look: &'e Look<'l>,
+    live: &'e LiveCompilation<'l>,
 }
 
 fn pointer(address: u64, class: &str) -> Evaluated {
@@ -129,7 +129,7 @@ impl<'l> Evaluator<'_, 'l> {
 
     /// As its real class, where it has a vtable. A number is a node's index or address.
     fn object(&self, value: &Evaluated) -> Result<Object<'l>> {
-        let vm = self.look.vm;
+        let vm = self.live.vm;
         match *value {
             Evaluated::OptimisedOut => Err(optimised_out()),
             Evaluated::Object { address: 0, .. } => Err(Error::not_found("it leads to a null pointer")),
@@ -138,12 +138,12 @@ impl<'l> Evaluator<'_, 'l> {
                 Ok(declared.real().unwrap_or(declared))
             }
             Evaluated::Object { address, .. } => vm.polymorphic(address).map_err(blocked),
-            Evaluated::Number(number) => Ok(*self.look.existing_node(Reference::of_number(number))?),
+            Evaluated::Number(number) => Ok(*self.live.existing_node(Reference::of_number(number))?),
         }
     }
 
     fn node(&self, value: &Evaluated) -> Result<NodeObject<'l>> {
-        NodeObject::at(self.look.vm, self.object(value)?.address).map_err(blocked)
+        NodeObject::at(self.live.vm, self.object(value)?.address).map_err(blocked)
     }
 
     /// `holder->name[index]`
@@ -168,7 +168,7 @@ impl<'l> Evaluator<'_, 'l> {
             Evaluated::Object { address: 0, .. } => return Err(Error::not_found("it is a null pointer")),
             Evaluated::Object { address, class } => (address, class),
         };
-        let list = match self.look.vm.object(&class, address) {
+        let list = match self.live.vm.object(&class, address) {
             Ok(igvn) if igvn.is("PhaseIterGVN") => igvn.get("_worklist"),
             Ok(list) if list.is("Node_List") => Ok(list),
             _ => return Ok(vec![Reference::Address(address)]),

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::hit::{Hit, Return};
 use crate::error::Result;
 use crate::hotspot::{Stack, VmThread, compiler_threads};
-use crate::live::{Look, MethodPattern};
-use crate::session::Trap;
+use crate::live::{LiveCompilation, MethodPattern};
+use crate::session::Breakpoint;
 
 /// Virtual, and so never inlined. C2's own stubs don't pass through it.
 pub const COMPILE_METHOD: &str = "C2Compiler::compile_method";
@@ -28,9 +28,9 @@ impl<State> Compilations<State> {
     }
 
     /// Takes in those that have begun already.
-    pub fn adopt(&mut self, look: &Look, state: impl Fn() -> State) -> Result<()> {
+    pub fn adopt(&mut self, live: &LiveCompilation, state: impl Fn() -> State) -> Result<()> {
         // A JVM that is only starting has no list yet.
-        for thread in compiler_threads(look.vm).unwrap_or_default() {
+        for thread in compiler_threads(live.vm).unwrap_or_default() {
             if thread.task().is_ok_and(|task| task.is_some()) {
                 self.begin(thread, state())?;
             }
@@ -53,16 +53,16 @@ impl<State> Compilations<State> {
 
     /// Whether a compilation begins here, or one that is followed ends.
     pub fn is_boundary(&self, hit: &Hit) -> bool {
-        hit.trap == Trap::Function(COMPILE_METHOD) || self.running.iter().any(|running| running.end.is(hit))
+        hit.breakpoint == Breakpoint::Function(COMPILE_METHOD) || self.running.iter().any(|running| running.end.is(hit))
     }
 
     /// `state` is for a compilation that begins.
-    pub fn cross_boundary(&mut self, hit: &Hit, look: &Look, state: State) -> Result<()> {
-        if hit.trap != Trap::Function(COMPILE_METHOD) {
+    pub fn cross_boundary(&mut self, hit: &Hit, live: &LiveCompilation, state: State) -> Result<()> {
+        if hit.breakpoint != Breakpoint::Function(COMPILE_METHOD) {
             self.running.retain(|running| !running.end.is(hit));
             return Ok(());
         }
-        let thread = look.session.selected_thread().map(|id| look.compiler_thread(id)).transpose()?;
+        let thread = live.session.selected_thread().map(|id| live.compiler_thread(id)).transpose()?;
         thread.flatten().map_or(Ok(()), |thread| self.begin(thread, state))
     }
 
@@ -79,9 +79,9 @@ impl<State> Compilations<State> {
     }
 
     /// The boundaries, and `inside` for as long as there is a compilation to follow.
-    pub fn traps(&self, inside: impl Iterator<Item = Trap>) -> Vec<Trap> {
-        let ends = self.running.iter().map(|running| running.end.trap);
-        ends.chain([Trap::Function(COMPILE_METHOD)]).chain(inside.filter(|_| !self.running.is_empty())).collect()
+    pub fn breakpoints(&self, inside: impl Iterator<Item = Breakpoint>) -> Vec<Breakpoint> {
+        let ends = self.running.iter().map(|running| running.end.breakpoint);
+        ends.chain([Breakpoint::Function(COMPILE_METHOD)]).chain(inside.filter(|_| !self.running.is_empty())).collect()
     }
 
     pub fn forget(&mut self) {

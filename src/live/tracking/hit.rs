@@ -1,19 +1,19 @@
-//! A thread at a trap, and the places in libjvm where traps go.
+//! A thread at a breakpoint, and the places in libjvm where breakpoints go.
 
 use crate::debuginfo::mangling;
 use crate::error::{Error, Result};
 use crate::hotspot::{Stack, Vm};
 use crate::model::ThreadId;
-use crate::session::Trap;
+use crate::session::Breakpoint;
 use crate::target::{Arch, Target};
 
 pub struct Hit<'t> {
-    pub trap: Trap,
+    pub breakpoint: Breakpoint,
     /// By the debugger's id. Trackers know their threads by the stack.
     pub thread: ThreadId,
     pub sp: u64,
     /// All hardware watchpoints that are set.
-    pub watched: Vec<Trap>,
+    pub watched: Vec<Breakpoint>,
     pub has_free_watchpoint: bool,
     pub target: &'t dyn Target,
 }
@@ -45,7 +45,7 @@ impl Hit<'_> {
 /// The moment at which one call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Return {
-    pub trap: Trap,
+    pub breakpoint: Breakpoint,
     /// Tells this call from those of other threads, and from deeper ones.
     sp: u64,
 }
@@ -56,18 +56,18 @@ impl Return {
         let caller = || {
             let sp = stack.frames.get(position)?.native.cfa?;
             let caller = stack.frames[position..].iter().find(|frame| frame.native.cfa != Some(sp))?;
-            Some(Return { trap: Trap::Code(caller.native.registers.pc), sp })
+            Some(Return { breakpoint: Breakpoint::Code(caller.native.registers.pc), sp })
         };
         caller().ok_or_else(|| Error::unavailable("the thread's stack can't be unwound"))
     }
 
     pub fn is(self, hit: &Hit) -> bool {
-        hit.trap == self.trap && hit.sp == self.sp
+        hit.breakpoint == self.breakpoint && hit.sp == self.sp
     }
 }
 
 /// The first instruction of each overload of `Class::method`; none if this build lacks it.
-pub fn entries(vm: &Vm, function: &str) -> Vec<Trap> {
+pub fn entries(vm: &Vm, function: &str) -> Vec<Breakpoint> {
     let prefixes = mangling::overloads(function);
     let symbols = prefixes.iter().flat_map(|prefix| vm.build.symbols.with_prefix(prefix));
     // A name with a dot is a part that the compiler has split off.
@@ -75,25 +75,26 @@ pub fn entries(vm: &Vm, function: &str) -> Vec<Trap> {
         symbols.filter(|symbol| !symbol.name.contains('.')).map(|symbol| vm.address_of(symbol)).collect();
     addresses.sort_unstable();
     addresses.dedup();
-    addresses.into_iter().map(Trap::Code).collect()
+    addresses.into_iter().map(Breakpoint::Code).collect()
 }
 
 /// Functions, each with what its entry means to a tracker.
-pub struct Sites<Meaning>(Vec<(Trap, Meaning)>);
+pub struct Sites<Meaning>(Vec<(Breakpoint, Meaning)>);
 
 impl<Meaning: Copy> Sites<Meaning> {
     pub const NONE: Self = Sites(Vec::new());
 
     pub fn new<'f>(vm: &Vm, functions: impl IntoIterator<Item = (&'f str, Meaning)>) -> Self {
-        let sites = |(function, meaning)| entries(vm, function).into_iter().map(move |trap| (trap, meaning));
+        let sites =
+            |(function, meaning)| entries(vm, function).into_iter().map(move |breakpoint| (breakpoint, meaning));
         Sites(functions.into_iter().flat_map(sites).collect())
     }
 
     pub fn meaning(&self, hit: &Hit) -> Option<Meaning> {
-        self.0.iter().find(|(trap, _)| *trap == hit.trap).map(|&(_, meaning)| meaning)
+        self.0.iter().find(|(breakpoint, _)| *breakpoint == hit.breakpoint).map(|&(_, meaning)| meaning)
     }
 
-    pub fn traps(&self, is_wanted: impl Fn(Meaning) -> bool) -> impl Iterator<Item = Trap> {
-        self.0.iter().filter(move |&&(_, meaning)| is_wanted(meaning)).map(|&(trap, _)| trap)
+    pub fn breakpoints(&self, is_wanted: impl Fn(Meaning) -> bool) -> impl Iterator<Item = Breakpoint> {
+        self.0.iter().filter(move |&&(_, meaning)| is_wanted(meaning)).map(|&(breakpoint, _)| breakpoint)
     }
 }

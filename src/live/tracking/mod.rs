@@ -1,26 +1,26 @@
 //! Stops a running JVM when C2 makes a node, changes one, or enters a phase.
 //!
-//! A tracker says which traps it needs and what a hit means. The board shares the traps and the processor's few
-//! watchpoints among the trackers, and tells the debugger to set and clear them.
+//! A tracker says which breakpoints it needs and what a hit means. The registry shares the breakpoints and the
+//! processor's few watchpoints among the trackers, and tells the debugger to set and clear them.
 
-mod board;
 mod compilations;
 mod creation;
 mod hit;
 mod phase;
+mod registry;
 mod report;
 mod watch;
 
-pub use board::{Board, Listed};
 pub use creation::Creation;
 pub use phase::PhaseEntry;
-pub use watch::{Aspect, Watch};
+pub use registry::{TrackerListing, TrackerRegistry};
+pub use watch::{Property, Watch};
 
-use super::Look;
+use super::LiveCompilation;
 use crate::error::Result;
-use crate::session::Trap;
+use crate::session::Breakpoint;
 use hit::Hit;
-use report::Report;
+use report::HitReport;
 
 /// C2 takes back the index of a node that it discards at once. It never takes back this many in a row.
 const RECLAIMABLE: u64 = 32;
@@ -32,34 +32,33 @@ pub trait Tracker: Send {
     /// What it waits for.
     fn describe(&self) -> String;
 
-    fn needs(&self) -> Needs;
+    fn wanted(&self) -> WantedBreakpoints;
 
     /// Asked first, at thousands of hits, so it must do without the VM's layouts.
-    fn is_concerned(&self, hit: &Hit) -> bool;
+    fn is_relevant_hit(&self, hit: &Hit) -> bool;
 
-    fn on_hit(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict>;
+    fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction>;
 
     /// The process is gone. Returns whether the tracker waits for the next one.
     fn forget_process(&mut self) -> bool;
 }
 
 #[derive(Default)]
-pub struct Needs {
-    pub code: Vec<Trap>,
+pub struct WantedBreakpoints {
+    pub code: Vec<Breakpoint>,
     /// Hardware watchpoints, the most important first.
-    pub words: Vec<Trap>,
-    /// Places at which to look for changes, in case that `words` are too many.
-    pub checkpoints: Vec<Trap>,
-    /// More watchpoints, if any are left when every tracker has its `words`.
-    pub spare: Vec<Trap>,
+    pub watchpoints: Vec<Breakpoint>,
+    /// Places at which to look for changes, in case that `watchpoints` are too many.
+    pub checkpoints: Vec<Breakpoint>,
+    /// More watchpoints, if any are left when every tracker has its `watchpoints`.
+    pub optional_watchpoints: Vec<Breakpoint>,
     /// A slower way to the same end, in case that none are left.
-    pub detours: Vec<Trap>,
+    pub fallbacks: Vec<Breakpoint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum HitAction {
     Continue,
     Stop,
-    /// Stop, and remove the tracker.
-    End,
+    StopAndRemove,
 }

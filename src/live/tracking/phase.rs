@@ -2,10 +2,10 @@
 
 use super::compilations::Compilations;
 use super::hit::{Hit, Sites};
-use super::{Needs, Report, Tracker, Verdict};
+use super::{HitAction, HitReport, Tracker, WantedBreakpoints};
 use crate::c2::LoopPhase;
 use crate::error::{Error, Result};
-use crate::live::{Look, MethodPattern};
+use crate::live::{LiveCompilation, MethodPattern};
 use crate::model::Phase;
 
 pub struct PhaseEntry {
@@ -17,7 +17,7 @@ pub struct PhaseEntry {
 }
 
 /// The functions through which a phase is entered. Where a JDK has several, the outermost counts.
-fn doors(phase: Phase) -> &'static [&'static str] {
+fn entry_functions(phase: Phase) -> &'static [&'static str] {
     match phase {
         Phase::Setup => &["Compile::Init"],
         Phase::Parse => &["ParseGenerator::generate", "LibraryIntrinsic::generate"],
@@ -46,30 +46,37 @@ fn doors(phase: Phase) -> &'static [&'static str] {
 }
 
 impl PhaseEntry {
-    /// `look` is `None` before the JVM has started.
-    pub fn new(phase: Phase, method: Option<MethodPattern>, round: Option<u32>, look: Option<&Look>) -> Result<Self> {
+    /// `live` is `None` before the JVM has started.
+    pub fn new(
+        phase: Phase,
+        method: Option<MethodPattern>,
+        round: Option<u32>,
+        live: Option<&LiveCompilation>,
+    ) -> Result<Self> {
         let mut tracker = PhaseEntry { phase, round, compilations: Compilations::new(method), sites: Sites::NONE };
-        if let Some(look) = look {
-            tracker.find_doors(look)?;
-            tracker.compilations.adopt(look, || None)?;
+        if let Some(live) = live {
+            tracker.find_entry_functions(live)?;
+            tracker.compilations.adopt(live, || None)?;
         }
         Ok(tracker)
     }
 
-    fn find_doors(&mut self, look: &Look) -> Result<()> {
-        self.sites = Sites::new(look.vm, doors(self.phase).iter().map(|&door| (door, ())));
-        let missing = || Error::not_found(format!("this JVM has no {}", doors(self.phase)[0]));
-        self.sites.traps(|()| true).next().map(drop).ok_or_else(missing)
+    fn find_entry_functions(&mut self, live: &LiveCompilation) -> Result<()> {
+        self.sites = Sites::new(live.vm, entry_functions(self.phase).iter().map(|&function| (function, ())));
+        let missing = || Error::not_found(format!("this JVM has no {}", entry_functions(self.phase)[0]));
+        self.sites.breakpoints(|()| true).next().map(drop).ok_or_else(missing)
     }
 
     /// Phases borrow each other's code, and some recurse.
-    fn is_entered(&self, hit: &Hit, look: &Look) -> Result<bool> {
-        let stack = look.stack()?;
-        let is_nested = stack.frames[1..].iter().any(|frame| doors(self.phase).contains(&frame.function()));
+    fn is_entered(&self, hit: &Hit, live: &LiveCompilation) -> Result<bool> {
+        let stack = live.stack()?;
+        let is_nested = stack.frames[1..].iter().any(|frame| entry_functions(self.phase).contains(&frame.function()));
         let phase = match Phase::of_frames(&stack.to_model()) {
-            Some(Phase::LoopOpts | Phase::LoopVerify) if doors(self.phase) == doors(Phase::LoopOpts) => {
+            Some(Phase::LoopOpts | Phase::LoopVerify)
+                if entry_functions(self.phase) == entry_functions(Phase::LoopOpts) =>
+            {
                 let this = hit.argument(0)?;
-                let verifies = look.vm.object("PhaseIdealLoop", this).is_ok_and(|it| LoopPhase(it).is_verify_only());
+                let verifies = live.vm.object("PhaseIdealLoop", this).is_ok_and(|it| LoopPhase(it).is_verify_only());
                 return Ok(verifies == (self.phase == Phase::LoopVerify));
             }
             phase => phase,
@@ -88,37 +95,40 @@ impl Tracker for PhaseEntry {
         format!("the start of {}{round} in {}", self.phase.description(), self.compilations.describe())
     }
 
-    fn needs(&self) -> Needs {
-        Needs { code: self.compilations.traps(self.sites.traps(|()| true)), ..Needs::default() }
+    fn wanted(&self) -> WantedBreakpoints {
+        WantedBreakpoints {
+            code: self.compilations.breakpoints(self.sites.breakpoints(|()| true)),
+            ..WantedBreakpoints::default()
+        }
     }
 
-    fn is_concerned(&self, hit: &Hit) -> bool {
+    fn is_relevant_hit(&self, hit: &Hit) -> bool {
         self.compilations.is_boundary(hit)
             || (self.compilations.get(hit).is_some() && self.sites.meaning(hit).is_some())
     }
 
-    fn on_hit(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+    fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
         if self.compilations.is_boundary(hit) {
-            self.find_doors(look)?;
-            return self.compilations.cross_boundary(hit, look, Some(0)).map(|()| Verdict::Continue);
+            self.find_entry_functions(live)?;
+            return self.compilations.cross_boundary(hit, live, Some(0)).map(|()| HitAction::Continue);
         }
-        if !self.is_entered(hit, look)? {
-            return Ok(Verdict::Continue);
+        if !self.is_entered(hit, live)? {
+            return Ok(HitAction::Continue);
         }
         let entries = self.compilations.get_mut(hit).and_then(Option::as_mut).map(|count| {
             *count += 1;
             *count
         });
-        let focus = look.summary()?;
+        let focus = live.summary()?;
         // C2 counts the rounds of loop optimisation itself, and every other answer shows that number. An older
         // JDK keeps its count in a local variable.
         let round = focus.compilation().round.filter(|_| self.phase == Phase::LoopOpts).or(entries);
         if self.round.is_some_and(|wanted| round != Some(wanted)) {
-            return Ok(Verdict::Continue);
+            return Ok(HitAction::Continue);
         }
         report.open(&focus);
         report.say(format_args!("{} begins", focus.compilation().phase_text()));
-        Ok(Verdict::Stop)
+        Ok(HitAction::Stop)
     }
 
     fn forget_process(&mut self) -> bool {

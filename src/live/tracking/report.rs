@@ -8,13 +8,13 @@ use crate::session::Focus;
 
 const MAX_FRAMES: usize = 12;
 
-pub struct Report {
+pub struct HitReport {
     /// `c2-watch 2`
     pub name: String,
     pub page: Page,
 }
 
-impl Report {
+impl HitReport {
     /// Names the compilation and its phase.
     pub fn open(&mut self, focus: &Focus) {
         context::compilation(&mut self.page, focus.subject());

@@ -1,12 +1,12 @@
 //! A core of either format: the memory and threads that it holds, and how much of it is lost.
 
 mod contents;
+mod core_checked;
 mod dyld;
 mod elf;
 mod images;
 mod macho;
 mod spool;
-mod vetted;
 
 use std::fs::File;
 use std::ops::Range;
@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use indicatif::DecimalBytes;
 
-pub use vetted::Vetted;
+pub use core_checked::CoreCheckedTarget;
 
 use self::contents::Contents;
 use super::{Arch, Mapping, Memory, Module, Os, Registers, Target, map};

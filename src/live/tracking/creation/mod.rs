@@ -3,20 +3,20 @@
 //! Every index is handed out by one of `Node`'s constructors, by `Node::clone` or by a renumbering. Breakpoints there
 //! leave the hardware watchpoints to `c2-watch`, however many threads compile.
 
-mod birth;
-mod pace;
+mod pending_node;
+mod strategy;
 
 use super::compilations::Compilations;
 use super::hit::{Hit, Sites};
-use super::{Needs, Report, Tracker, Verdict};
+use super::{HitAction, HitReport, Tracker, WantedBreakpoints};
 use crate::error::Result;
-use crate::live::{Look, MethodPattern};
-use birth::{Birth, Outcome};
-use pace::Pace;
+use crate::live::{LiveCompilation, MethodPattern};
+use pending_node::{Outcome, PendingNode};
+use strategy::BreakStrategy;
 
 pub struct Creation {
     idx: u32,
-    compilations: Compilations<Progress>,
+    compilations: Compilations<CreationState>,
     sites: Sites<Site>,
 }
 
@@ -45,48 +45,50 @@ impl Site {
 }
 
 #[derive(Default)]
-struct Progress {
+struct CreationState {
     /// The address of `Compile::_unique`, from the first node on.
     unique: Option<u64>,
-    pace: Pace,
-    birth: Option<Birth>,
+    strategy: BreakStrategy,
+    pending: Option<PendingNode>,
     has_had_index: bool,
 }
 
-impl Progress {
-    fn is_concerned(&self, idx: u32, hit: &Hit, site: Option<Site>) -> bool {
-        let is_news = |address| {
+impl CreationState {
+    fn is_relevant_hit(&self, idx: u32, hit: &Hit, site: Option<Site>) -> bool {
+        let is_relevant = |address| {
             let mut unique = [0; 4];
             let unique = hit.target.read(address, &mut unique).map(|()| u32::from_le_bytes(unique));
-            unique.map_or(true, |unique| unique == idx || self.pace.is_outdated(unique.into(), idx))
+            unique.map_or(true, |unique| unique == idx || self.strategy.is_outdated(unique.into(), idx))
         };
-        match (&self.birth, site) {
-            (Some(birth), _) => birth.is_due(hit),
-            (None, Some(site)) => !site.makes_node() || self.unique.is_none_or(is_news),
-            (None, None) => self.pace == Pace::Far(hit.trap),
+        match (&self.pending, site) {
+            (Some(pending), _) => pending.is_due(hit),
+            (None, Some(site)) => !site.makes_node() || self.unique.is_none_or(is_relevant),
+            (None, None) => self.strategy == BreakStrategy::Far(hit.breakpoint),
         }
     }
 
-    fn count(&mut self, idx: u32, hit: &Hit, site: Option<Site>, look: &Look) -> Result<()> {
+    fn count(&mut self, idx: u32, hit: &Hit, site: Option<Site>, live: &LiveCompilation) -> Result<()> {
         if site == Some(Site::Start) {
-            *self = Progress::default();
+            *self = CreationState::default();
             return Ok(());
         }
-        let compile = look.compile()?;
+        let compile = live.compile()?;
         let unique = compile.uint("_unique").map_err(|why| why.blocks("the next index"))?;
         self.unique = compile.address_of("_unique").ok();
-        self.pace = match (site, self.pace) {
-            (Some(Site::Matching), _) => Pace::Restarting(unique),
-            (Some(Site::Renumbering), _) => Pace::Unknown,
-            (_, pace @ Pace::Restarting(_)) if !pace.is_outdated(unique, idx) => pace,
+        self.strategy = match (site, self.strategy) {
+            (Some(Site::Matching), _) => BreakStrategy::Restarting(unique),
+            (Some(Site::Renumbering), _) => BreakStrategy::Unknown,
+            (_, strategy @ BreakStrategy::Restarting(_)) if !strategy.is_outdated(unique, idx) => strategy,
             // The matcher may still be about to start the count anew.
-            (_, Pace::Unknown) if look.frame_of("Matcher::match")?.is_some() => Pace::Restarting(unique),
-            _ => Pace::of(compile, idx).unwrap_or(Pace::Near),
+            (_, BreakStrategy::Unknown) if live.frame_of("Matcher::match")?.is_some() => {
+                BreakStrategy::Restarting(unique)
+            }
+            _ => BreakStrategy::of(compile, idx).unwrap_or(BreakStrategy::Near),
         };
-        self.birth = match site {
-            Some(Site::Renumbering) => Some(Birth::by_renumbering(look)?),
-            Some(Site::Constructor) if unique == u64::from(idx) => Some(Birth::by_constructor(hit, look)?),
-            Some(Site::Clone) if unique == u64::from(idx) => Some(Birth::by_clone(hit, look)?),
+        self.pending = match site {
+            Some(Site::Renumbering) => Some(PendingNode::by_renumbering(live)?),
+            Some(Site::Constructor) if unique == u64::from(idx) => Some(PendingNode::by_constructor(hit, live)?),
+            Some(Site::Clone) if unique == u64::from(idx) => Some(PendingNode::by_clone(hit, live)?),
             _ => None,
         };
         Ok(())
@@ -94,12 +96,12 @@ impl Progress {
 }
 
 impl Creation {
-    /// `look` is `None` before the JVM has started.
-    pub fn new(idx: u32, method: Option<MethodPattern>, look: Option<&Look>) -> Result<Self> {
+    /// `live` is `None` before the JVM has started.
+    pub fn new(idx: u32, method: Option<MethodPattern>, live: Option<&LiveCompilation>) -> Result<Self> {
         let mut tracker = Creation { idx, compilations: Compilations::new(method), sites: Sites::NONE };
-        if let Some(look) = look {
-            tracker.sites = Sites::new(look.vm, SITES);
-            tracker.compilations.adopt(look, Progress::default)?;
+        if let Some(live) = live {
+            tracker.sites = Sites::new(live.vm, SITES);
+            tracker.compilations.adopt(live, CreationState::default)?;
         }
         Ok(tracker)
     }
@@ -114,45 +116,45 @@ impl Tracker for Creation {
         format!("the creation of node {} in {}", self.idx, self.compilations.describe())
     }
 
-    fn needs(&self) -> Needs {
+    fn wanted(&self) -> WantedBreakpoints {
         let states = || self.compilations.states();
-        let births = || states().filter_map(|progress| progress.birth.as_ref());
-        let is_counting = states().any(|progress| progress.pace.traps_constructors());
-        let sites = self.sites.traps(|site| is_counting || !site.makes_node());
+        let pending_nodes = || states().filter_map(|state| state.pending.as_ref());
+        let is_counting = states().any(|state| state.strategy.breaks_in_constructors());
+        let sites = self.sites.breakpoints(|site| is_counting || !site.makes_node());
         let arenas =
-            states().filter_map(|progress| if let Pace::Far(word) = progress.pace { Some(word) } else { None });
-        Needs {
-            code: self.compilations.traps(sites.chain(births().filter_map(Birth::end))),
-            spare: births().filter_map(Birth::vtable_word).chain(arenas).collect(),
-            detours: self.sites.traps(Site::makes_node).collect(),
-            ..Needs::default()
+            states().filter_map(|state| if let BreakStrategy::Far(word) = state.strategy { Some(word) } else { None });
+        WantedBreakpoints {
+            code: self.compilations.breakpoints(sites.chain(pending_nodes().filter_map(PendingNode::end))),
+            optional_watchpoints: pending_nodes().filter_map(PendingNode::vtable_word).chain(arenas).collect(),
+            fallbacks: self.sites.breakpoints(Site::makes_node).collect(),
+            ..WantedBreakpoints::default()
         }
     }
 
-    fn is_concerned(&self, hit: &Hit) -> bool {
-        let is_concerned = |progress: &Progress| progress.is_concerned(self.idx, hit, self.sites.meaning(hit));
-        self.compilations.is_boundary(hit) || self.compilations.get(hit).is_some_and(is_concerned)
+    fn is_relevant_hit(&self, hit: &Hit) -> bool {
+        let is_relevant_hit = |state: &CreationState| state.is_relevant_hit(self.idx, hit, self.sites.meaning(hit));
+        self.compilations.is_boundary(hit) || self.compilations.get(hit).is_some_and(is_relevant_hit)
     }
 
-    fn on_hit(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+    fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
         if self.compilations.is_boundary(hit) {
-            self.sites = Sites::new(look.vm, SITES);
-            return self.compilations.cross_boundary(hit, look, Progress::default()).map(|()| Verdict::Continue);
+            self.sites = Sites::new(live.vm, SITES);
+            return self.compilations.cross_boundary(hit, live, CreationState::default()).map(|()| HitAction::Continue);
         }
         let site = self.sites.meaning(hit);
-        let Some(progress) = self.compilations.get_mut(hit) else { return Ok(Verdict::Continue) };
-        match progress.birth.take().map(|birth| birth.go_on(self.idx, hit, look, report)).transpose()? {
-            None => progress.count(self.idx, hit, site, look)?,
-            Some(Outcome::Unfinished(birth)) => progress.birth = Some(birth),
+        let Some(state) = self.compilations.get_mut(hit) else { return Ok(HitAction::Continue) };
+        match state.pending.take().map(|pending| pending.resume(self.idx, hit, live, report)).transpose()? {
+            None => state.count(self.idx, hit, site, live)?,
+            Some(Outcome::Unfinished(pending)) => state.pending = Some(pending),
             Some(Outcome::NoSuchNode) => {}
             Some(Outcome::Announced) => {
-                if std::mem::replace(&mut progress.has_had_index, true) {
+                if std::mem::replace(&mut state.has_had_index, true) {
                     report.say("another node of this compilation had that index before");
                 }
-                return Ok(Verdict::Stop);
+                return Ok(HitAction::Stop);
             }
         }
-        Ok(Verdict::Continue)
+        Ok(HitAction::Continue)
     }
 
     fn forget_process(&mut self) -> bool {

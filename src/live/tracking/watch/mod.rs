@@ -1,30 +1,30 @@
 //! `c2-watch`: follows one fact of one node, wherever C2 moves it, until the node or its table is gone.
 
-mod aspect;
 mod change;
+mod property;
 mod sites;
 mod start;
 
 use std::ops::Range;
 
-pub use aspect::Aspect;
+pub use property::Property;
 
 use super::hit::{Hit, Return, Sites};
-use super::{Needs, RECLAIMABLE, Report, Tracker, Verdict};
+use super::{HitAction, HitReport, RECLAIMABLE, Tracker, WantedBreakpoints};
 use crate::c2::{NodeObject, frames_with_lines};
 use crate::error::Result;
 use crate::hotspot::{Arena, Object, Stack};
-use crate::live::Look;
+use crate::live::LiveCompilation;
 use crate::live::lookup::Walk;
 use crate::live::summary::node_name;
 use crate::model::Fact;
-use crate::session::Trap;
-use aspect::{Reading, Table, read_death};
-use change::{Change, Witness};
+use crate::session::Breakpoint;
+use change::{Change, Writer};
+use property::{Reading, Table, read_death};
 use sites::Site;
 
 pub struct Watch {
-    aspect: Aspect,
+    property: Property,
     node: u64,
     idx: u32,
     /// `591 CastII`
@@ -35,15 +35,15 @@ pub struct Watch {
     table: Table,
     reading: Reading,
     /// The word that will show the node's death.
-    death: Option<Trap>,
+    death: Option<Breakpoint>,
     /// One of the newest nodes is destructed without an entry in the list of dead ones.
     may_vanish: bool,
     sites: Sites<Site>,
-    awaited: Vec<(Return, Moment)>,
+    awaited: Vec<(Return, ReturnEvent)>,
 }
 
 /// What it means that a call has returned.
-enum Moment {
+enum ReturnEvent {
     CompilationOver,
     RoundOver,
     DominatorsBuilt,
@@ -53,7 +53,7 @@ enum Moment {
         count: u64,
     },
     /// A change that takes several writes is complete.
-    Settled(Witness),
+    ChangeComplete(Writer),
 }
 
 fn needed<T>(fact: Fact<T>) -> Result<T> {
@@ -62,150 +62,159 @@ fn needed<T>(fact: Fact<T>) -> Result<T> {
 
 impl Watch {
     /// Returns whether the function is running.
-    fn await_return(&mut self, look: &Look, function: &str, moment: Moment) -> Result<bool> {
-        let Some(position) = look.frame_of(function)? else { return Ok(false) };
-        self.awaited.push((Return::of(look.stack()?, position)?, moment));
+    fn await_return(&mut self, live: &LiveCompilation, function: &str, event: ReturnEvent) -> Result<bool> {
+        let Some(position) = live.frame_of(function)? else { return Ok(false) };
+        self.awaited.push((Return::of(live.stack()?, position)?, event));
         Ok(true)
     }
 
-    fn awaits(&self, is_it: impl Fn(&Moment) -> bool) -> bool {
-        self.awaited.iter().any(|(_, moment)| is_it(moment))
+    fn awaits(&self, is_it: impl Fn(&ReturnEvent) -> bool) -> bool {
+        self.awaited.iter().any(|(_, event)| is_it(event))
     }
 
     /// Indices or arrays are in flux, so that nothing read now would be true.
     fn is_suspended(&self) -> bool {
-        self.awaits(|moment| matches!(moment, Moment::Renumbered | Moment::Settled(_) | Moment::TypesMoved { .. }))
+        self.awaits(|event| {
+            matches!(event, ReturnEvent::Renumbered | ReturnEvent::ChangeComplete(_) | ReturnEvent::TypesMoved { .. })
+        })
     }
 
     fn waits_for_round(&self) -> bool {
-        matches!(self.aspect, Aspect::Ctrl | Aspect::Idom) && self.table == Table::None
+        matches!(self.property, Property::Ctrl | Property::Idom) && self.table == Table::None
     }
 
     /// Starts to follow the tables of the running round of loop optimisation, if they are built.
-    fn join_round(&mut self, look: &Look) -> Result<()> {
-        let is_early = look.stack()?.frames.iter().any(|frame| sites::BEFORE_DOMINATORS.contains(&frame.function()));
-        if let Some(phase) = look.loop_phase().ok().filter(|phase| !is_early && !phase.is_verify_only()) {
+    fn join_round(&mut self, live: &LiveCompilation) -> Result<()> {
+        let is_early = live.stack()?.frames.iter().any(|frame| sites::BEFORE_DOMINATORS.contains(&frame.function()));
+        if let Some(phase) = live.loop_phase().ok().filter(|phase| !is_early && !phase.is_verify_only()) {
             self.table = Table::OfLoopPhase(phase.0.address);
-            self.await_return(look, sites::ROUND, Moment::RoundOver)?;
+            self.await_return(live, sites::ROUND, ReturnEvent::RoundOver)?;
         }
         Ok(())
     }
 
-    fn object<'v>(&self, look: &Look<'v>) -> Result<NodeObject<'v>> {
-        NodeObject::at(look.vm, self.node).map_err(|why| why.blocks("the node"))
+    fn object<'v>(&self, live: &LiveCompilation<'v>) -> Result<NodeObject<'v>> {
+        NodeObject::at(live.vm, self.node).map_err(|why| why.blocks("the node"))
     }
 
-    fn is_dead(&mut self, look: &Look) -> Result<bool> {
+    fn is_dead(&mut self, live: &LiveCompilation) -> Result<bool> {
         // Meanwhile the list is about other indices.
-        if self.awaits(|moment| matches!(moment, Moment::Matched | Moment::Renumbered)) {
+        if self.awaits(|event| matches!(event, ReturnEvent::Matched | ReturnEvent::Renumbered)) {
             self.death = None;
             return Ok(false);
         }
-        let compile = look.compile()?;
+        let compile = live.compile()?;
         let death = read_death(compile, self.idx).ok();
         self.may_vanish = compile.uint("_unique").is_ok_and(|unique| unique <= u64::from(self.idx) + RECLAIMABLE);
         self.death = death.map(|(_, word)| word);
         Ok(death.is_some_and(|(is_dead, _)| is_dead))
     }
 
-    fn end(&self, why: &str, report: &mut Report) -> Verdict {
+    fn end(&self, why: &str, report: &mut HitReport) -> HitAction {
         report.say(format_args!("ends, because {why}"));
-        Verdict::End
+        HitAction::StopAndRemove
     }
 
-    fn died(&self, look: &Look, killer: Option<&Stack>, report: &mut Report) -> Result<Verdict> {
-        report.open(&look.summary()?);
-        let verdict = self.end(&format!("{} has died", self.name), report);
-        report_frames(look, killer, report).map(|()| verdict)
+    fn died(&self, live: &LiveCompilation, writer: Option<&Stack>, report: &mut HitReport) -> Result<HitAction> {
+        report.open(&live.summary()?);
+        let action = self.end(&format!("{} has died", self.name), report);
+        report_frames(live, writer, report).map(|()| action)
     }
 
-    /// Reads the fact anew. Without a `witness` it has changed unseen, if at all.
-    fn compare(&mut self, look: &Look, witness: Option<Witness>, report: &mut Report) -> Result<Verdict> {
-        let written = witness.as_ref().and_then(|witness| Some(witness.write.as_ref()?.0));
+    /// Reads the fact anew. Without a `writer` it has changed unseen, if at all.
+    fn compare(&mut self, live: &LiveCompilation, writer: Option<Writer>, report: &mut HitReport) -> Result<HitAction> {
+        let written = writer.as_ref().and_then(|writer| Some(writer.write.as_ref()?.0));
         let is_about_death = written.is_some() && written == self.death;
-        if self.is_dead(look)? {
-            return self.died(look, witness.as_ref().filter(|_| is_about_death).map(|witness| &witness.stack), report);
+        if self.is_dead(live)? {
+            return self.died(live, writer.as_ref().filter(|_| is_about_death).map(|writer| &writer.stack), report);
         }
-        let now = needed(self.aspect.read(self.object(look)?, self.table))?;
+        let now = needed(self.property.read(self.object(live)?, self.table))?;
         let before = std::mem::replace(&mut self.reading, now);
-        if !self.aspect.differs(&before, &self.reading) {
-            return Ok(Verdict::Continue);
+        if !self.property.differs(&before, &self.reading) {
+            return Ok(HitAction::Continue);
         }
-        let change = Change { aspect: self.aspect, node: self.node, before: &before, now: &self.reading };
-        let witness = witness.filter(|witness| change.is_explained_by(witness));
-        change.report(look, witness.as_ref(), report)?;
-        let stack = witness.as_ref().map(|witness| &witness.stack);
+        let change = Change { property: self.property, node: self.node, before: &before, now: &self.reading };
+        let writer = writer.filter(|writer| change.is_explained_by(writer));
+        change.report(live, writer.as_ref(), report)?;
+        let stack = writer.as_ref().map(|writer| &writer.stack);
         let dies =
-            change.cuts_an_input() && stack.is_some_and(|stack| sites::kills(&frames_with_lines(look.vm, stack)));
-        let verdict = if dies { self.end(&format!("{} has died", self.name), report) } else { Verdict::Stop };
-        report_frames(look, stack, report).map(|()| verdict)
+            change.cuts_an_input() && stack.is_some_and(|stack| sites::kills(&frames_with_lines(live.vm, stack)));
+        let action = if dies { self.end(&format!("{} has died", self.name), report) } else { HitAction::Stop };
+        report_frames(live, stack, report).map(|()| action)
     }
 
-    fn on_write(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
-        let mut stack = look.stack()?.clone();
+    fn on_write(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
+        let mut stack = live.stack()?.clone();
         // A debugger halts after the instruction that writes, which may be the last of its line.
         stack.frames.iter_mut().take(1).for_each(|frame| frame.native.code -= 1);
-        let witness = Witness { stack, write: Some((hit.trap, hit.watched.clone())) };
-        let Some(position) = sites::unfinished_change(&witness.stack) else {
-            return self.compare(look, Some(witness), report);
+        let writer = Writer { stack, write: Some((hit.breakpoint, hit.watched.clone())) };
+        let Some(position) = sites::unfinished_change(&writer.stack) else {
+            return self.compare(live, Some(writer), report);
         };
-        self.awaited.push((Return::of(&witness.stack, position)?, Moment::Settled(witness)));
-        Ok(Verdict::Continue)
+        self.awaited.push((Return::of(&writer.stack, position)?, ReturnEvent::ChangeComplete(writer)));
+        Ok(HitAction::Continue)
     }
 
-    fn on_entry(&mut self, site: Site, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
-        let moment = match site {
+    fn on_entry(&mut self, site: Site, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
+        let event = match site {
             Site::Destruct => {
-                return self.died(look, Some(look.stack()?), report);
+                return self.died(live, Some(live.stack()?), report);
             }
-            Site::Matching if !self.aspect.is_of_inputs() => {
+            Site::Matching if !self.property.is_of_inputs() => {
                 return Ok(self.end("optimisation is over", report));
             }
-            Site::Milestone | Site::Checkpoint => return self.compare(look, None, report),
-            Site::Mutator => Moment::Settled(Witness { stack: look.stack()?.clone(), write: None }),
-            Site::Matching => Moment::Matched,
-            Site::Renumbering => Moment::Renumbered,
-            Site::Dominators => Moment::DominatorsBuilt,
-            Site::Reallocation => Moment::TypesMoved { count: hit.argument(3)? / 8 },
+            Site::DeathCheck | Site::Checkpoint => return self.compare(live, None, report),
+            Site::Mutator => ReturnEvent::ChangeComplete(Writer { stack: live.stack()?.clone(), write: None }),
+            Site::Matching => ReturnEvent::Matched,
+            Site::Renumbering => ReturnEvent::Renumbered,
+            Site::Dominators => ReturnEvent::DominatorsBuilt,
+            Site::Reallocation => ReturnEvent::TypesMoved { count: hit.argument(3)? / 8 },
         };
-        let verdict = self.compare(look, None, report)?;
-        self.awaited.push((Return::of(look.stack()?, 0)?, moment));
-        Ok(verdict)
+        let action = self.compare(live, None, report)?;
+        self.awaited.push((Return::of(live.stack()?, 0)?, event));
+        Ok(action)
     }
 
-    fn on_return(&mut self, moment: Moment, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
-        match moment {
-            Moment::CompilationOver => return Ok(self.end("the compilation is over", report)),
-            Moment::RoundOver => return Ok(self.end("this round of loop optimisation is over", report)),
-            Moment::Settled(witness) => return self.compare(look, Some(witness), report),
-            Moment::Matched if !is_in_arena(look.compile()?, self.node) => {
+    fn on_return(
+        &mut self,
+        event: ReturnEvent,
+        hit: &Hit,
+        live: &LiveCompilation,
+        report: &mut HitReport,
+    ) -> Result<HitAction> {
+        match event {
+            ReturnEvent::CompilationOver => return Ok(self.end("the compilation is over", report)),
+            ReturnEvent::RoundOver => return Ok(self.end("this round of loop optimisation is over", report)),
+            ReturnEvent::ChangeComplete(writer) => return self.compare(live, Some(writer), report),
+            ReturnEvent::Matched if !is_in_arena(live.compile()?, self.node) => {
                 return Ok(self.end(&format!("matching has replaced {}", self.name), report));
             }
-            Moment::Matched => {}
-            Moment::Renumbered => {
-                if !Walk::new(look.compile()?, false).any(|node| node.address == self.node) {
+            ReturnEvent::Matched => {}
+            ReturnEvent::Renumbered => {
+                if !Walk::new(live.compile()?, false).any(|node| node.address == self.node) {
                     return Ok(self.end(&format!("{} has died: the renumbering found it useless", self.name), report));
                 }
-                self.idx = needed(self.object(look)?.idx())?;
-                let earlier = std::mem::replace(&mut self.name, needed(node_name(look.vm, self.node))?);
+                self.idx = needed(self.object(live)?.idx())?;
+                let earlier = std::mem::replace(&mut self.name, needed(node_name(live.vm, self.node))?);
                 report.say(format_args!("the renumbering has made {earlier} {}", self.name));
                 if let Table::TypeSlots { .. } = self.table {
-                    self.table = needed(look.compile()?.get("_initial_gvn").and_then(slots_of))?;
+                    self.table = needed(live.compile()?.get("_initial_gvn").and_then(slots_of))?;
                 }
             }
             // These two only say where to look from now on.
-            Moment::DominatorsBuilt | Moment::TypesMoved { .. } => {
-                match moment {
-                    Moment::TypesMoved { count } => self.table = Table::TypeSlots { start: hit.result()?, count },
-                    _ => self.join_round(look)?,
+            ReturnEvent::DominatorsBuilt | ReturnEvent::TypesMoved { .. } => {
+                match event {
+                    ReturnEvent::TypesMoved { count } => self.table = Table::TypeSlots { start: hit.result()?, count },
+                    _ => self.join_round(live)?,
                 }
-                let now = needed(self.aspect.read(self.object(look)?, self.table))?;
-                let values = if self.aspect == Aspect::Type { self.reading.values.clone() } else { now.values.clone() };
+                let now = needed(self.property.read(self.object(live)?, self.table))?;
+                let values =
+                    if self.property == Property::Type { self.reading.values.clone() } else { now.values.clone() };
                 self.reading = Reading { values, ..now };
-                return Ok(Verdict::Continue);
+                return Ok(HitAction::Continue);
             }
         }
-        self.compare(look, None, report)
+        self.compare(live, None, report)
     }
 }
 
@@ -216,10 +225,10 @@ impl Tracker for Watch {
 
     fn describe(&self) -> String {
         let start = if self.waits_for_round() { ", once the loop optimiser has built its dominators" } else { "" };
-        format!("a change of {} of {} in {}{start}", self.aspect, self.name, self.compilation)
+        format!("a change of {} of {} in {}{start}", self.property, self.name, self.compilation)
     }
 
-    fn needs(&self) -> Needs {
+    fn wanted(&self) -> WantedBreakpoints {
         let is_needed = |site| match site {
             Site::Checkpoint | Site::Mutator => false,
             Site::Destruct => self.may_vanish || self.death.is_none(),
@@ -227,36 +236,43 @@ impl Tracker for Watch {
             Site::Reallocation => matches!(self.table, Table::TypeSlots { .. }),
             _ => true,
         };
-        let code = self.sites.traps(is_needed).chain(self.awaited.iter().map(|(end, _)| end.trap)).collect();
-        let spare = self.reading.spare.iter().copied().chain(self.death).collect();
+        let code =
+            self.sites.breakpoints(is_needed).chain(self.awaited.iter().map(|(end, _)| end.breakpoint)).collect();
+        let optional_watchpoints = self.reading.optional_watchpoints.iter().copied().chain(self.death).collect();
         let checkpoints = self
             .sites
-            .traps(|site| site == Site::Checkpoint || (site == Site::Mutator && self.aspect.is_of_inputs()))
+            .breakpoints(|site| site == Site::Checkpoint || (site == Site::Mutator && self.property.is_of_inputs()))
             .collect();
-        let detours = self.sites.traps(|site| site == Site::Destruct).collect();
-        Needs { code, words: self.reading.words.clone(), checkpoints, spare, detours }
+        let fallbacks = self.sites.breakpoints(|site| site == Site::Destruct).collect();
+        WantedBreakpoints {
+            code,
+            watchpoints: self.reading.watchpoints.clone(),
+            checkpoints,
+            optional_watchpoints,
+            fallbacks,
+        }
     }
 
-    fn is_concerned(&self, hit: &Hit) -> bool {
+    fn is_relevant_hit(&self, hit: &Hit) -> bool {
         let has_argument = |position, value| hit.argument(position).is_ok_and(|argument| argument == value);
-        let is_news = || match (self.sites.meaning(hit), self.table) {
+        let is_relevant = || match (self.sites.meaning(hit), self.table) {
             (Some(Site::Destruct), _) => has_argument(0, self.node),
             _ if self.is_suspended() => false,
             (Some(Site::Mutator), _) => has_argument(0, self.node),
             (Some(Site::Reallocation), Table::TypeSlots { start, .. }) => has_argument(1, start),
-            (site, _) => site.is_some() || matches!(hit.trap, Trap::Write { .. }),
+            (site, _) => site.is_some() || matches!(hit.breakpoint, Breakpoint::Write { .. }),
         };
-        self.stack.contains(&hit.sp) && (self.awaited.iter().any(|(end, _)| end.is(hit)) || is_news())
+        self.stack.contains(&hit.sp) && (self.awaited.iter().any(|(end, _)| end.is(hit)) || is_relevant())
     }
 
-    fn on_hit(&mut self, hit: &Hit, look: &Look, report: &mut Report) -> Result<Verdict> {
+    fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
         match (self.awaited.iter().position(|(end, _)| end.is(hit)), self.sites.meaning(hit)) {
             (Some(position), _) => {
-                let (_, moment) = self.awaited.remove(position);
-                self.on_return(moment, hit, look, report)
+                let (_, event) = self.awaited.remove(position);
+                self.on_return(event, hit, live, report)
             }
-            (None, Some(site)) => self.on_entry(site, hit, look, report),
-            (None, None) => self.on_write(hit, look, report),
+            (None, Some(site)) => self.on_entry(site, hit, live, report),
+            (None, None) => self.on_write(hit, live, report),
         }
     }
 
@@ -265,16 +281,16 @@ impl Tracker for Watch {
     }
 }
 
-/// Those of the `culprit`, if it was caught.
-fn report_frames(look: &Look, culprit: Option<&Stack>, report: &mut Report) -> Result<()> {
-    if culprit.is_none() {
+/// Those of the `writer`, if it was caught.
+fn report_frames(live: &LiveCompilation, writer: Option<&Stack>, report: &mut HitReport) -> Result<()> {
+    if writer.is_none() {
         report.say("no hardware watchpoint saw it happen; it was noticed here, shortly after");
     }
-    report.frames(&frames_with_lines(look.vm, culprit.unwrap_or(look.stack()?)));
+    report.frames(&frames_with_lines(live.vm, writer.unwrap_or(live.stack()?)));
     Ok(())
 }
 
-/// An arena that can't be read is given the benefit of the doubt.
+/// An arena that can't be read is taken to hold the node.
 fn is_in_arena(compile: Object, node: u64) -> bool {
     compile.get("_node_arena").and_then(Arena::read).map_or(true, |arena| arena.contains(node))
 }

@@ -20,7 +20,7 @@ pub enum Site {
     Dominators,
     Reallocation,
     /// Rare enough to look for a death that no watchpoint was left for.
-    Milestone,
+    DeathCheck,
     /// Changes the inputs of `this`, and is not inlined everywhere.
     Mutator,
     /// Close to most changes of the graph.
@@ -34,7 +34,7 @@ pub fn find(vm: &Vm) -> Sites<Site> {
         (MATCHING, Site::Matching),
         (DOMINATORS, Site::Dominators),
         ("Arena::Arealloc", Site::Reallocation),
-        ("PhaseIterGVN::optimize", Site::Milestone),
+        ("PhaseIterGVN::optimize", Site::DeathCheck),
         ("Node::set_req_X", Site::Mutator),
         ("Node::replace_edge", Site::Mutator),
         ("NodeHash::hash_delete", Site::Checkpoint),

@@ -12,7 +12,7 @@ LOADER = "c2scope_loader"
 HIDDEN = "c2scope"
 
 
-class Trap(NamedTuple):
+class OwnBreakpoint(NamedTuple):
     target: lldb.SBTarget
     is_watchpoint: bool
     number: int
@@ -21,8 +21,8 @@ class Trap(NamedTuple):
         return (self.target.FindWatchpointByID if self.is_watchpoint else self.target.FindBreakpointByID)(self.number)
 
 
-live: dict[int, Trap] = {}
-_retired: list[Trap] = []
+live: dict[int, OwnBreakpoint] = {}
+_retired: list[OwnBreakpoint] = []
 
 
 def run(debugger: lldb.SBDebugger, command: str) -> None:
@@ -48,37 +48,37 @@ def make(target: lldb.SBTarget, token: int, place: str | int, size: int, listed:
             name.SetAllowDelete(False)
             name.SetAllowDisable(False)
             point.AddName(HIDDEN)
-    live[token] = Trap(target, bool(size), point.GetID())
+    live[token] = OwnBreakpoint(target, bool(size), point.GetID())
     return live[token].number
 
 
 def retire(token: int) -> None:
-    trap = live.pop(token, None)
-    if trap and trap.is_watchpoint:
+    own = live.pop(token, None)
+    if own and own.is_watchpoint:
         # Else lldb would switch it on again after its callback.
-        trap.find().SetEnabled(False)
-        trap.target.DeleteWatchpoint(trap.number)
-    elif trap and trap.find().MatchesName(HIDDEN):
+        own.find().SetEnabled(False)
+        own.target.DeleteWatchpoint(own.number)
+    elif own and own.find().MatchesName(HIDDEN):
         # Else a stop here would be blamed on a breakpoint "which has been deleted".
-        trap.find().SetEnabled(False)
-        _retired.append(trap)
-    elif trap:
-        trap.target.BreakpointDelete(trap.number)
+        own.find().SetEnabled(False)
+        _retired.append(own)
+    elif own:
+        own.target.BreakpointDelete(own.number)
 
 
 def sweep() -> None:
     while _retired:
-        trap = _retired.pop()
-        trap.target.BreakpointDelete(trap.number)
+        own = _retired.pop()
+        own.target.BreakpointDelete(own.number)
 
 
 def token_of(number: int, *, is_watchpoint: bool) -> int | None:
-    tokens = (token for token, trap in live.items() if (trap.number, trap.is_watchpoint) == (number, is_watchpoint))
+    tokens = (token for token, own in live.items() if (own.number, own.is_watchpoint) == (number, is_watchpoint))
     return next(tokens, None)
 
 
 def states(target: lldb.SBTarget) -> tuple[dict[int, bool], int]:
-    points = {token: trap.find() for token, trap in live.items()}
+    points = {token: own.find() for token, own in live.items()}
     users = [each for each in target.watchpoint_iter() if token_of(each.GetID(), is_watchpoint=True) is None]
     ours = {token: point.IsEnabled() for token, point in points.items() if point.IsValid()}
     return ours, sum(each.IsEnabled() for each in users)

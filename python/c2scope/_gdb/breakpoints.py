@@ -10,13 +10,13 @@ TYPES = {4: "int", 8: "long long"}
 # More than one hit ever retires.
 MAX_RETIRED = 256
 
-live: dict[int, Trap] = {}
-_retired: list[Trap] = []
+live: dict[int, OwnBreakpoint] = {}
+_retired: list[OwnBreakpoint] = []
 _pending: list[Callable[[], object]] = []
 
 
-class Trap(gdb.Breakpoint):  # type: ignore[misc]
-    on_hit: ClassVar[Callable[[Trap], bool]]
+class OwnBreakpoint(gdb.Breakpoint):  # type: ignore[misc]
+    on_hit: ClassVar[Callable[[OwnBreakpoint], bool]]
     token = 0
 
     def stop(self) -> bool:
@@ -26,11 +26,11 @@ class Trap(gdb.Breakpoint):  # type: ignore[misc]
 def make(token: int, place: str | int, size: int, listed: bool) -> int:
     def create() -> None:
         if size:
-            trap = Trap(f"*({TYPES[size]} *) {place}", gdb.BP_WATCHPOINT, gdb.WP_WRITE, internal=True)
+            own = OwnBreakpoint(f"*({TYPES[size]} *) {place}", gdb.BP_WATCHPOINT, gdb.WP_WRITE, internal=True)
         else:
-            trap = Trap(f"*{place}" if isinstance(place, int) else f"-qualified {place}", internal=not listed)
-        trap.token, trap.silent = token, True
-        live[token] = trap
+            own = OwnBreakpoint(f"*{place}" if isinstance(place, int) else f"-qualified {place}", internal=not listed)
+        own.token, own.silent = token, True
+        live[token] = own
 
     if isinstance(place, str):
         # Only a command's output can be discarded, and gdb has much to say about a function that isn't loaded yet.
@@ -45,27 +45,27 @@ def make(token: int, place: str | int, size: int, listed: bool) -> int:
 
 
 def retire(token: int) -> None:
-    """gdb may be deciding about a hit of this very trap, so deleting it has to wait."""
-    trap = live.pop(token, None)
-    if trap is not None and trap.is_valid():
-        trap.enabled = False
-        _retired.append(trap)
+    """gdb may be deciding about a hit of this very breakpoint, so deleting it has to wait."""
+    own = live.pop(token, None)
+    if own is not None and own.is_valid():
+        own.enabled = False
+        _retired.append(own)
     # Not through `gdb.post_event`: gdb 13 crashes on exit if one is still pending.
     sweep(keep=MAX_RETIRED)
 
 
 def sweep(_event: object = None, keep: int = 0) -> None:
     while len(_retired) > keep:
-        trap = _retired.pop(0)
-        if trap.is_valid():
-            trap.delete()
+        own = _retired.pop(0)
+        if own.is_valid():
+            own.delete()
 
 
 def is_users_watchpoint(breakpoint: gdb.Breakpoint) -> bool:
     hardware = (gdb.BP_HARDWARE_WATCHPOINT, gdb.BP_READ_WATCHPOINT, gdb.BP_ACCESS_WATCHPOINT)
-    return not isinstance(breakpoint, Trap) and breakpoint.type in hardware
+    return not isinstance(breakpoint, OwnBreakpoint) and breakpoint.type in hardware
 
 
 def states() -> tuple[dict[int, bool], int]:
-    ours = {token: trap.enabled for token, trap in live.items() if trap.is_valid()}
+    ours = {token: own.enabled for token, own in live.items() if own.is_valid()}
     return ours, sum(each.enabled for each in gdb.breakpoints() if is_users_watchpoint(each))

@@ -73,26 +73,26 @@ impl Size {
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
+struct Measurement {
     cpu_time: Duration,
     size: Size,
 }
 
-/// The watch over one compilation, for as long as it stays in one phase and round.
-pub struct Vigil {
-    place: Option<(Phase, Option<u32>)>,
+/// Follows one compilation, for as long as it stays in one phase and round.
+pub struct StallDetector {
+    phase_and_round: Option<(Phase, Option<u32>)>,
     /// Outermost first.
     common_frames: Vec<String>,
-    entered: Mark,
-    level_since: Mark,
-    rising_since: Mark,
+    entered: Measurement,
+    level_since: Measurement,
+    rising_since: Measurement,
     peak: Size,
     /// The thread's processor time at the last sample, and when that last went up.
     last_ran: (Duration, Duration),
     raised: Vec<Symptom>,
 }
 
-fn place(sample: &Sample) -> Option<(Phase, Option<u32>)> {
+fn phase_and_round(sample: &Sample) -> Option<(Phase, Option<u32>)> {
     let compilation = sample.thread.compilation.as_ref()?;
     Some((compilation.phase.clone().ok()?, compilation.round))
 }
@@ -101,22 +101,22 @@ fn functions(sample: &Sample) -> impl Iterator<Item = &String> {
     sample.thread.frames.iter().rev().filter_map(|frame| frame.function.as_ref())
 }
 
-fn mark(sample: &Sample, now: Duration) -> Mark {
-    Mark { cpu_time: sample.cpu_time.unwrap_or(now), size: Size::of(sample) }
+fn measurement(sample: &Sample, now: Duration) -> Measurement {
+    Measurement { cpu_time: sample.cpu_time.unwrap_or(now), size: Size::of(sample) }
 }
 
-impl Vigil {
+impl StallDetector {
     /// `now` is by any clock that goes on while the thread stands still.
     pub fn new(sample: &Sample, now: Duration) -> Self {
-        let mark = mark(sample, now);
-        Vigil {
-            place: place(sample),
+        let measurement = measurement(sample, now);
+        StallDetector {
+            phase_and_round: phase_and_round(sample),
             common_frames: functions(sample).cloned().collect(),
-            entered: mark,
-            level_since: mark,
-            rising_since: mark,
-            peak: mark.size,
-            last_ran: (mark.cpu_time, now),
+            entered: measurement,
+            level_since: measurement,
+            rising_since: measurement,
+            peak: measurement.size,
+            last_ran: (measurement.cpu_time, now),
             raised: Vec::new(),
         }
     }
@@ -124,44 +124,56 @@ impl Vigil {
     /// Takes the next sample of the same compilation. Each symptom is reported once in a phase.
     pub fn observe(&mut self, sample: &Sample, now: Duration, patience: Duration) -> Option<Alarm> {
         // A stack that names no phase is no sign of progress.
-        if place(sample).is_some_and(|place| Some(place) != self.place) {
-            *self = Vigil::new(sample, now);
+        if phase_and_round(sample).is_some_and(|phase_and_round| Some(phase_and_round) != self.phase_and_round) {
+            *self = StallDetector::new(sample, now);
         }
-        let mark = mark(sample, now);
-        self.note(sample, mark, now);
-        let (symptom, since, duration) = self.diagnose(mark, now, patience)?;
-        let is_news = !self.raised.contains(&symptom) && (symptom != Symptom::Lingers || self.raised.is_empty());
-        is_news.then(|| {
+        let measurement = measurement(sample, now);
+        self.note(sample, measurement, now);
+        let (symptom, since, duration) = self.diagnose(measurement, now, patience)?;
+        let is_new = !self.raised.contains(&symptom) && (symptom != Symptom::Lingers || self.raised.is_empty());
+        is_new.then(|| {
             self.raised.push(symptom);
-            Alarm { symptom, duration, within: self.common_frames.last().cloned(), before: since.size, now: mark.size }
+            Alarm {
+                symptom,
+                duration,
+                within: self.common_frames.last().cloned(),
+                before: since.size,
+                now: measurement.size,
+            }
         })
     }
 
-    fn note(&mut self, sample: &Sample, mark: Mark, now: Duration) {
+    fn note(&mut self, sample: &Sample, measurement: Measurement, now: Duration) {
         let common = self.common_frames.iter().zip(functions(sample)).take_while(|(old, new)| old == new).count();
         if common > 0 {
             self.common_frames.truncate(common);
         }
-        if !mark.size.is_level_with(self.level_since.size) {
-            self.level_since = mark;
+        if !measurement.size.is_level_with(self.level_since.size) {
+            self.level_since = measurement;
         }
-        if mark.size.changes_from(self.peak).any(|change| change < -DIP) {
-            (self.rising_since, self.peak) = (mark, mark.size);
+        if measurement.size.changes_from(self.peak).any(|change| change < -DIP) {
+            (self.rising_since, self.peak) = (measurement, measurement.size);
         }
-        self.peak.live_nodes = self.peak.live_nodes.max(mark.size.live_nodes);
-        self.peak.arena_bytes = self.peak.arena_bytes.max(mark.size.arena_bytes);
-        if mark.cpu_time != self.last_ran.0 {
-            self.last_ran = (mark.cpu_time, now);
+        self.peak.live_nodes = self.peak.live_nodes.max(measurement.size.live_nodes);
+        self.peak.arena_bytes = self.peak.arena_bytes.max(measurement.size.arena_bytes);
+        if measurement.cpu_time != self.last_ran.0 {
+            self.last_ran = (measurement.cpu_time, now);
         }
     }
 
-    fn diagnose(&self, mark: Mark, now: Duration, patience: Duration) -> Option<(Symptom, Mark, Duration)> {
-        let since = |earlier: Mark| mark.cpu_time.saturating_sub(earlier.cpu_time);
+    fn diagnose(
+        &self,
+        measurement: Measurement,
+        now: Duration,
+        patience: Duration,
+    ) -> Option<(Symptom, Measurement, Duration)> {
+        let since = |earlier: Measurement| measurement.cpu_time.saturating_sub(earlier.cpu_time);
         let (rising, standing) = (self.rising_since, now.saturating_sub(self.last_ran.1));
-        let gained = mark.size.bytes_above(rising.size);
-        let has_risen = gained >= MUCH_MEMORY || mark.size.changes_from(rising.size).any(|change| change >= RISE);
+        let gained = measurement.size.bytes_above(rising.size);
+        let has_risen =
+            gained >= MUCH_MEMORY || measurement.size.changes_from(rising.size).any(|change| change >= RISE);
         if standing >= patience {
-            Some((Symptom::Stalled, mark, standing))
+            Some((Symptom::Stalled, measurement, standing))
         } else if since(self.level_since) >= patience {
             Some((Symptom::Spins, self.level_since, since(self.level_since)))
         } else if gained >= RUNAWAY_MEMORY || (has_risen && since(rising) >= 2 * patience) {
@@ -194,9 +206,9 @@ mod tests {
             let thread = CompilerThread { id: None, compiler, crashed: false, task: Ok(None), frames, compilation };
             Sample { id: 1, thread, cpu_time: Some(Duration::from_secs(cpu)), pause: None }
         };
-        let mut vigil = Vigil::new(&sample(0), Duration::ZERO);
+        let mut detector = StallDetector::new(&sample(0), Duration::ZERO);
         let observe = |second| {
-            let alarm = vigil.observe(&sample(second), Duration::from_secs(second), Duration::from_secs(5))?;
+            let alarm = detector.observe(&sample(second), Duration::from_secs(second), Duration::from_secs(5))?;
             Some((second, alarm.symptom))
         };
         (1..60).filter_map(observe).collect()

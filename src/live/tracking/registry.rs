@@ -1,4 +1,4 @@
-//! All trackers of this debugger, and the traps that are set for them.
+//! All trackers of this debugger, and the breakpoints that are set for them.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -6,28 +6,28 @@ use std::sync::LazyLock;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::compilations::COMPILE_METHOD;
-use super::{Hit, Report, Tracker, Verdict};
+use super::{Hit, HitAction, HitReport, Tracker};
 use crate::c2::{Request, Scope, Threads};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::live::Look;
+use crate::live::LiveCompilation;
 use crate::render::Page;
 use crate::render::explanation::failure;
-use crate::session::{Debugger, Session, Token, Trap};
+use crate::session::{Breakpoint, Debugger, Session, Token};
 
 /// x86 has this many, and so have the common Arm cores.
 const HARDWARE_WATCHPOINTS: usize = 4;
 /// Null checks, safepoint polls, stack banging, division, mapped files, deoptimisation, and suspending a thread.
 const JVM_SIGNALS: [&str; 6] = ["SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGPIPE", "SIGUSR2"];
 /// Every fatal error gets here, with its record filled in.
-const VM_ERROR: Trap = Trap::Function("VMError::report");
+const VM_ERROR: Breakpoint = Breakpoint::Function("VMError::report");
 
-static BOARD: LazyLock<Mutex<Board>> = LazyLock::new(Mutex::default);
+static REGISTRY: LazyLock<Mutex<TrackerRegistry>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
-pub struct Board {
+pub struct TrackerRegistry {
     entries: Vec<Entry>,
-    traps: HashMap<Trap, Token>,
+    breakpoints: HashMap<Breakpoint, Token>,
     last_token: Token,
     passes_signals: bool,
     /// The process that the addresses belong to.
@@ -42,12 +42,12 @@ struct Entry {
     number: i64,
     is_enabled: bool,
     search: Search,
-    traps: Vec<Trap>,
+    breakpoints: Vec<Breakpoint>,
     lacks_watchpoints: bool,
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
-pub struct Listed {
+pub struct TrackerListing {
     /// The debugger's number for the breakpoint that stands for it.
     pub number: i64,
     pub command: &'static str,
@@ -62,23 +62,24 @@ impl Entry {
         format!("{} {}", self.tracker.command(), self.number)
     }
 
-    fn listed(&self) -> Listed {
-        let address =
-            |trap: &Trap| if let Trap::Write { address, .. } = trap { Some(format!("{address:#x}")) } else { None };
-        Listed {
+    fn listed(&self) -> TrackerListing {
+        let address = |breakpoint: &Breakpoint| {
+            if let Breakpoint::Write { address, .. } = breakpoint { Some(format!("{address:#x}")) } else { None }
+        };
+        TrackerListing {
             number: self.number,
             command: self.tracker.command(),
             waits_for: self.tracker.describe(),
             enabled: self.is_enabled,
-            watchpoints: self.traps.iter().filter_map(address).collect(),
+            watchpoints: self.breakpoints.iter().filter_map(address).collect(),
         }
     }
 }
 
-impl Board {
-    /// Fails where something that the board has asked of the debugger leads back to it.
-    pub fn get() -> Result<MutexGuard<'static, Board>> {
-        BOARD.try_lock().ok_or_else(|| Error::usage("c2scope is busy with a breakpoint"))
+impl TrackerRegistry {
+    /// Fails where something that the registry has asked of the debugger leads back to it.
+    pub fn get() -> Result<MutexGuard<'static, TrackerRegistry>> {
+        REGISTRY.try_lock().ok_or_else(|| Error::usage("c2scope is busy with a breakpoint"))
     }
 
     pub fn add(
@@ -87,20 +88,20 @@ impl Board {
         tracker: Box<dyn Tracker>,
         search: Search,
         page: &mut Page,
-    ) -> Result<Listed> {
+    ) -> Result<TrackerListing> {
         self.update(debugger, page)?;
         self.pass_signals(debugger, page)?;
         let handle = self.new_token();
-        let number = debugger.set_trap(handle, Trap::Function(COMPILE_METHOD), true)?;
+        let number = debugger.set_breakpoint(handle, Breakpoint::Function(COMPILE_METHOD), true)?;
         page.context(format_args!("{} {number}: waits for {}", tracker.command(), tracker.describe()));
-        let (is_enabled, traps, lacks_watchpoints) = (true, Vec::new(), false);
-        self.entries.push(Entry { tracker, handle, number, is_enabled, search, traps, lacks_watchpoints });
-        self.arrange(debugger, page)?;
+        let (is_enabled, breakpoints, lacks_watchpoints) = (true, Vec::new(), false);
+        self.entries.push(Entry { tracker, handle, number, is_enabled, search, breakpoints, lacks_watchpoints });
+        self.sync_breakpoints(debugger, page)?;
         let added = self.entries.iter().find(|entry| entry.handle == handle);
         added.map(Entry::listed).ok_or_else(|| Error::target("the debugger has dropped the breakpoint"))
     }
 
-    pub fn list(&self) -> Vec<Listed> {
+    pub fn list(&self) -> Vec<TrackerListing> {
         self.entries.iter().map(Entry::listed).collect()
     }
 
@@ -123,12 +124,12 @@ impl Board {
         if let Ok(target) = debugger.target() {
             self.enter_process(debugger, target.and_then(|target| target.pid()), page)?;
         }
-        self.arrange(debugger, page)
+        self.sync_breakpoints(debugger, page)
     }
 
     pub fn forget_process(&mut self, debugger: &dyn Debugger, page: &mut Page) -> Result<()> {
         self.enter_process(debugger, None, page)?;
-        self.arrange(debugger, page)
+        self.sync_breakpoints(debugger, page)
     }
 
     fn enter_process(&mut self, debugger: &dyn Debugger, pid: Option<u32>, page: &mut Page) -> Result<()> {
@@ -137,10 +138,10 @@ impl Board {
         }
         self.has_failed = false;
         for entry in &mut self.entries {
-            entry.traps.retain(|trap| matches!(trap, Trap::Function(_)));
+            entry.breakpoints.retain(|breakpoint| matches!(breakpoint, Breakpoint::Function(_)));
             if !entry.tracker.forget_process() {
                 page.context(format_args!("{}: ends, because the process is gone", entry.name()));
-                debugger.clear_trap(entry.handle)?;
+                debugger.clear_breakpoint(entry.handle)?;
             }
         }
         Ok(())
@@ -152,48 +153,58 @@ impl Board {
         if self.pid != target.pid() {
             self.update(debugger, page)?;
         }
-        let trap = self.traps.iter().find(|(_, each)| **each == token).map(|(trap, _)| *trap);
-        let (Some(trap), Some(selection)) = (trap, target.selection()) else {
-            return self.arrange(debugger, page).map(|()| Vec::new());
+        let breakpoint = self.breakpoints.iter().find(|(_, each)| **each == token).map(|(breakpoint, _)| *breakpoint);
+        let (Some(breakpoint), Some(selection)) = (breakpoint, target.selection()) else {
+            return self.sync_breakpoints(debugger, page).map(|()| Vec::new());
         };
-        if trap == VM_ERROR {
+        if breakpoint == VM_ERROR {
             return Ok(Vec::from_iter(self.report_failure(debugger, page).then_some(token)));
         }
-        let watched = self.traps.keys().copied().filter(|trap| matches!(trap, Trap::Write { .. })).collect();
+        let watched = self
+            .breakpoints
+            .keys()
+            .copied()
+            .filter(|breakpoint| matches!(breakpoint, Breakpoint::Write { .. }))
+            .collect();
         let mut hit = Hit {
-            trap,
+            breakpoint,
             watched,
             has_free_watchpoint: false,
             thread: selection.thread,
             sp: selection.sp,
             target: target.as_ref(),
         };
-        let is_concerned = |entry: &Entry, hit: &Hit| entry.traps.contains(&trap) && entry.tracker.is_concerned(hit);
-        if !self.entries.iter().any(|entry| is_concerned(entry, &hit)) {
+        let is_relevant_hit =
+            |entry: &Entry, hit: &Hit| entry.breakpoints.contains(&breakpoint) && entry.tracker.is_relevant_hit(hit);
+        if !self.entries.iter().any(|entry| is_relevant_hit(entry, &hit)) {
             return Ok(Vec::new());
         }
         hit.has_free_watchpoint = self.drop_deleted(debugger)? > hit.watched.len();
         let (mut stopping, mut ended) = (Vec::new(), Vec::new());
-        for entry in self.entries.iter_mut().filter(|entry| is_concerned(entry, &hit)) {
-            let mut report = Report { name: entry.name(), page: Page::new(page.has_colour()) };
-            let verdict = Session::in_debugger(debugger, entry.search.clone()).and_then(|session| {
-                entry.tracker.on_hit(&hit, &Look::new(&session, &session.vm()?, session.selected_thread()), &mut report)
+        for entry in self.entries.iter_mut().filter(|entry| is_relevant_hit(entry, &hit)) {
+            let mut report = HitReport { name: entry.name(), page: Page::new(page.has_colour()) };
+            let action = Session::in_debugger(debugger, entry.search.clone()).and_then(|session| {
+                entry.tracker.on_hit(
+                    &hit,
+                    &LiveCompilation::new(&session, &session.vm()?, session.selected_thread()),
+                    &mut report,
+                )
             });
-            let verdict = verdict.unwrap_or_else(|error| {
+            let action = action.unwrap_or_else(|error| {
                 report.page.fault(format_args!("{}: ends, because {}", report.name, error.message));
-                Verdict::End
+                HitAction::StopAndRemove
             });
-            if entry.is_enabled || verdict == Verdict::End {
+            if entry.is_enabled || action == HitAction::StopAndRemove {
                 page.document(&report.page.take());
             }
-            stopping.extend((entry.is_enabled && verdict != Verdict::Continue).then_some(entry.handle));
-            ended.extend((verdict == Verdict::End).then_some(entry.handle));
+            stopping.extend((entry.is_enabled && action != HitAction::Continue).then_some(entry.handle));
+            ended.extend((action == HitAction::StopAndRemove).then_some(entry.handle));
         }
-        ended.into_iter().try_for_each(|handle| debugger.clear_trap(handle))?;
-        self.arrange(debugger, page).map(|()| stopping)
+        ended.into_iter().try_for_each(|handle| debugger.clear_breakpoint(handle))?;
+        self.sync_breakpoints(debugger, page).map(|()| stopping)
     }
 
-    /// The error handler reports in several steps, and only the first is news.
+    /// The error handler reports in several steps, and only the first is shown.
     fn report_failure(&mut self, debugger: &dyn Debugger, page: &mut Page) -> bool {
         if std::mem::replace(&mut self.has_failed, true) {
             return false;
@@ -213,64 +224,76 @@ impl Board {
         self.last_token
     }
 
-    fn set(&mut self, debugger: &dyn Debugger, trap: Trap) -> Result<()> {
-        if !self.traps.contains_key(&trap) {
+    fn set(&mut self, debugger: &dyn Debugger, breakpoint: Breakpoint) -> Result<()> {
+        if !self.breakpoints.contains_key(&breakpoint) {
             let token = self.new_token();
-            debugger.set_trap(token, trap, false)?;
-            self.traps.insert(trap, token);
+            debugger.set_breakpoint(token, breakpoint, false)?;
+            self.breakpoints.insert(breakpoint, token);
         }
         Ok(())
     }
 
-    /// A tracker goes with its handle, or with any of its traps. Returns how many watchpoints are ours to use.
+    /// A tracker goes with its handle, or with any of its breakpoints. Returns how many watchpoints are ours to use.
     fn drop_deleted(&mut self, debugger: &dyn Debugger) -> Result<usize> {
-        let states = debugger.trap_states()?;
-        self.traps.retain(|_, token| states.enabled.contains_key(token));
+        let states = debugger.breakpoint_states()?;
+        self.breakpoints.retain(|_, token| states.enabled.contains_key(token));
         for entry in std::mem::take(&mut self.entries) {
-            let is_whole = entry.traps.iter().all(|trap| self.traps.contains_key(trap));
+            let is_whole = entry.breakpoints.iter().all(|breakpoint| self.breakpoints.contains_key(breakpoint));
             match states.enabled.get(&entry.handle).filter(|_| is_whole) {
                 Some(&is_enabled) => self.entries.push(Entry { is_enabled, ..entry }),
-                None => debugger.clear_trap(entry.handle)?,
+                None => debugger.clear_breakpoint(entry.handle)?,
             }
         }
         Ok(HARDWARE_WATCHPOINTS.saturating_sub(states.users_watchpoints))
     }
 
-    /// Sets the traps that the trackers need now, and clears the others.
-    fn arrange(&mut self, debugger: &dyn Debugger, page: &mut Page) -> Result<()> {
-        let watchpoints = self.drop_deleted(debugger)?;
-        let needs: Vec<_> = self.entries.iter().map(|entry| entry.tracker.needs()).collect();
-        let mut words: Vec<Trap> = Vec::new();
-        for &word in needs.iter().flat_map(|needs| &needs.words).chain(needs.iter().flat_map(|needs| &needs.spare)) {
-            if words.len() < watchpoints && !words.contains(&word) {
-                words.push(word);
+    /// Sets the breakpoints that the trackers need now, and clears the others.
+    fn sync_breakpoints(&mut self, debugger: &dyn Debugger, page: &mut Page) -> Result<()> {
+        let available = self.drop_deleted(debugger)?;
+        let wanted: Vec<_> = self.entries.iter().map(|entry| entry.tracker.wanted()).collect();
+        let mut watchpoints: Vec<Breakpoint> = Vec::new();
+        for &word in wanted
+            .iter()
+            .flat_map(|wanted| &wanted.watchpoints)
+            .chain(wanted.iter().flat_map(|wanted| &wanted.optional_watchpoints))
+        {
+            if watchpoints.len() < available && !watchpoints.contains(&word) {
+                watchpoints.push(word);
             }
         }
-        self.clear_unless(debugger, |trap| !matches!(trap, Trap::Write { .. }) || words.contains(trap))?;
-        words.retain(|&word| self.set(debugger, word).is_ok());
-        let mut wanted = vec![VM_ERROR];
-        for (entry, needs) in self.entries.iter_mut().zip(needs) {
-            let lacks = !needs.words.iter().all(|word| words.contains(word));
+        self.clear_unless(debugger, |breakpoint| {
+            !matches!(breakpoint, Breakpoint::Write { .. }) || watchpoints.contains(breakpoint)
+        })?;
+        watchpoints.retain(|&word| self.set(debugger, word).is_ok());
+        let mut kept = vec![VM_ERROR];
+        for (entry, wanted) in self.entries.iter_mut().zip(wanted) {
+            let lacks = !wanted.watchpoints.iter().all(|word| watchpoints.contains(word));
             if !std::mem::replace(&mut entry.lacks_watchpoints, lacks) && lacks {
                 page.context(format_args!(
                     "{}: needs {} hardware watchpoints and gets fewer, so it is slower, and says so if it notices a change late",
                     entry.name(),
-                    needs.words.len()
+                    wanted.watchpoints.len()
                 ));
             }
-            let has_spare = needs.spare.iter().all(|word| words.contains(word));
-            entry.traps = needs.code;
-            entry.traps.extend(needs.checkpoints.into_iter().filter(|_| lacks));
-            entry.traps.extend(needs.detours.into_iter().filter(|_| !has_spare));
-            let granted = needs.words.into_iter().chain(needs.spare).filter(|word| words.contains(word));
-            entry.traps.extend(granted);
-            wanted.extend(&entry.traps);
+            let has_optional = wanted.optional_watchpoints.iter().all(|word| watchpoints.contains(word));
+            entry.breakpoints = wanted.code;
+            entry.breakpoints.extend(wanted.checkpoints.into_iter().filter(|_| lacks));
+            entry.breakpoints.extend(wanted.fallbacks.into_iter().filter(|_| !has_optional));
+            let granted = wanted
+                .watchpoints
+                .into_iter()
+                .chain(wanted.optional_watchpoints)
+                .filter(|word| watchpoints.contains(word));
+            entry.breakpoints.extend(granted);
+            kept.extend(&entry.breakpoints);
         }
-        self.clear_unless(debugger, |trap| wanted.contains(trap))?;
-        wanted[1..].iter().try_for_each(|&trap| self.set(debugger, trap))
+        self.clear_unless(debugger, |breakpoint| kept.contains(breakpoint))?;
+        kept[1..].iter().try_for_each(|&breakpoint| self.set(debugger, breakpoint))
     }
 
-    fn clear_unless(&mut self, debugger: &dyn Debugger, is_kept: impl Fn(&Trap) -> bool) -> Result<()> {
-        self.traps.extract_if(|trap, _| !is_kept(trap)).try_for_each(|(_, token)| debugger.clear_trap(token))
+    fn clear_unless(&mut self, debugger: &dyn Debugger, is_kept: impl Fn(&Breakpoint) -> bool) -> Result<()> {
+        self.breakpoints
+            .extract_if(|breakpoint, _| !is_kept(breakpoint))
+            .try_for_each(|(_, token)| debugger.clear_breakpoint(token))
     }
 }

@@ -11,23 +11,23 @@ use crate::error::Result;
 use crate::model::{Absence, Fact, Origin, ThreadId};
 use crate::target::{Arch, Mapping, Module, Os, Registers, Selection, Target};
 
-pub struct Vetted {
+pub struct CoreCheckedTarget {
     debugger: Arc<dyn Target>,
     core: Core,
 }
 
-impl Vetted {
+impl CoreCheckedTarget {
     /// Where the file has gone or been replaced since the debugger opened it, the debugger is taken at its word.
     pub fn wrap(debugger: Arc<dyn Target>, path: &Path) -> Arc<dyn Target> {
         let core = File::open(path).ok().and_then(|file| Core::open(file).ok());
         match core.filter(|core| core.pid().zip(debugger.pid()).is_none_or(|(ours, theirs)| ours == theirs)) {
-            Some(core) => Arc::new(Vetted { debugger, core }),
+            Some(core) => Arc::new(CoreCheckedTarget { debugger, core }),
             None => debugger,
         }
     }
 }
 
-impl Target for Vetted {
+impl Target for CoreCheckedTarget {
     fn origin(&self) -> Origin {
         Origin::Core
     }

@@ -1,4 +1,4 @@
-//! One look at a compilation that reads only what it is asked for, because a condition asks at every hit.
+//! A running compilation, which reads only what it is asked for, because a condition asks at every hit.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ type ThreadOfProcess = (Option<u32>, ThreadId);
 /// Where a compiler thread was last found. Searching costs a page for every Java thread.
 static THREADS: LazyLock<Mutex<HashMap<ThreadOfProcess, u64>>> = LazyLock::new(Mutex::default);
 
-pub struct Look<'v> {
+pub struct LiveCompilation<'v> {
     pub session: &'v Session,
     pub vm: &'v Vm<'v>,
     given: Option<ThreadId>,
@@ -26,10 +26,10 @@ pub struct Look<'v> {
     stack: OnceCell<Stack>,
 }
 
-impl<'v> Look<'v> {
+impl<'v> LiveCompilation<'v> {
     /// Without a `thread`, the compilation is chosen as for any command.
     pub fn new(session: &'v Session, vm: &'v Vm<'v>, thread: Option<ThreadId>) -> Self {
-        Look { session, vm, given: thread, compiling: OnceCell::new(), stack: OnceCell::new() }
+        LiveCompilation { session, vm, given: thread, compiling: OnceCell::new(), stack: OnceCell::new() }
     }
 
     /// `None` if that is no compiler thread.
@@ -127,6 +127,6 @@ impl<'v> Look<'v> {
 /// The node at which `c2-break-new` has just stopped. No edge need lead to it.
 pub fn newest_node(session: &Session, thread: Option<ThreadId>) -> Option<Reference> {
     let vm = lookup::has_newest().then(|| session.vm().ok())??;
-    let compile = Look::new(session, &vm, thread).compile().ok()?;
+    let compile = LiveCompilation::new(session, &vm, thread).compile().ok()?;
     lookup::newest(compile).map(|node| Reference::Address(node.address))
 }
