@@ -203,6 +203,21 @@ class Frame:
     @property
     def variables(self) -> dict[str, Node | Loop]:
         """The parameters and locals that hold a node or a loop."""
+    @property
+    def values(self) -> dict[str, int | bool | str | None]:
+        """Those that hold a number, a null pointer, a block (by its name) or a type (by its text)."""
+    @property
+    def pc(self) -> int | None:
+        """The program counter."""
+    @property
+    def registers(self) -> dict[str, int]:
+        """Those whose values in this frame are known. An inlined frame has none of its own, and a snapshot none at all."""
+    @property
+    def in_registers(self) -> dict[str, Node | Loop | str]:
+        """The nodes, loops, blocks and types that registers point to."""
+    @property
+    def instruction(self) -> dict[str, Any] | None:
+        """After a crash, in the innermost frame of libjvm: the failing instruction, as `explain --json` gives it."""
 
 @final
 class Compilation:

@@ -52,14 +52,14 @@ impl<'v> Blocks<'v> {
     }
 
     fn fill(&self, object: Object<'v>, block: &mut Block, reader: &mut GraphReader) -> Fact<()> {
-        block.name = name(object)?;
+        block.name = block_name(object)?;
         block.nodes =
             list_entries(object.get("_nodes")?)?.into_iter().map(|address| reader.table.mention(address)).collect();
         // The root block keeps its head, though the layout takes it off the list.
         let head = reader.table.mention(head(object)?.address);
         reader.read_mentioned();
         block.frequency = object.float("_freq")?;
-        block.idom = object.optional("_idom")?.map(name).transpose()?;
+        block.idom = object.optional("_idom")?.map(block_name).transpose()?;
         block.dom_depth = object.uint("_dom_depth")? as u32;
         block.aligned = object.uint("_loop_alignment")? > 0;
         if let Some(found) = object.optional("_loop")? {
@@ -68,13 +68,13 @@ impl<'v> Blocks<'v> {
         for address in object.get("_succs")?.pointers("_blocks", object.uint("_num_succs")?)? {
             let first_successor =
                 |block: Object| self.at(block.vm.memory.word(block.get("_succs")?.uint("_blocks")?)?);
-            block.successors.push(name(skip_connectors(self.at(address)?, first_successor)?)?);
+            block.successors.push(block_name(skip_connectors(self.at(address)?, first_successor)?)?);
         }
         let Some(head) = reader.table.graph.follow(head).filter(|&head| head.starts_block()) else { return Ok(()) };
         block.predecessors = self.predecessors(object)?;
         if head.is("Loop") && !head.is("Root") {
             let tail = skip_connectors(self.predecessor(object, 2)?, |block| self.predecessor(block, 1))?;
-            block.back_edge = Some(name(tail)?);
+            block.back_edge = Some(block_name(tail)?);
         }
         Ok(())
     }
@@ -91,7 +91,7 @@ impl<'v> Blocks<'v> {
         let (mut names, mut pending, mut connectors) = (Vec::new(), vec![block], FxHashSet::default());
         while let Some(next) = pending.pop() {
             if !connectors.is_empty() && !next.flag("_connector")? {
-                names.push(name(next)?);
+                names.push(block_name(next)?);
             } else if connectors.insert(next.address) {
                 for input in (1..head(next)?.req()?).rev() {
                     pending.push(self.predecessor(next, input)?);
@@ -116,6 +116,6 @@ fn head(block: Object) -> Fact<NodeObject> {
     NodeObject::at(block.vm, block.vm.memory.word(block.get("_nodes")?.uint("_nodes")?)?)
 }
 
-fn name(block: Object) -> Fact<BlockName> {
+pub fn block_name(block: Object) -> Fact<BlockName> {
     Ok(BlockName { number: block.uint("_pre_order")? as u32, head: head(block)?.idx()? })
 }

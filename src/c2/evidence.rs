@@ -1,7 +1,7 @@
 //! One consistent look at a JVM: its compiler threads, its crash, and the compilations that a command asks about.
 
 use super::compilation::{read_details, read_summary};
-use super::frames::add_source_frames;
+use super::frames::{add_source_frames, register_values};
 use crate::error::Result;
 use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe, identify};
 use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
@@ -15,6 +15,8 @@ pub enum Scope {
     Loops,
     LoopBodies,
     Everything,
+    /// `Diagnosis` if the JVM has crashed, and else `Everything`.
+    Checks,
     /// Also the stacks' inlined calls, lines and variables, which cost a pass over the DWARF when an address is new.
     Diagnosis,
 }
@@ -73,11 +75,20 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     for (position, (state, thread)) in states.iter().zip(&mut evidence.threads).enumerate() {
         let wanted = request.scope > Scope::Summary && chosen.is_none_or(|chosen| chosen == Some(position));
         if let (true, Some(compile), Some(compilation)) = (wanted, state.compile, &mut thread.compilation) {
-            read_details(compilation, state.thread, compile, &state.stack, request.scope.min(Scope::Everything), nodes);
+            let held = state.stack.iter().filter(|_| thread.crashed).flat_map(register_values);
+            let nodes: Vec<u64> = nodes.iter().copied().chain(held).collect();
+            read_details(
+                compilation,
+                state.thread,
+                compile,
+                &state.stack,
+                request.scope.min(Scope::Everything),
+                &nodes,
+            );
         }
     }
     evidence.caveats = [vm.memory.caveats(), vm.caveats.clone()].concat();
-    if request.scope == Scope::Diagnosis {
+    if request.scope == Scope::Diagnosis || (request.scope == Scope::Checks && crashed.is_some()) {
         let stacks: Vec<Option<&Stack>> = states.iter().map(|state| state.stack.as_ref().ok()).collect();
         stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));
         drop(pause);

@@ -1,21 +1,30 @@
-//! A stack as the source shows it, with the nodes and loops that its frames are working on.
+//! A stack as the source shows it, with the nodes, loops and blocks that its frames are working on.
 
-use rustc_hash::FxHashMap;
-
+use super::fault::read_instruction;
+use super::subjects::Subjects;
+use super::variables::{named_members, read_variable};
 use crate::debuginfo::{SourceFrame, SourceFrames};
 use crate::hotspot::{Stack, StackFrame, Vm};
-use crate::model::{Compilation, Evidence, Frame, Subject, Variable};
+use crate::model::{Evidence, Failure, Frame, Register, Subject};
 
-/// Adds inlined calls, lines and variables to every stack in `evidence`. `stacks` lie beside its threads.
+/// So many of the innermost frames have their words looked at, and of each at most so many bytes.
+const SEARCHED_FRAMES: usize = 4;
+const SEARCHED_BYTES: u64 = 512;
+
+/// Adds inlined calls, lines, variables and registers to every stack in `evidence`. `stacks` lie beside its threads.
 pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Stack>], failing: Option<&Stack>) {
     let all = stacks.iter().chain([&failing]).flatten().flat_map(|stack| &stack.frames);
     let sources = vm.build.source_frames(all.filter_map(|frame| offset_in_libjvm(vm, frame)));
+    let failure = evidence.crash.as_ref().map(|crash| &crash.failure);
     for (thread, stack) in evidence.threads.iter_mut().zip(stacks) {
-        if let Some(stack) = stack {
-            thread.frames = source_level(vm, stack, &sources, thread.compilation.as_ref());
-        }
+        let Some(stack) = stack else { continue };
+        let mut subjects = Subjects::new(vm, thread.compilation.as_mut());
+        thread.frames = source_level(vm, stack, &sources, &mut subjects, failure.filter(|_| thread.crashed));
     }
-    let frames = failing.map(|stack| source_level(vm, stack, &sources, evidence.crashed_compilation()));
+    let frames = failing.map(|stack| match evidence.threads.iter().find(|thread| thread.crashed) {
+        Some(thread) => thread.frames.clone(),
+        None => source_level(vm, stack, &sources, &mut Subjects::new(vm, None), failure),
+    });
     if let Some((crash, frames)) = evidence.crash.as_mut().zip(frames) {
         crash.frames = frames;
     }
@@ -24,38 +33,62 @@ pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Sta
 /// One stack with its inlined calls and lines.
 pub fn frames_with_lines(vm: &Vm, stack: &Stack) -> Vec<Frame> {
     let sources = vm.build.source_frames(stack.frames.iter().filter_map(|frame| offset_in_libjvm(vm, frame)));
-    source_level(vm, stack, &sources, None)
+    source_level(vm, stack, &sources, &mut Subjects::new(vm, None), None)
+}
+
+/// What the registers of the innermost frames hold. No edge need lead to a node that C2 has just made or removed.
+pub fn register_values(stack: &Stack) -> impl Iterator<Item = u64> {
+    stack.frames.iter().take(SEARCHED_FRAMES).flat_map(|frame| frame.native.registers.values())
 }
 
 fn offset_in_libjvm(vm: &Vm, frame: &StackFrame) -> Option<u64> {
     vm.symbol_at(frame.native.code).map(|_| frame.native.code - vm.base)
 }
 
-/// A variable counts only if it points to a node or loop of `compilation`.
-fn source_level(vm: &Vm, stack: &Stack, sources: &SourceFrames, compilation: Option<&Compilation>) -> Vec<Frame> {
-    let mut frames = Vec::new();
-    let mut values = Vec::new();
-    for physical in &stack.frames {
+fn source_level(
+    vm: &Vm,
+    stack: &Stack,
+    sources: &SourceFrames,
+    subjects: &mut Subjects,
+    failure: Option<&Failure>,
+) -> Vec<Frame> {
+    let mut instruction = failure.and_then(|failure| read_instruction(vm, stack, failure, &|at| subjects.node(at)));
+    let mut frames: Vec<Frame> = Vec::new();
+    for (position, physical) in stack.frames.iter().enumerate() {
         let here = offset_in_libjvm(vm, physical).and_then(|offset| sources.get(&offset));
-        for (frame, source) in SourceFrame::expand(&physical.frame, here.map_or(&[], Vec::as_slice)) {
-            for (name, place) in source.iter().flat_map(|source| &source.pointers) {
-                values.extend(place.read(&physical.native, &vm.memory).map(|value| (frames.len(), name, value)));
+        for (mut frame, source) in SourceFrame::expand(&physical.frame, here.map_or(&[], Vec::as_slice)) {
+            let variables = source.map_or(&[][..], |source| &source.variables);
+            frame.variables = variables.iter().filter_map(|each| read_variable(vm, each, physical, subjects)).collect();
+            if let (Some(Failure::Check { message, .. }), true) = (failure, frames.is_empty()) {
+                frame.variables.extend(named_members(vm, message, frame.name(), variables, physical, subjects));
+            }
+            frame.pc = Some(physical.native.registers.pc);
+            if !frame.inlined {
+                frame.registers = registers(physical, subjects);
+                frame.on_stack = if position < SEARCHED_FRAMES { on_stack(vm, physical, subjects) } else { Vec::new() };
+                frame.instruction = instruction.take_if(|(at, _)| *at == position).map(|(_, found)| Box::new(found));
             }
             frames.push(frame);
         }
     }
-    let mut subjects: FxHashMap<u64, Option<Subject>> = values.iter().map(|&(.., value)| (value, None)).collect();
-    for (address, subject) in compilation.into_iter().flat_map(addressed_subjects) {
-        subjects.entry(address).and_modify(|slot| *slot = Some(subject));
-    }
-    for (position, name, value) in values {
-        frames[position].variables.extend(subjects[&value].map(|value| Variable { name: name.clone(), value }));
-    }
     frames
 }
 
-fn addressed_subjects(compilation: &Compilation) -> impl Iterator<Item = (u64, Subject)> {
-    let nodes = compilation.graph.all().filter_map(|node| Some((node.address?, Subject::Node(node.id))));
-    let loops = compilation.loops.iter().flat_map(|tree| tree.iter());
-    nodes.chain(loops.filter_map(|(id, each)| Some((each.address?, Subject::Loop(id)))))
+fn registers(frame: &StackFrame, subjects: &mut Subjects) -> Vec<Register> {
+    let registers = &frame.native.registers;
+    let known =
+        (0..).zip(registers.arch.register_names()).filter_map(|(number, name)| Some((name, registers.get(number)?)));
+    known.map(|(name, value)| Register { name, value: Some(value), holds: subjects.at(value) }).collect()
+}
+
+fn on_stack(vm: &Vm, frame: &StackFrame, subjects: &mut Subjects) -> Vec<Subject> {
+    let Some((start, end)) = frame.native.registers.sp().zip(frame.native.cfa) else { return Vec::new() };
+    let words = vm.memory.words_in(start.max(end.saturating_sub(SEARCHED_BYTES))..end).into_iter().flatten();
+    let mut found = Vec::new();
+    for subject in words.filter_map(|(_, word)| subjects.at(word)) {
+        if !found.contains(&subject) {
+            found.push(subject);
+        }
+    }
+    found
 }

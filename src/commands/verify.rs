@@ -20,7 +20,7 @@ impl Command for Verify {
     type Json = VerdictView;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        let focus = context.focus(Scope::Everything)?;
+        let focus = context.focus(Scope::Checks)?;
         let (graph, verdict) = (focus.graph(), checks::verify(focus.subject()));
         if graph.known().next().is_none() && verdict.findings.is_empty() {
             let nothing = || Error::unavailable("there is no graph to verify");

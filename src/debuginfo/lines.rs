@@ -6,7 +6,7 @@ use super::dwarf::{CodeSections, FrameFinder};
 use super::{Libjvm, SourceFrames, cache};
 use crate::error::Result;
 
-const CACHE_KIND: &str = "frames";
+const CACHE_KIND: &str = "source-frames";
 /// Past this the cached addresses are dropped, so that loading them stays quick.
 const MAX_CACHED: usize = 5000;
 

@@ -20,6 +20,7 @@ mod package;
 mod place;
 mod scalar;
 mod search;
+mod signature;
 mod symbols;
 mod unwind;
 
@@ -31,8 +32,9 @@ pub use layout::{Field, Layout, Layouts};
 pub use libjvm::Libjvm;
 pub use mangling::function_name;
 pub use omitted::OmittedPages;
-pub use place::{Place, SourceFrame, SourceFrames};
+pub use place::{Place, SourceFrame, SourceFrames, SourceVariable, VariableKind};
 pub use scalar::Scalar;
 pub use search::Search;
+pub use signature::{Parameter, parameters};
 pub use symbols::Symbol;
 pub use unwind::{NativeFrame, unwind};

@@ -18,8 +18,27 @@ pub struct SourceFrame {
     /// Without its folder.
     pub file: Option<String>,
     pub line: Option<u32>,
-    /// The parameters, and the locals declared so far, that are pointers.
-    pub pointers: Vec<(String, Place)>,
+    /// The parameters, and the locals declared so far, that are pointers or whole numbers.
+    pub variables: Vec<SourceVariable>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceVariable {
+    pub name: String,
+    pub kind: VariableKind,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VariableKind {
+    Pointer,
+    Integer {
+        size: u8,
+        signed: bool,
+    },
+    Boolean,
+    /// Its type is described in another unit.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

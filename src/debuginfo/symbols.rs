@@ -75,6 +75,13 @@ impl Symbols {
         self.with_prefix(mangled).next().filter(|symbol| symbol.name == mangled)
     }
 
+    /// The function that `symbol` is a part of, and then its unlikely paths, which GCC moves to a symbol of their own.
+    pub fn parts_of(self, symbol: Symbol) -> Vec<Symbol> {
+        let name = symbol.name.split(".cold").next().unwrap_or(symbol.name);
+        let own = if name == symbol.name { Some(symbol) } else { self.named(name) };
+        own.into_iter().chain(self.with_prefix(&format!("{name}.cold"))).collect()
+    }
+
     /// The symbols that cover `offset`: several where the compiler has merged identical functions.
     pub fn all_at(self, offset: u64) -> impl Iterator<Item = Symbol> {
         let before =

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{LoopId, NodeId};
+use super::{BlockName, FailingInstruction, LoopId, NodeId, TypeId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
@@ -19,8 +19,27 @@ pub struct Frame {
     pub line: Option<u32>,
     /// Inlined into the next frame.
     pub inlined: bool,
-    /// The parameters and locals that hold a node or loop of this compilation.
+    /// The parameters and locals whose values are known, and then the members of `this` that a failed check names.
     pub variables: Vec<Variable>,
+    #[serde(skip)]
+    pub pc: Option<u64>,
+    /// Those whose values here are known. An inlined frame has none of its own, here and in the rest.
+    #[serde(skip)]
+    pub registers: Vec<Register>,
+    /// What the frame's own part of the stack points to, in the innermost few. An earlier call may have left it there.
+    #[serde(skip)]
+    pub on_stack: Vec<Subject>,
+    /// In the innermost frame of libjvm after a crash.
+    #[serde(skip)]
+    pub instruction: Option<Box<FailingInstruction>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Register {
+    pub name: String,
+    /// `None` in a snapshot, unless it is an address of the compiler's: a register may hold the application's data.
+    pub value: Option<u64>,
+    pub holds: Option<Subject>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,10 +48,26 @@ pub struct Variable {
     pub value: Subject,
 }
 
+/// What a variable, a register or a word of the stack holds. A pointer counts only if it leads into this compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subject {
     Node(NodeId),
     Loop(LoopId),
+    Block(BlockName),
+    Type(TypeId),
+    Null,
+    Integer(i64),
+    Unsigned(u64),
+    Boolean(bool),
+}
+
+impl Subject {
+    pub fn node(self) -> Option<NodeId> {
+        match self {
+            Subject::Node(id) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 impl Frame {

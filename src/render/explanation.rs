@@ -168,7 +168,7 @@ fn suspect(page: &mut Page, compilation: &Compilation, suspect: &Suspect) {
         (Subject::Loop(id), Ok(tree)) => {
             page.line(format_args!("  {}", loops::line(graph, tree.get(id), false).trim()))
         }
-        (Subject::Loop(_), Err(_)) => {}
+        _ => {}
     }
 }
 

@@ -42,7 +42,7 @@ fn no_variant_has_come_or_gone() {
         (variants::<Compiler>(), "C1 C2 Other"),
         (variants::<Absence>(), "Unreadable Invalid Null NotInBuild NotInPhase NotInReport NotRead"),
         (variants::<Provenance>(), "stored recomputed inferred"),
-        (variants::<Subject>(), "Node Loop"),
+        (variants::<Subject>(), "Node Loop Block Type Null Integer Unsigned Boolean"),
         (variants::<LoopRole>(), "Normal Pre Main Post"),
         (variants::<Edge>(), "Null To Wild Unreadable"),
         (variants::<Presence>(), "Live Detached Dead Foreign Mentioned"),

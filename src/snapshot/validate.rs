@@ -22,6 +22,8 @@ fn frames(frames: &[Frame], compilation: Option<&Compilation>) -> Check {
     frames.iter().flat_map(|frame| &frame.variables).try_for_each(|variable| match variable.value {
         Subject::Node(id) => tables.node_id(id),
         Subject::Loop(id) => tables.loop_id(id),
+        Subject::Type(id) => tables.type_id(id),
+        _ => Ok(()),
     })
 }
 

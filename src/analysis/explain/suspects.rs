@@ -27,6 +27,12 @@ pub fn in_frames<'e>(compilation: &'e Compilation, stack: &'e [Frame]) -> Vec<Su
             Subject::Node(id) => {
                 suspects.len() - loops < MAX_NODES && !graph.node(id).is_top() && !graph.node(id).is("Root")
             }
+            Subject::Block(_)
+            | Subject::Type(_)
+            | Subject::Null
+            | Subject::Integer(_)
+            | Subject::Unsigned(_)
+            | Subject::Boolean(_) => false,
             Subject::Loop(id) => {
                 loops == 0 && compilation.loops.as_ref().is_ok_and(|tree| tree.get(id).parent.is_some())
             }
@@ -48,8 +54,8 @@ fn source<'e>(node: NodeRef<'e>, safepoints: &NearestSafepoints) -> Option<(&'e 
 /// The node itself, or a loop's head.
 fn node_of(compilation: &Compilation, subject: Subject) -> Option<NodeId> {
     match subject {
-        Subject::Node(id) => Some(id),
         Subject::Loop(id) => compilation.loops.as_ref().ok()?.get(id).head.node(),
+        other => other.node(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod compilation;
 mod errors;
+mod frame;
 mod node;
 mod records;
 mod results;
@@ -29,7 +30,8 @@ pub fn export_api(module: &Bound<PyModule>) -> PyResult<()> {
         compilation: Compilation;
         node: Node BadPointer;
         structure: Loop Block;
-        records: Jvm Frame Type Method Position InlineSite;
+        frame: Frame;
+        records: Jvm Type Method Position InlineSite;
         results: Verdict Finding Explanation Diff;
     }
     Ok(())

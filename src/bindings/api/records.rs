@@ -3,13 +3,9 @@
 use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
-use super::node::Node;
-use super::shared::SharedCompilation;
-use super::structure::Loop;
 use super::{repr, text};
-use crate::model::{self, Subject};
+use crate::model;
 
 #[pyclass(frozen, module = "c2scope")]
 pub struct Jvm(model::Jvm);
@@ -58,69 +54,6 @@ impl Jvm {
 
     fn __repr__(&self) -> String {
         repr("Jvm", &self.0)
-    }
-}
-
-#[pyclass(frozen, module = "c2scope")]
-#[derive(Clone)]
-pub struct Frame {
-    frame: model::Frame,
-    shared: Option<SharedCompilation>,
-}
-
-impl Frame {
-    pub fn list(frames: &[model::Frame], shared: Option<&SharedCompilation>) -> Vec<Self> {
-        frames.iter().map(|frame| Frame { frame: frame.clone(), shared: shared.cloned() }).collect()
-    }
-}
-
-#[pymethods]
-impl Frame {
-    #[getter]
-    fn function(&self) -> Option<&str> {
-        self.frame.function.as_deref()
-    }
-
-    #[getter]
-    fn file(&self) -> Option<&str> {
-        self.frame.file.as_deref()
-    }
-
-    #[getter]
-    fn line(&self) -> Option<u32> {
-        self.frame.line
-    }
-
-    #[getter]
-    fn module(&self) -> Option<&str> {
-        self.frame.module.as_deref()
-    }
-
-    #[getter]
-    fn offset(&self) -> Option<u64> {
-        self.frame.offset
-    }
-
-    #[getter]
-    fn inlined(&self) -> bool {
-        self.frame.inlined
-    }
-
-    #[getter]
-    fn variables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let variables = PyDict::new(py);
-        let Some(shared) = &self.shared else { return Ok(variables) };
-        for variable in &self.frame.variables {
-            match variable.value {
-                Subject::Node(id) => variables.set_item(&variable.name, Node::new(shared, id))?,
-                Subject::Loop(id) => variables.set_item(&variable.name, Loop::new(&shared.stored(), id))?,
-            }
-        }
-        Ok(variables)
-    }
-
-    fn __repr__(&self) -> String {
-        repr("Frame", self.function().or(self.module()).unwrap_or("unknown"))
     }
 }
 

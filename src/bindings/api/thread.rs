@@ -1,7 +1,8 @@
 //! A compiler thread, and the crash.
 
 use super::compilation::Compilation;
-use super::records::{Frame, Method};
+use super::frame::Frame;
+use super::records::Method;
 use super::repr;
 use super::shared::{SharedCompilation, identified_by_key};
 use crate::model::{CompilerThread, Evidence, Failure, ThreadId};

@@ -70,15 +70,15 @@ fn frames_at(context: &addr2line::Context<Slice>, address: u64) -> gimli::Result
     let function = found.last().and_then(|frame| frame.dw_die_offset);
     let describe = |frame: &addr2line::Frame<Slice>| {
         let (file, line) = frame.location.as_ref().map_or((None, None), |location| (location.file, location.line));
-        let pointers = frame
+        let variables = frame
             .dw_die_offset
             .zip(function)
-            .and_then(|(scope, function)| variables::pointers(unit, function, scope, address, line.unwrap_or(0)).ok());
+            .and_then(|(scope, function)| variables::in_scope(unit, function, scope, address, line.unwrap_or(0)).ok());
         SourceFrame {
             function: frame.function.as_ref().map(|function| function_name(&function.name.to_string_lossy())),
             file: file.map(file_name),
             line: line.filter(|&line| line != 0),
-            pointers: pointers.unwrap_or_default(),
+            variables: variables.unwrap_or_default(),
         }
     };
     Ok(found.iter().map(describe).collect())

@@ -1,21 +1,21 @@
-//! Where a function's pointer variables are kept while it executes one address.
+//! Where a function's variables are kept while it executes one address.
 
 use gimli::{AttributeValue, DwAt, EntriesTreeNode, Expression, Operation, UnitOffset, UnitRef};
 
 use super::unit::{Entry, Slice};
-use crate::debuginfo::Place;
+use crate::debuginfo::{Place, SourceVariable, VariableKind};
 
 /// Blocks and typedefs nest this deep only in damaged DWARF.
 const MAX_DEPTH: usize = 64;
 
-/// The pointers of `scope`, which is `function` or a call inlined into it, at `address` on source line `line`.
-pub fn pointers(
+/// The pointers and whole numbers of `scope`, which is `function` or a call inlined into it, at `address` on source line `line`.
+pub fn in_scope(
     unit: UnitRef<Slice>,
     function: UnitOffset,
     scope: UnitOffset,
     address: u64,
     line: u32,
-) -> gimli::Result<Vec<(String, Place)>> {
+) -> gimli::Result<Vec<SourceVariable>> {
     let frame_base = unit.entry(function)?.attr_value(gimli::DW_AT_frame_base);
     let mut search = Search { unit, address, line, frame_base: None, found: Vec::new() };
     search.frame_base = frame_base.and_then(|base| search.operation(base));
@@ -28,7 +28,7 @@ struct Search<'u, 'a> {
     address: u64,
     line: u32,
     frame_base: Option<Operation<Slice<'a>>>,
-    found: Vec<(String, Place)>,
+    found: Vec<SourceVariable>,
 }
 
 impl<'a> Search<'_, 'a> {
@@ -39,9 +39,9 @@ impl<'a> Search<'_, 'a> {
                 gimli::DW_TAG_lexical_block if depth < MAX_DEPTH && self.is_inside(child.entry())? => {
                     self.scope(child, depth + 1)?;
                 }
-                gimli::DW_TAG_formal_parameter => self.found.extend(self.pointer(child.entry())),
+                gimli::DW_TAG_formal_parameter => self.found.extend(self.variable(child.entry())),
                 gimli::DW_TAG_variable if self.is_declared(child.entry()) => {
-                    self.found.extend(self.pointer(child.entry()));
+                    self.found.extend(self.variable(child.entry()));
                 }
                 _ => {}
             }
@@ -81,14 +81,29 @@ impl<'a> Search<'_, 'a> {
         self.unit.entry(offset).ok()
     }
 
-    fn pointer(&self, variable: &Entry<'a>) -> Option<(String, Place)> {
-        // A type that lies in another unit isn't followed; the value is checked against the graph in any case.
+    fn kind(&self, variable: &Entry<'a>) -> Option<VariableKind> {
         let first = self.follow(self.inherited(variable, gimli::DW_AT_type)?);
         let types = std::iter::successors(first, |ty| self.follow(ty.attr_value(gimli::DW_AT_type)?));
-        let is_alias = |ty: &Entry| matches!(ty.tag(), gimli::DW_TAG_typedef | gimli::DW_TAG_const_type);
-        if types.take(MAX_DEPTH).find(|ty| !is_alias(ty)).is_some_and(|ty| ty.tag() != gimli::DW_TAG_pointer_type) {
-            return None;
-        }
+        let is_alias = |ty: &Entry| {
+            matches!(ty.tag(), gimli::DW_TAG_typedef | gimli::DW_TAG_const_type | gimli::DW_TAG_enumeration_type)
+        };
+        let Some(ty) = types.take(MAX_DEPTH).find(|ty| !is_alias(ty)) else { return Some(VariableKind::Unknown) };
+        let size = || ty.attr_value(gimli::DW_AT_byte_size)?.u8_value().filter(|size| (1..=8).contains(size));
+        Some(match (ty.tag(), ty.attr_value(gimli::DW_AT_encoding)) {
+            (gimli::DW_TAG_pointer_type, _) => VariableKind::Pointer,
+            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_boolean))) => VariableKind::Boolean,
+            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_signed | gimli::DW_ATE_signed_char))) => {
+                VariableKind::Integer { size: size()?, signed: true }
+            }
+            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char))) => {
+                VariableKind::Integer { size: size()?, signed: false }
+            }
+            _ => return None,
+        })
+    }
+
+    fn variable(&self, variable: &Entry<'a>) -> Option<SourceVariable> {
+        let kind = self.kind(variable)?;
         let place = match (self.operation(variable.attr_value(gimli::DW_AT_location)?)?, &self.frame_base) {
             (Operation::Register { register }, _) => Place::Register(register.0),
             (Operation::RegisterOffset { register, offset, .. }, _) => Place::NearRegister(register.0, offset),
@@ -99,7 +114,7 @@ impl<'a> Search<'_, 'a> {
             _ => return None,
         };
         let name = self.unit.attr_string(self.inherited(variable, gimli::DW_AT_name)?).ok()?;
-        Some((name.to_string_lossy().into_owned(), place))
+        Some(SourceVariable { name: name.to_string_lossy().into_owned(), kind, place })
     }
 
     /// The location at the address, if it is a single operation. Longer ones compute values that are long gone.

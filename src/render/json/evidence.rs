@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Address, EdgeView, FactView, Int64, MethodView};
-use crate::model::{Compilation, CompilerThread, Crash, Evidence, Failure, Frame, Jvm, Subject, Task, ThreadId};
+use super::{Address, FactView, FrameView, Int64, MethodView};
+use crate::model::{Compilation, CompilerThread, Crash, Evidence, Failure, Jvm, Task, ThreadId};
 
 /// Which compilation an answer is about.
 #[derive(Serialize, JsonSchema)]
@@ -128,64 +128,6 @@ impl From<&Compilation> for CompilationSummary {
             unique: (&compilation.unique).into(),
             arena_bytes: FactView::of(&compilation.arena_bytes, |&bytes| bytes.into()),
             stress_seed: (&compilation.stress_seed).into(),
-        }
-    }
-}
-
-/// A frame of a native stack.
-#[derive(Serialize, JsonSchema)]
-pub struct FrameView {
-    pub module: Option<String>,
-    /// Of the program counter in that library.
-    pub offset: Option<Address>,
-    pub function: Option<String>,
-    pub file: Option<String>,
-    pub line: Option<u32>,
-    /// Inlined into the next frame.
-    pub inlined: bool,
-    /// The parameters and locals that hold a node or a loop.
-    pub variables: Vec<VariableView>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct VariableView {
-    pub name: String,
-    #[serde(flatten)]
-    pub value: SubjectView,
-}
-
-/// A node, or a loop by its head.
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum SubjectView {
-    Node(EdgeView),
-    Loop(EdgeView),
-}
-
-impl SubjectView {
-    pub fn new(compilation: &Compilation, subject: Subject) -> Option<Self> {
-        let graph = &compilation.graph;
-        Some(match subject {
-            Subject::Node(id) => SubjectView::Node(graph.node(id).into()),
-            Subject::Loop(id) => SubjectView::Loop(EdgeView::new(graph, compilation.loops.as_ref().ok()?.get(id).head)),
-        })
-    }
-}
-
-impl FrameView {
-    /// `compilation` is that of the frame's thread.
-    pub fn new(frame: &Frame, compilation: Option<&Compilation>) -> Self {
-        let variables = frame.variables.iter().filter_map(|variable| {
-            Some(VariableView { name: variable.name.clone(), value: SubjectView::new(compilation?, variable.value)? })
-        });
-        FrameView {
-            module: frame.module.clone(),
-            offset: frame.offset.map(Address::from),
-            function: frame.function.clone(),
-            file: frame.file.clone(),
-            line: frame.line,
-            inlined: frame.inlined,
-            variables: variables.collect(),
         }
     }
 }

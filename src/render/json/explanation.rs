@@ -100,7 +100,7 @@ impl ExplanationView {
     pub fn new(explained: &Explanation) -> Self {
         let (evidence, advice, compilation) = (explained.evidence, &explained.advice, explained.compilation());
         let suspects = explained.suspects.iter().filter_map(|suspect| {
-            let value = SubjectView::new(compilation?, suspect.subject)?;
+            let value = SubjectView::new(compilation, suspect.subject)?;
             Some(SuspectView {
                 variable: suspect.variable.to_owned(),
                 function: suspect.frame.function.clone(),

@@ -208,8 +208,8 @@ impl<'p> Writer<'p> {
         };
         let crash = evidence.crash.as_ref().filter(|_| thread.crashed);
         let frames = crash.iter().flat_map(|crash| &crash.frames).chain(&thread.frames);
-        let is_method = |subject: &Subject| matches!(subject, Subject::Loop(id) if id.position() == 0);
-        let subject = frames.flat_map(|frame| &frame.variables).map(|each| each.value).find(|each| !is_method(each));
+        let is_place = |each: &Subject| each.node().is_some() || matches!(each, Subject::Loop(id) if id.position() > 0);
+        let subject = frames.flat_map(|frame| &frame.variables).map(|each| each.value).find(is_place);
         let deepest = (0..self.loops.len()).rev().max_by_key(|&position| self.loops[position].depth);
         let has_members = |id: &LoopId| id.position() > 0 && !places.nodes_in(*id).is_empty();
         match (part, verdict.errors().next(), subject, deepest.map(LoopId::at).filter(has_members)) {
