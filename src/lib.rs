@@ -18,9 +18,9 @@ mod c2;
 
 mod report;
 
-mod snapshot;
-
 mod analysis;
+
+mod snapshot;
 
 mod render;
 

@@ -87,7 +87,7 @@ def test_unrolling_adds_the_clones(step):
 def test_structure_finds_the_clones_across_a_renumbering(product_run, tmp_path):
     def renumber(model):
         model["jvm"]["pid"] = 1
-        for node in snapshots.compilation_in(model)["graph"]["nodes"]:
+        for _, node in snapshots.compilation_in(model)["graph"]["edges"]:
             node["idx"] = 5000 - node["idx"]
 
     before, after = product_run / "unroll-before", product_run / "unroll-after"

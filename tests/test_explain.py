@@ -83,7 +83,7 @@ def test_a_known_crash_fits_one_screen_and_names_its_node(known_crash):
 
 
 def test_a_snapshot_gives_the_screen_of_its_core(nest17, tmp_path):
-    snapshot = snapshots.save(nest17, tmp_path / "crash.c2s")
+    snapshot = snapshots.save(nest17, tmp_path / "crash.c2s", "--keep-constants")
     assert lab.c2scope("explain", snapshot).stdout == lab.c2scope("explain", nest17).stdout
 
 

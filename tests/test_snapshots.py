@@ -21,7 +21,7 @@ def with_secrets(request):
 
 
 def assert_same_answers(target, tmp_path):
-    snapshot = save(target, tmp_path / "saved.c2s")
+    snapshot = save(target, tmp_path / "saved.c2s", "--keep-constants")
     for command, *arguments in targets.questions(snapshot):
         ours = lab.c2scope(command, snapshot, *arguments, status=None, env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
         theirs = lab.c2scope(command, target, *arguments, status=None)
@@ -61,9 +61,11 @@ def test_no_planted_secret_and_no_path_is_saved(with_secrets, tmp_path):
             assert private.encode() not in content and private.encode("utf-16-le") not in content
 
 
-def test_save_says_that_names_are_kept(nest17, tmp_path):
+def test_save_says_what_is_kept(nest17, tmp_path):
     said = lab.c2scope("save", nest17, "-o", tmp_path / "saved.c2s").stdout
-    assert "names, and numeric constants" in said and "--anonymize" in said
+    assert "holds class, method and field names" in said and "no heap contents, constants, properties" in said
+    said = lab.c2scope("save", nest17, "-o", tmp_path / "saved.c2s", "--keep-constants").stdout
+    assert "holds numeric constants" in said and "holds no" not in said
 
 
 def test_anonymize_leaves_no_name(with_secrets, tmp_path):

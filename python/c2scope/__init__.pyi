@@ -62,7 +62,7 @@ class UnavailableError(Error):
 
 @final
 class Target:
-    """A JVM at one moment. It holds no file or process open, so `with` is allowed but not needed."""
+    """A JVM at one moment. It opens its file or process again only to read memory, so `with` is not needed."""
 
     @property
     def origin(self) -> Literal["core", "process", "report"]:
@@ -84,9 +84,11 @@ class Target:
         """Every running C2 compilation."""
     def compilation(self, thread: int | None = None) -> Compilation:
         """That thread's compilation; by default the debugger's selected one, the one that crashed, or the only one."""
+    def read(self, address: int, size: int) -> bytes:
+        """The JVM's memory. The core is opened again for it; of a process, it is the memory as it is now."""
     def explain(self, thread: int | None = None) -> Explanation:
         """What the command `explain` says."""
-    def save(self, path: _Path, *, anonymize: bool = False) -> None:
+    def save(self, path: _Path, *, anonymize: bool = False, keep_constants: bool = False) -> None:
         """Write a snapshot, as the command `save` does."""
     def __enter__(self) -> Target: ...
     def __exit__(self, *_exception: object) -> None: ...
@@ -243,6 +245,18 @@ class Compilation:
     def bailout(self) -> str | None:
         """Why C2 gave up, if it has."""
     @property
+    def live_nodes(self) -> int | None:
+        """How many nodes C2 counts as live."""
+    @property
+    def unique(self) -> int | None:
+        """The next index to be handed out."""
+    @property
+    def arena_bytes(self) -> int | None:
+        """The size of its arenas."""
+    @property
+    def stress_seed(self) -> int | None:
+        """The seed of the stress flags, if one is on."""
+    @property
     def partial(self) -> bool:
         """Whether only some nodes are known, as in a pasted dump."""
     @property
@@ -337,6 +351,42 @@ class Node:
     def projection(self) -> int | None:
         """A projection's `_con`."""
     @property
+    def role(self) -> Literal["normal", "pre", "main", "post"] | None:
+        """Which part of a split loop a CountedLoop is."""
+    @property
+    def main_idx(self) -> int | None:
+        """The index that a pre, main or post loop has noted for its main loop."""
+    @property
+    def strip_mined(self) -> bool | None:
+        """Whether a CountedLoop is marked as strip mined."""
+    @property
+    def test(self) -> str | None:
+        """A Bool's test: eq, ne, lt, le, gt, ge, of, nof or never."""
+    @property
+    def dependency(self) -> Literal["regular", "strong", "unconditional"] | None:
+        """What keeps a cast in its place."""
+    @property
+    def alias_index(self) -> int | None:
+        """The memory slice of a load, a store or a memory Phi."""
+    @property
+    def stub(self) -> str | None:
+        """The routine of the VM that a call goes to: `uncommon_trap`."""
+    @property
+    def trap_reason(self) -> str | None:
+        """The reason of an uncommon trap: `null_check`."""
+    @property
+    def jvms_offsets(self) -> list[dict[str, int]] | None:
+        """For each of `jvms`: the inputs at which `locals`, `stack`, `monitors` and `scalars` begin, `end`, and `sp`."""
+    @property
+    def unread(self) -> dict[str, str]:
+        """The properties that are None or incomplete because they couldn't be read, each with the reason."""
+    @property
+    def target(self) -> Method | None:
+        """The Java method that a call goes to."""
+    @property
+    def jvms_map(self) -> int | None:
+        """The address of the node that its JVM state names as its map."""
+    @property
     def type(self) -> Type | None:
         """`bottom_type()`"""
     @property
@@ -355,6 +405,9 @@ class Node:
     def idom(self) -> Node | None:
         """A control node's immediate dominator."""
     @property
+    def dom_depth(self) -> int | None:
+        """A control node's depth in the dominator tree; 1 for Root."""
+    @property
     def dominators(self) -> list[Node]:
         """`ctrl`, its `idom`, and so on up to Root, as far as they are known."""
     @property
@@ -363,6 +416,8 @@ class Node:
     @property
     def block(self) -> Block | None:
         """The block that it is scheduled in."""
+    def fields(self) -> dict[str, str | None]:
+        """Every C++ field, as `node --fields` shows them: `{"Node::_idx": "591", …}`. See `Target.read`."""
     def is_a(self, name: str) -> bool:
         """Whether it is of this class or a subclass. `Loop` and `LoopNode` mean the same."""
     def dominates(self, other: Node) -> bool:
@@ -385,7 +440,7 @@ class BadPointer:
 
 @final
 class Type:
-    """A value of C2's type lattice. Prints as in HotSpot."""
+    """A value of C2's type lattice. Prints as in HotSpot. A fact that its kind lacks, or a snapshot withholds, is None."""
 
     @property
     def text(self) -> str:
@@ -399,7 +454,73 @@ class Type:
         """The lower bound of an int or a long."""
     @property
     def hi(self) -> int | None:
-        """The upper bound of an int or a long."""
+        """Its upper bound."""
+    @property
+    def widen(self) -> int | None:
+        """How often C2 has widened the range."""
+    @property
+    def unsigned_lo(self) -> int | None:
+        """From JDK 26 on, the lower bound as an unsigned number."""
+    @property
+    def unsigned_hi(self) -> int | None:
+        """The upper bound as an unsigned number."""
+    @property
+    def zeros(self) -> int | None:
+        """From JDK 26 on, the bits that are known to be 0."""
+    @property
+    def ones(self) -> int | None:
+        """The bits that are known to be 1."""
+    @property
+    def bits(self) -> int | None:
+        """The bits of a floating-point constant."""
+    @property
+    def points_to(self) -> str | None:
+        """Of a pointer: anything, raw, object, instance, array, metadata or klass."""
+    @property
+    def nullness(self) -> str | None:
+        """TopPTR, AnyNull, Constant, Null, NotNull or BotPTR."""
+    @property
+    def offset(self) -> int | str | None:
+        """In bytes, or `top` or `any`."""
+    @property
+    def klass(self) -> str | None:
+        """The Java class that a pointer leads to: `java.lang.String`."""
+    @property
+    def interfaces(self) -> list[str] | None:
+        """The interfaces that it promises."""
+    @property
+    def exact(self) -> bool | None:
+        """Whether no subclass will do."""
+    @property
+    def constant(self) -> int | None:
+        """The address of a constant pointer's `ciObject` or `ciMetadata`, or a raw constant itself."""
+    @property
+    def instance_id(self) -> int | str | None:
+        """The allocation that escape analysis has tied it to, or `top`."""
+    @property
+    def speculative(self) -> Type | None:
+        """What the profile suggests."""
+    @property
+    def element(self) -> Type | None:
+        """The type of an array's elements."""
+    @property
+    def length(self) -> Type | None:
+        """The type of an array's length."""
+    @property
+    def wide(self) -> Type | None:
+        """The pointer that a narrow one compresses."""
+    @property
+    def lanes(self) -> int | None:
+        """How many elements a vector has."""
+    @property
+    def lane_type(self) -> str | None:
+        """Their type, as in a signature: `I`, `J`, `F`."""
+    @property
+    def mask(self) -> bool | None:
+        """Whether a vector is a mask."""
+    @property
+    def fields(self) -> list[Type] | None:
+        """The parts of a tuple."""
 
 @final
 class Loop:
@@ -420,6 +541,15 @@ class Loop:
     @property
     def nest(self) -> int:
         """`_nest`: 0 for the whole method."""
+    @property
+    def address(self) -> int | None:
+        """Where its `IdealLoopTree` lies."""
+    @property
+    def counted(self) -> bool:
+        """Whether its head is a CountedLoop."""
+    @property
+    def body(self) -> list[Node | BadPointer | None]:
+        """`_body`, which C2 fills for innermost loops. Of a recomputed loop, its own control nodes."""
     @property
     def irreducible(self) -> bool:
         """Whether it can be entered elsewhere than at its head."""
@@ -456,6 +586,18 @@ class Block:
     @property
     def idom(self) -> Block | None:
         """Its immediate dominator."""
+    @property
+    def dom_depth(self) -> int:
+        """Its depth in the dominator tree."""
+    @property
+    def loop(self) -> int | None:
+        """The id of its innermost `CFGLoop`; 0 is the whole method."""
+    @property
+    def loop_depth(self) -> int | None:
+        """How deep that loop lies."""
+    @property
+    def damage(self) -> str | None:
+        """Why its lists are unavailable, if its memory is damaged."""
     @property
     def frequency(self) -> float | None:
         """How often C2 expects it to run, for each call of the method."""

@@ -3,11 +3,11 @@
 use fixedbitset::FixedBitSet;
 
 use super::categories::Categories;
-use crate::model::{Graph, NodeId, NodeRef, Presence};
+use crate::model::{DumpOrder, Graph, NodeId, NodeRef, Presence};
 
 /// Inputs for a positive depth, outputs for a negative one. With `only_control`, as `dump_ctrl` does.
 pub fn dump_order(start: NodeRef, depth: i64, only_control: bool) -> Vec<NodeId> {
-    let (graph, by_bfs) = (start.graph, start.graph.style.dumps_by_bfs());
+    let (graph, by_bfs) = (start.graph, start.graph.dump_order == DumpOrder::Bfs);
     let roots: Vec<bool> = graph.classes.iter().map(|class| class.is("Root")).collect();
     let is_root = |node: NodeRef| node.class.is_some_and(|class| roots[class.position()]);
     let is_listed = |node: NodeRef| match by_bfs {

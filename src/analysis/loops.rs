@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::control_flow::ControlFlow;
 use super::dominators::Dominators;
-use crate::model::{Absence, Edge, Fact, Loop, LoopId, LoopRole, LoopTree, NodeId, NodeRef, Presence, Provenance};
+use crate::model::{Absence, Edge, Fact, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, Provenance};
 
 pub struct Loops {
     /// In the order in which C2 lists loops. A loop's `body` is its own control nodes.
@@ -173,17 +173,8 @@ impl<'a> Nesting<'a> {
     }
 }
 
-/// Adds the words of a `Loop:` line that the head itself vouches for.
-fn describe(mut each: Loop, head: NodeRef) -> Loop {
-    each.unshaped = true;
-    each.description.push_str(if each.irreducible { " IRREDUCIBLE" } else { "" });
-    if head.is("CountedLoop") {
-        each.role = head.loop_role().map(|(role, _)| role);
-        each.description.push_str(" counted");
-        each.description
-            .extend(each.role.filter(|&role| role != LoopRole::Normal).map(|role| format!(" {}", role.name())));
-    }
-    each.strip_mined = head.is_marked_strip_mined() == Some(true);
-    each.trailer.push_str(if each.strip_mined { " strip_mined" } else { "" });
-    each
+/// Adds what the head itself says.
+fn describe(each: Loop, head: NodeRef) -> Loop {
+    let (role, strip_mined) = (head.attributes().role, head.attributes().strip_mined == Some(true));
+    Loop { unshaped: true, counted: head.is("CountedLoop"), role, strip_mined, ..each }
 }

@@ -15,6 +15,7 @@ pub mod outline;
 pub mod placement;
 pub mod search;
 pub mod source;
+pub mod structural_constants;
 pub mod structure;
 #[cfg(test)]
 mod structure_tests;

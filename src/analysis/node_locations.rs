@@ -3,10 +3,11 @@
 //! All are stored or all are recomputed, so that a stale entry is never papered over.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use super::dominators::Dominators;
 use super::structure::Structure;
-use crate::model::{Compilation, Edge, Fact, LoopId, LoopTree, NodeId, NodeRef, Provenance};
+use crate::model::{Compilation, Fact, LoopId, LoopTree, NodeId, Provenance};
 
 pub struct NodeLocations {
     pub provenance: Provenance,
@@ -16,36 +17,25 @@ pub struct NodeLocations {
     controls: Vec<Option<NodeId>>,
     /// By control node.
     loops: Vec<Option<LoopId>>,
+    /// Sorted, so that a loop's nodes and those of the loops in it stand together.
+    by_loop: OnceLock<Vec<(LoopId, NodeId)>>,
 }
 
 impl NodeLocations {
-    /// What C2 holds, if it holds a loop tree or a report prints its tables.
     pub fn of(compilation: &Compilation) -> Self {
-        let graph = &compilation.graph;
-        if compilation.loops.is_err() && graph.nodes.iter().all(|node| node.placement.idom.is_none()) {
-            return Self::recomputed(compilation);
-        }
-        let control =
-            |node: NodeRef| if node.is_cfg { Some(node.id) } else { node.placement.ctrl.and_then(Edge::node) };
-        NodeLocations {
-            provenance: Provenance::Stored,
-            tree: compilation.loops.clone(),
-            dominators: Dominators::stored(graph),
-            controls: graph.all().map(control).collect(),
-            loops: graph.nodes.iter().map(|node| node.placement.in_loop).collect(),
-        }
+        Self::new(Structure::of(compilation))
     }
 
-    /// A data node is put at the earliest control that its inputs allow.
-    pub fn recomputed(compilation: &Compilation) -> Self {
-        let (graph, structure) = (&compilation.graph, Structure::recomputed(compilation));
-        let placements = structure.placements();
+    /// When recomputing, a data node is put at the earliest control that its inputs allow.
+    pub fn new(structure: Structure) -> Self {
+        let (graph, placements) = (structure.flow.graph, structure.placements());
         NodeLocations {
-            provenance: Provenance::Recomputed,
+            provenance: structure.provenance,
             controls: graph.all().map(|node| structure.control_of(&placements, node.id)).collect(),
             loops: graph.all().map(|node| structure.loop_of(node.id)).collect(),
             tree: structure.tree.map(Cow::into_owned),
             dominators: structure.dominators,
+            by_loop: OnceLock::new(),
         }
     }
 
@@ -60,9 +50,14 @@ impl NodeLocations {
 
     /// The nodes of `outer` and of the loops inside it.
     pub fn nodes_in(&self, outer: LoopId) -> Vec<NodeId> {
+        let by_loop = self.by_loop.get_or_init(|| {
+            let all = (0..self.controls.len()).map(NodeId::at);
+            let mut pairs: Vec<_> = all.filter_map(|id| Some((self.loop_of(id)?, id))).collect();
+            pairs.sort_unstable();
+            pairs
+        });
         let count = self.tree.as_ref().map_or(0, |tree| tree.subtree(outer).count());
-        let inside = outer..LoopId::at(outer.position() + count);
-        let all = (0..self.controls.len()).map(NodeId::at);
-        all.filter(|&id| self.loop_of(id).is_some_and(|own| inside.contains(&own))).collect()
+        let start_of = |position| by_loop.partition_point(|(own, _)| own.position() < position);
+        by_loop[start_of(outer.position())..start_of(outer.position() + count)].iter().map(|&(_, id)| id).collect()
     }
 }

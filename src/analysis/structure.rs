@@ -18,10 +18,11 @@ pub struct Structure<'c> {
 }
 
 impl<'c> Structure<'c> {
-    /// Stored, if C2 holds dominators just now; else recomputed.
+    /// Stored if C2 holds dominators just now, or holds a tree that the known nodes could not give; else recomputed.
     pub fn of(compilation: &'c Compilation) -> Self {
         let holds_dominators = compilation.graph.nodes.iter().any(|node| node.placement.idom.is_some());
-        if holds_dominators { Self::stored(compilation) } else { Self::recomputed(compilation) }
+        let holds_the_only_tree = compilation.loops.is_ok() && compilation.graph.is_partial();
+        if holds_dominators || holds_the_only_tree { Self::stored(compilation) } else { Self::recomputed(compilation) }
     }
 
     pub fn stored(compilation: &'c Compilation) -> Self {

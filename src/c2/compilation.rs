@@ -71,7 +71,7 @@ pub fn read_details(
     let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, phase));
     table.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
     std::thread::scope(|threads| {
-        let describer = Describer::new(threads, compile, gvn.as_ref().ok().map(|gvn| gvn.holder));
+        let describer = Describer::new(threads, compile, gvn.as_ref().map(|gvn| gvn.holder).map_err(Clone::clone));
         let mut reader = GraphReader::new(table, describer);
         reader.read_from_root();
         compilation.loops = read_tree(&mut reader.table);
@@ -80,7 +80,9 @@ pub fn read_details(
         reader.table.graph.worklist =
             worklist.map(|list| list.into_iter().filter_map(|at| reader.table.mention(at).node()).collect());
         // Without its tables the tree still stands, and no node has a stored placement.
-        reader.placements = phase.and_then(|phase| PlacementReader::new(phase, compilation.loops.as_ref().ok()).ok());
+        let placements = loops.clone().and_then(|phase| PlacementReader::new(phase, compilation.loops.as_ref().ok()));
+        reader.table.graph.side_tables.placements = placements.as_ref().map(drop).map_err(Clone::clone);
+        reader.placements = placements.ok();
         reader.link_from_root();
         compilation.schedule = if has_matched { read_back_end(&mut reader) } else { Err(Absence::NotInPhase) };
         compilation.graph = reader.finish();
@@ -122,9 +124,12 @@ fn read_round(compile: Object) -> Option<u32> {
 }
 
 fn read_bailout(compile: Object) -> Option<String> {
-    let reason = |holder: Object| match holder.get("_failure_reason") {
-        Ok(owned) => owned.string("_string").ok()?,
-        Err(_) => holder.string("_failure_reason").ok()?,
+    let reason = |holder: Object| {
+        let (holder, field) =
+            holder.get("_failure_reason").map_or((holder, "_failure_reason"), |owned| (owned, "_string"));
+        // That there is a reason says that C2 has given up.
+        let is_set = holder.uint(field).ok()? != 0;
+        is_set.then(|| holder.string(field).ok().flatten().unwrap_or_else(|| "<unreadable>".to_owned()))
     };
     compile.get("_env").ok().and_then(reason).or_else(|| reason(compile))
 }

@@ -49,7 +49,9 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     let target = vm.memory.target();
     let jvm = if request.scope == Scope::Loops { identify(vm) } else { describe(vm) };
     let pause = Pause::compiler_threads(vm)?;
-    let record = ErrorRecord::read(vm).ok().flatten();
+    let record = ErrorRecord::read(vm);
+    let unread_record = record.as_ref().err().map(|why| format!("whether the JVM has crashed is not known: {why}"));
+    let record = record.ok().flatten();
     let crash = record.as_ref().map(ErrorRecord::to_model);
     let crashed = record.as_ref().map(|record| record.thread);
     let failing_stack = record.map(|record| record.stack).filter(|stack| !stack.frames.is_empty());
@@ -87,7 +89,7 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
             );
         }
     }
-    evidence.caveats = [vm.memory.caveats(), vm.caveats.clone()].concat();
+    evidence.caveats = [vm.memory.caveats(), vm.caveats.clone(), Vec::from_iter(unread_record)].concat();
     if request.scope == Scope::Diagnosis || (request.scope == Scope::Checks && crashed.is_some()) {
         let stacks: Vec<Option<&Stack>> = states.iter().map(|state| state.stack.as_ref().ok()).collect();
         stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));

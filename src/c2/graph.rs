@@ -1,12 +1,12 @@
 //! Walks a compilation's graph in two steps: it reads the nodes, and then turns their pointers into edges.
 
 use super::address_queue::AddressQueue;
-use super::details::{Describer, Job, line_style};
+use super::details::{Describer, Job, dump_order, line_style};
 use super::edges::{EdgeArray, EdgeFields};
 use super::liveness::Reachability;
 use super::loops::PlacementReader;
 use super::node_table::NodeTable;
-use crate::model::{Absence, Edge, Fact, Graph, NodeId};
+use crate::model::{Absence, Edge, Fact, Graph, NodeId, NodePart};
 
 pub struct GraphReader<'v> {
     pub table: NodeTable<'v>,
@@ -25,7 +25,8 @@ pub struct GraphReader<'v> {
 
 impl<'v> GraphReader<'v> {
     pub fn new(mut table: NodeTable<'v>, describer: Describer<'v>) -> Self {
-        table.graph.style = line_style(table.compile);
+        (table.graph.style, table.graph.dump_order) = (line_style(table.compile), dump_order(table.compile));
+        table.liveness.note_what_was_read(&mut table.graph.side_tables);
         let (fields, (queue, reach, addresses)) = (EdgeFields::new(table.compile.vm), Default::default());
         GraphReader { table, placements: None, fields, describer, queue, reach, read: 0, linked: 0, addresses }
     }
@@ -90,11 +91,12 @@ impl<'v> GraphReader<'v> {
         let arrays = self.fields.as_ref().map_err(Clone::clone).and_then(|fields| fields.arrays(*object));
         let [inputs, outputs] = arrays.unwrap_or_else(|why| [Err(why.clone()), Err(why)]);
         let (inputs, outputs) = (self.read_pointers(inputs), self.read_pointers(outputs));
-        let is_cfg = self.table.is_cfg(class).unwrap_or_else(|| object.is_cfg() == Ok(true));
+        let is_cfg = self.table.is_cfg(class).map_or_else(|| object.is_cfg(), Ok);
         let node = &mut self.table.graph.nodes[id.position()];
         node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
         ((node.inputs, node.req), (node.outputs, _)) = (inputs.unwrap_or_default(), outputs.unwrap_or_default());
-        (node.presence, node.is_cfg) = (self.table.liveness.presence(object.address, node.idx), is_cfg);
+        (node.presence, node.is_cfg) = (self.table.liveness.presence(object.address, node.idx), is_cfg == Ok(true));
+        is_cfg.err().into_iter().for_each(|why| node.note_unread(NodePart::IsCfg, why));
         let is_removed = node.damage.is_none() && node.required().iter().all(|&input| input == Edge::Null);
         let job = Job { id, node: object.handle(), class, idx: node.idx, old: node.old, is_removed };
         self.describer.describe(job, &mut self.table.graph);

@@ -62,6 +62,6 @@ pub fn drop_if_outdated(graph: &mut Graph) {
     let is_misfit = |node: &NodeRef| node.is_cfg && node.gvn_type.is_some_and(|id| !is_control(&graph.ty(id).kind));
     if graph.all().filter(is_misfit).nth(1).is_some() {
         graph.nodes.iter_mut().for_each(|node| node.gvn_type = None);
-        graph.worklist = Err(Absence::NotInPhase);
+        (graph.worklist, graph.side_tables.gvn_types) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
     }
 }

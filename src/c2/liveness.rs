@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::DeadList;
 use crate::hotspot::{Arena, Object};
-use crate::model::{Absence, Fact, Graph, Node, NodeId, Presence};
+use crate::model::{Absence, Fact, Graph, Node, NodeId, Presence, SideTables};
 
-/// What a build doesn't describe is taken to hold no surprise.
+/// Without the arenas no node is called foreign, and without the list none is called dead.
 pub struct NodeLiveness {
     /// The node arena and the old one.
-    arenas: Option<(Arena, Arena)>,
+    arenas: Fact<(Arena, Arena)>,
     /// `Compile::_dead_node_list`, a bit for each index.
-    dead: Vec<u8>,
+    dead: Fact<Vec<u8>>,
     has_matched: bool,
 }
 
@@ -23,23 +23,35 @@ impl NodeLiveness {
             let known = ["_root", "_top"].into_iter().filter_map(|field| compile.uint(field).ok());
             known.into_iter().any(|address| new.contains(address) || old.contains(address))
         };
-        let arenas = node_arenas(compile).and_then(read).ok().filter(is_credible);
+        let arenas = node_arenas(compile).and_then(read).and_then(|arenas| match is_credible(&arenas) {
+            true => Ok(arenas),
+            false => Err(Absence::invalid("they hold neither Root nor top")),
+        });
         // In the back end a node may take over the index of one that it replaces, as a short branch does.
-        let dead =
-            if has_matched { Vec::new() } else { DeadList::of(compile).and_then(DeadList::bits).unwrap_or_default() };
+        let dead = if has_matched { Err(Absence::NotInPhase) } else { DeadList::of(compile).and_then(DeadList::bits) };
         NodeLiveness { arenas, dead, has_matched }
+    }
+
+    pub fn note_what_was_read(&self, tables: &mut SideTables) {
+        tables.arenas = self.arenas.as_ref().map(drop).map_err(Clone::clone);
+        tables.dead_list = self.dead.as_ref().map(drop).map_err(Clone::clone);
     }
 
     /// Whether HotSpot would print an `o` before the node's index.
     pub fn is_old(&self, address: u64) -> bool {
-        self.has_matched && self.arenas.as_ref().is_some_and(|(new, _)| !new.contains(address))
+        self.has_matched && self.arenas.as_ref().is_ok_and(|(new, _)| !new.contains(address))
     }
 
     /// `Detached` stands until Root is found to lead to the node.
     pub fn presence(&self, address: u64, idx: u32) -> Presence {
-        let is_listed_dead = self.dead.get(idx as usize / 8).is_some_and(|byte| byte >> (idx % 8) & 1 == 1);
+        let is_listed_dead = self
+            .dead
+            .as_ref()
+            .ok()
+            .and_then(|dead| dead.get(idx as usize / 8))
+            .is_some_and(|byte| byte >> (idx % 8) & 1 == 1);
         match &self.arenas {
-            Some((new, old)) if !new.contains(address) && !old.contains(address) => Presence::Foreign,
+            Ok((new, old)) if !new.contains(address) && !old.contains(address) => Presence::Foreign,
             _ if is_listed_dead => Presence::Dead,
             _ => Presence::Detached,
         }

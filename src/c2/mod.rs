@@ -3,6 +3,7 @@
 mod address_queue;
 mod blocks;
 mod compilation;
+mod counted_loop;
 mod dead_list;
 mod details;
 mod dict;

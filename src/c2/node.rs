@@ -156,25 +156,33 @@ impl<'v> NodeObject<'v> {
     }
 
     /// Whether a loop's head has a flag. One that this JDK doesn't have is never set.
-    pub fn has_loop_flag(self, name: &'static str) -> bool {
+    pub fn has_loop_flag(self, name: &'static str) -> Fact<bool> {
         self.has_loop_value(name, name)
     }
 
-    pub fn has_loop_value(self, mask: &'static str, value: &'static str) -> bool {
-        let matches = || -> Fact<bool> {
-            Ok(self.int("_loop_flags")? & self.layout.constant(mask)? == self.layout.constant(value)?)
-        };
-        matches() == Ok(true)
+    pub fn has_loop_value(self, mask: &'static str, value: &'static str) -> Fact<bool> {
+        // Every JDK has this one, so without it the flags are not known at all.
+        self.layout.constant("InnerLoop")?;
+        match self.layout.constant(mask).and_then(|mask| Ok((mask, self.layout.constant(value)?))) {
+            Ok((mask, value)) => Ok(self.int("_loop_flags")? & mask == value),
+            Err(Absence::NotInBuild(_)) => Ok(false),
+            Err(why) => Err(why),
+        }
     }
 
     /// The word for a loop's role among several versions of it.
-    pub fn multiversion(self) -> Option<&'static str> {
+    pub fn multiversion(self) -> Fact<Option<&'static str>> {
         let versions = [
             ("MultiversionFastLoop", " multiversion_fast"),
             ("MultiversionSlowLoop", " multiversion_slow"),
             ("MultiversionDelayedSlowLoop", " multiversion_delayed_slow"),
         ];
-        versions.into_iter().find(|(flag, _)| self.has_loop_value("MultiversionFlagsMask", flag)).map(|(_, word)| word)
+        for (flag, word) in versions {
+            if self.has_loop_value("MultiversionFlagsMask", flag)? {
+                return Ok(Some(word));
+            }
+        }
+        Ok(None)
     }
 
     /// The value of an `int` constant.

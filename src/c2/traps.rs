@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -36,17 +37,24 @@ fn unpack(vm: &Vm, request: i64, shift: &'static str, bits: &'static str) -> Fac
     Ok((!request >> amount(shift)?) & ((1 << amount(bits)?) - 1))
 }
 
-/// `reason='null_check' action='maybe_recompile'`, by request.
-#[derive(Default)]
-pub struct TrapTexts(RefCell<FxHashMap<i64, Fact<Rc<str>>>>);
+pub struct Trap {
+    /// `null_check`
+    pub reason: Arc<str>,
+    /// `reason='null_check' action='maybe_recompile'`
+    pub text: String,
+}
 
-impl TrapTexts {
-    pub fn text(&self, vm: &Vm, request: i64) -> Fact<Rc<str>> {
-        self.0.borrow_mut().entry(request).or_insert_with(|| describe(vm, request).map(Rc::from)).clone()
+/// By request.
+#[derive(Default)]
+pub struct Traps(RefCell<FxHashMap<i64, Fact<Rc<Trap>>>>);
+
+impl Traps {
+    pub fn of(&self, vm: &Vm, request: i64) -> Fact<Rc<Trap>> {
+        self.0.borrow_mut().entry(request).or_insert_with(|| describe(vm, request).map(Rc::new)).clone()
     }
 }
 
-fn describe(vm: &Vm, request: i64) -> Fact<String> {
+fn describe(vm: &Vm, request: i64) -> Fact<Trap> {
     let (reason, action, index) = match request {
         0.. => (
             vm.constant("Deoptimization", "Reason_unloaded")?,
@@ -67,5 +75,5 @@ fn describe(vm: &Vm, request: i64) -> Fact<String> {
         0.. => " debug_id='0'".to_owned(),
         _ => format!(" debug_id='{}'", unpack(vm, request, "_debug_id_shift", "_debug_id_bits")?),
     };
-    Ok(format!("reason='{reason}' action='{action}'{index}{debug_id}"))
+    Ok(Trap { text: format!("reason='{reason}' action='{action}'{index}{debug_id}"), reason: reason.into() })
 }

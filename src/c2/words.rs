@@ -17,11 +17,7 @@ pub fn decimal(value: f64) -> impl Display {
 }
 
 /// The word for the value that an enum field holds, from pairs of an enumerator's name and its word.
-pub fn word_for(
-    object: Object,
-    field: &'static str,
-    words: &[(&'static str, &'static str)],
-) -> Fact<Option<&'static str>> {
+pub fn word_for<T: Copy>(object: Object, field: &'static str, words: &[(&'static str, T)]) -> Fact<Option<T>> {
     // The values of an anonymous enum belong to the class around it.
     let scope = match object.layout.field(field) {
         Some(named) if matches!(named.definition.ty, FieldType::Enum { .. }) => object.vm.build.layouts.class_of(named),

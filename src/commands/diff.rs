@@ -49,7 +49,7 @@ impl Command for Diff {
         };
         let (before, after) =
             if is_running { (other.subject(), own.subject()) } else { (own.subject(), other.subject()) };
-        let mut diff = diff::compare(before, after)?;
+        let mut diff = render::diff::compare(before, after)?;
         if let Some(ends) = ends {
             let both = match is_running {
                 true => [ends.map(|end| diff.pairing.earlier(end?)), ends],

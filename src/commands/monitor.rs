@@ -190,7 +190,7 @@ impl MonitorRun<'_, '_, '_> {
         } else {
             path.with_extension(format!("{id}.c2s"))
         };
-        OutputFile::new(&file, None)?.write(&snapshot::encode(evidence, false)?)?;
+        OutputFile::new(&file, None)?.write(&snapshot::encode(evidence, snapshot::Privacy::default())?)?;
         self.saved.push(id);
         Ok(Some(file.display().to_string()))
     }

@@ -4,7 +4,7 @@ use super::{Command, Context};
 use crate::analysis::dump_order::dump_order;
 use crate::analysis::source::NearestSafepoints;
 use crate::error::Result;
-use crate::live::{FieldValue, fields_of};
+use crate::live::{FieldValue, fields_at};
 use crate::model::{Graph, NodeId};
 use crate::render::json::{ListedNode, ListingView};
 use crate::render::{Page, listing};
@@ -88,11 +88,10 @@ impl Command for Node {
 
 fn read_fields(session: &Session, graph: &Graph, subjects: &[NodeId]) -> Result<BTreeMap<NodeId, NodeFields>> {
     let vm = session.vm()?;
-    vm.build.missing_dwarf.clone().map_or(Ok(()), Err)?;
     let read = |&id| {
         let node = graph.node(id);
-        let object = vm.polymorphic(node.address.unwrap_or(0)).map_err(|why| why.blocks("the node's class"))?;
-        Ok((id, NodeFields { idx: node.idx, class: object.layout.name.clone(), fields: fields_of(object) }))
+        let (class, fields) = fields_at(&vm, node)?;
+        Ok((id, NodeFields { idx: node.idx, class, fields }))
     };
     subjects.iter().map(read).collect()
 }

@@ -5,7 +5,7 @@ use super::{Command, Context};
 use crate::error::{Error, Result};
 use crate::model::Evidence;
 use crate::render::{Page, counted};
-use crate::snapshot;
+use crate::snapshot::{self, Privacy};
 
 /// Store the compilations in a small file that holds none of the application's data
 #[derive(clap::Args)]
@@ -16,6 +16,9 @@ pub struct Save {
     /// Replace the names of packages, classes, methods and fields
     #[arg(long, alias = "anonymise")]
     anonymize: bool,
+    /// Keep the constants too. They can hold the values of properties, keys and passwords
+    #[arg(long)]
+    keep_constants: bool,
 }
 
 #[derive(Clone, serde::Serialize, schemars::JsonSchema)]
@@ -25,8 +28,10 @@ pub struct SaveJson {
     format_version: u32,
     compilations: usize,
     nodes: usize,
-    /// Whether the names of classes, methods and fields were replaced. Numeric constants never are.
+    /// Whether the names of classes, methods and fields were replaced.
     anonymized: bool,
+    /// Whether it holds only the numbers that describe the code's structure.
+    constants_withheld: bool,
 }
 
 impl Command for Save {
@@ -36,7 +41,12 @@ impl Command for Save {
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let read = || context.session()?.whole(context.invocation.common.thread);
-        let saved = save_snapshot(read, &self.output, context.invocation.file.as_deref(), self.anonymize)?;
+        let saved = save_snapshot(
+            read,
+            &self.output,
+            context.invocation.file.as_deref(),
+            Privacy { anonymize: self.anonymize, keep_constants: self.keep_constants },
+        )?;
         context.answer(|page| describe(page, &saved), || saved.clone())
     }
 }
@@ -46,7 +56,7 @@ pub fn save_snapshot(
     read: impl FnOnce() -> Result<Evidence>,
     path: &Path,
     input: Option<&Path>,
-    anonymize: bool,
+    privacy: Privacy,
 ) -> Result<SaveJson> {
     if path == "-" {
         return Err(Error::usage("a snapshot is binary, and goes to a file").hint("Name one: -o crash.c2s"));
@@ -54,8 +64,9 @@ pub fn save_snapshot(
     let output = OutputFile::new(path, input)?;
     let mut evidence = read()?;
     let sizes: Vec<usize> = evidence.compilations_mut().map(|compilation| compilation.graph.known().count()).collect();
-    let anonymized = anonymize || evidence.is_anonymized();
-    let bytes = snapshot::encode(evidence, anonymize)?;
+    let constants_withheld = !privacy.keep_constants || evidence.withholds_constants();
+    let anonymized = privacy.anonymize || evidence.is_anonymized();
+    let bytes = snapshot::encode(evidence, privacy)?;
     output.write(&bytes)?;
     Ok(SaveJson {
         file: path.display().to_string(),
@@ -64,6 +75,7 @@ pub fn save_snapshot(
         compilations: sizes.len(),
         nodes: sizes.iter().sum(),
         anonymized,
+        constants_withheld,
     })
 }
 
@@ -72,8 +84,11 @@ fn describe(page: &mut Page, saved: &SaveJson) {
     let compilations = counted(*compilations, "compilation");
     page.line(format_args!("{file}: {compilations}, {nodes} nodes, {} KB", saved.bytes.div_ceil(1000)));
     page.context(match saved.anonymized {
-        true => "It holds numeric constants and line numbers. Class, method and field names are replaced.",
-        false => "It holds class, method and field names, and numeric constants. --anonymize replaces the names.",
+        true => "Class, method and field names are replaced. Line numbers stay.",
+        false => "It holds class, method and field names. --anonymize replaces them.",
     });
-    page.context("It holds no heap contents, string constants, properties, environment, command line or paths.");
+    page.context(match saved.constants_withheld {
+        true => "It holds no heap contents, constants, properties, environment, command line or paths.",
+        false => "It holds numeric constants, into which C2 may have folded properties, keys or passwords.",
+    });
 }

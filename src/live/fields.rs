@@ -2,8 +2,9 @@
 
 use super::summary::describe;
 use crate::debuginfo::{Field, FieldType, Scalar};
+use crate::error::Result;
 use crate::hotspot::{Object, Vm};
-use crate::model::Fact;
+use crate::model::{Fact, NodeRef};
 
 const MAX_ELEMENTS: u64 = 16;
 const MAX_NESTING: usize = 3;
@@ -18,8 +19,15 @@ pub struct FieldValue {
     pub value: Option<String>,
 }
 
+/// A node's C++ class and its fields.
+pub fn fields_at(vm: &Vm, node: NodeRef) -> Result<(String, Vec<FieldValue>)> {
+    vm.build.missing_dwarf.clone().map_or(Ok(()), Err)?;
+    let object = vm.polymorphic(node.address.unwrap_or(0)).map_err(|why| why.blocks("the node's class"))?;
+    Ok((object.layout.name.clone(), fields_of(object)))
+}
+
 /// Those of the bases first.
-pub fn fields_of(object: Object) -> Vec<FieldValue> {
+fn fields_of(object: Object) -> Vec<FieldValue> {
     let value = |field: &Field| FieldValue {
         owner: field.owner.clone(),
         name: field.definition.name.clone(),

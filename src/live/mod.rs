@@ -14,7 +14,7 @@ pub mod tracking;
 pub use baseline::swap_baseline;
 pub use compilation::{LiveCompilation, newest_node};
 pub use expression::resolve;
-pub use fields::{FieldValue, fields_of};
+pub use fields::{FieldValue, fields_at};
 pub use pattern::MethodPattern;
 pub use placement::PlacementKind;
 pub use summary::{has_summary, summary};

@@ -1,11 +1,11 @@
 //! One run of C2 over one method.
 
-use serde::{Deserialize, Serialize};
+use super::{Absence, Fact, Graph, InlineSite, LoopTree, Phase, SavedCheck, Schedule, Step};
 
-use super::{Absence, Fact, Graph, InlineSite, LoopTree, Phase, Schedule};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Compilation {
+    /// In a recording, what led to this graph.
+    pub step: Option<Step>,
     pub phase: Fact<Phase>,
     /// The round of loop optimisation, counted from 1, while one is running.
     pub round: Option<u32>,
@@ -23,6 +23,8 @@ pub struct Compilation {
     pub loops: Fact<LoopTree>,
     pub inlining: Fact<Vec<InlineSite>>,
     pub schedule: Fact<Schedule>,
+    /// These stand in for running the checks.
+    pub saved_checks: Vec<SavedCheck>,
 }
 
 impl Compilation {
@@ -41,6 +43,8 @@ impl Compilation {
             loops: Err(why.clone()),
             inlining: Err(why.clone()),
             schedule: Err(why.clone()),
+            step: None,
+            saved_checks: Vec::new(),
         }
     }
 

@@ -1,10 +1,8 @@
 //! The fatal error that the VM was reporting.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Compiler, Frame, ThreadId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Crash {
     pub failure: Failure,
     pub thread: Option<ThreadId>,
@@ -35,7 +33,7 @@ impl Crash {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     /// An assert, a guarantee or a `fatal`.
     Check {
@@ -58,7 +56,7 @@ pub enum Failure {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ThreadKind {
     Compiler(Compiler),
     /// A text shows no more than that.
@@ -83,7 +81,7 @@ impl ThreadKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CodeKind {
     Vm,
     Native,
@@ -94,9 +92,8 @@ pub enum CodeKind {
 }
 
 /// A path, or a program's command line, on the JVM's machine. It has no stored form, so no snapshot can hold one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SitePath {
-    #[serde(skip)]
     pub text: Option<String>,
 }
 
@@ -106,7 +103,7 @@ impl From<&str> for SitePath {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CoreDump {
     /// `limited`: by `ulimit -c`, so that it may be cut short.
     Written {
@@ -128,7 +125,7 @@ pub enum CoreDump {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReplayFile {
     /// `replay_pidN.log` in the JVM's working folder, unless something is said otherwise.
     Default,

@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Compilation, Compiler, Crash, Fact, Flag, Frame, Method};
 use crate::error::{Error, Result};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
     pub origin: Origin,
     pub jvm: Jvm,
@@ -18,14 +16,14 @@ pub struct Evidence {
 }
 
 /// What the evidence was first read from. A snapshot keeps the origin of what it stores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Core,
     Process,
     Report,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Jvm {
     /// `17.0.15+6-Debian-1deb12u1`
     pub release: Option<String>,
@@ -62,7 +60,7 @@ impl fmt::Display for Jvm {
 /// The operating system's id of a thread, as `hs_err` files and debuggers show it.
 pub type ThreadId = u64;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CompilerThread {
     pub id: Option<ThreadId>,
     pub compiler: Compiler,
@@ -75,7 +73,7 @@ pub struct CompilerThread {
     pub compilation: Option<Compilation>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Task {
     pub compile_id: Fact<u32>,
     pub method: Fact<Method>,

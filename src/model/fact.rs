@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use crate::error::Error;
 
 pub type Fact<T> = Result<T, Absence>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Absence {
     #[error("unreadable memory at {0:#x}")]
     Unreadable(u64),
@@ -18,6 +16,8 @@ pub enum Absence {
     /// The named pointer is null where an object was needed.
     #[error("{0} is null")]
     Null(Cow<'static, str>),
+    #[error("{0}")]
+    BadLink(super::BadLink),
     /// The named class, field or symbol doesn't exist in this JVM, or its layout is not known.
     #[error("this build has no {0}")]
     NotInBuild(Cow<'static, str>),
@@ -41,7 +41,7 @@ impl Absence {
 
     /// Whether the target's memory is at fault, so that the absence deserves a `***` line.
     pub fn is_damage(&self) -> bool {
-        matches!(self, Absence::Unreadable(_) | Absence::Invalid(_) | Absence::Null(_))
+        matches!(self, Absence::Unreadable(_) | Absence::Invalid(_) | Absence::Null(_) | Absence::BadLink(_))
     }
 
     /// The error of a command that can't answer without `what`.
@@ -51,7 +51,7 @@ impl Absence {
 }
 
 /// How a fact came to be known. A stale stored fact can be the bug, so one kind never stands in for another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Provenance {
     /// C2 holds it.

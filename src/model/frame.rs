@@ -1,10 +1,8 @@
 //! A frame of a native stack.
 
-use serde::{Deserialize, Serialize};
-
 use super::{BlockName, FailingInstruction, LoopId, NodeId, TypeId};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     /// The library's file name, without its folder.
     pub module: Option<String>,
@@ -21,20 +19,16 @@ pub struct Frame {
     pub inlined: bool,
     /// The parameters and locals whose values are known, and then the members of `this` that a failed check names.
     pub variables: Vec<Variable>,
-    #[serde(skip)]
     pub pc: Option<u64>,
     /// Those whose values here are known. An inlined frame has none of its own, here and in the rest.
-    #[serde(skip)]
     pub registers: Vec<Register>,
     /// What the frame's own part of the stack points to, in the innermost few. An earlier call may have left it there.
-    #[serde(skip)]
     pub on_stack: Vec<Subject>,
     /// In the innermost frame of libjvm after a crash.
-    #[serde(skip)]
     pub instruction: Option<Box<FailingInstruction>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Register {
     pub name: String,
     /// `None` in a snapshot, unless it is an address of the compiler's: a register may hold the application's data.
@@ -42,14 +36,14 @@ pub struct Register {
     pub holds: Option<Subject>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: String,
     pub value: Subject,
 }
 
 /// What a variable, a register or a word of the stack holds. A pointer counts only if it leads into this compilation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Node(NodeId),
     Loop(LoopId),

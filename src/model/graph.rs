@@ -2,11 +2,9 @@
 
 use std::ops::Deref;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, LineStyle, Node, NodeId, Presence, Text, Type, TypeId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     /// In no order that means anything. An index (`_idx`) need not be unique: matching keeps old nodes beside new ones.
     pub nodes: Vec<Node>,
@@ -14,11 +12,42 @@ pub struct Graph {
     pub types: Vec<Type>,
     pub jvm_states: Vec<JvmState>,
     pub style: LineStyle,
+    pub dump_order: DumpOrder,
     /// `Compile::_root`; after a bailout, the Root that other nodes still lead to.
     pub root: Fact<NodeId>,
     pub top: Option<NodeId>,
     /// The nodes that IGVN has yet to visit.
     pub worklist: Fact<Vec<NodeId>>,
+    pub side_tables: SideTables,
+}
+
+/// Whether the tables were read that tell more about every node. Without one, no node has that fact.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SideTables {
+    /// They tell foreign and old nodes.
+    pub arenas: Fact<()>,
+    pub dead_list: Fact<()>,
+    pub gvn_types: Fact<()>,
+    pub notes: Fact<()>,
+    /// The loop optimiser's controls, loops and dominators.
+    pub placements: Fact<()>,
+}
+
+impl SideTables {
+    pub fn unknown(why: &Absence) -> Self {
+        let [arenas, dead_list, gvn_types, notes, placements] = std::array::from_fn(|_| Err(why.clone()));
+        SideTables { arenas, dead_list, gvn_types, notes, placements }
+    }
+}
+
+/// How the JDK's `Node::dump(depth)` walks the graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DumpOrder {
+    /// `dump_nodes` also follows precedence edges, leaves out Root and top, and tells control by `is_CFG` alone.
+    #[default]
+    Nodes,
+    /// As `dump_bfs` does.
+    Bfs,
 }
 
 impl Default for Graph {
@@ -32,6 +61,8 @@ impl Default for Graph {
             root: Err(Absence::NotRead),
             top: None,
             worklist: Err(Absence::NotRead),
+            dump_order: DumpOrder::default(),
+            side_tables: SideTables::unknown(&Absence::NotRead),
         }
     }
 }

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Text, table_id};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Method {
     /// In internal form: `java/util/Map$Entry`.
     pub holder: String,
@@ -27,7 +25,7 @@ table_id! {
     JvmStateId
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct JvmState {
     /// The innermost inlined method first, the compiled method last.
     pub positions: Vec<SourcePosition>,
@@ -35,7 +33,7 @@ pub struct JvmState {
     pub text: Text,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SourcePosition {
     pub method: Method,
     pub bci: i32,
@@ -51,7 +49,7 @@ impl fmt::Display for SourcePosition {
 }
 
 /// One method of the inline tree, which is listed in preorder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InlineSite {
     /// 0 for the compiled method.
     pub depth: u32,

@@ -1,13 +1,11 @@
 //! The instruction at which a thread failed, and where the pointer that it followed came from.
 
-use serde::{Deserialize, Serialize};
-
 use super::NodeId;
 
 /// No system maps anything this low.
 pub const NULL_PAGES: u64 = 1 << 16;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FailingInstruction {
     /// `mov eax, [rdi+0x28]`
     pub text: String,
@@ -17,7 +15,7 @@ pub struct FailingInstruction {
     pub last_read: Vec<NodeId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BadAccess {
     pub kind: AccessKind,
     pub pointer: u64,
@@ -33,7 +31,7 @@ impl BadAccess {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessKind {
     Read,
     Write,
@@ -41,13 +39,13 @@ pub enum AccessKind {
 }
 
 /// Where the code took a bad pointer from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PointerOrigin {
     pub node: NodeId,
     pub source: PointerSource,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum PointerSource {
     /// The position may lie past the node's last.
     Input(u32),

@@ -1,15 +1,13 @@
 //! The loop tree.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Edge, Graph, Provenance, table_id};
+use super::{Edge, Graph, LoopFault, Provenance, table_id};
 
 table_id! {
     /// A position in `LoopTree::loops`.
     LoopId
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct LoopTree {
     pub provenance: Provenance,
     /// Built by a `PhaseIdealLoop` that only verifies, in a debug build.
@@ -18,7 +16,7 @@ pub struct LoopTree {
     pub loops: Vec<Loop>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     pub address: Option<u64>,
     /// The loop among whose children it was found.
@@ -30,20 +28,29 @@ pub struct Loop {
     pub irreducible: bool,
     /// `beautify_loops` has not been over it, so its head may still be a plain Region.
     pub unshaped: bool,
+    /// Its head is a CountedLoop.
+    pub counted: bool,
     /// Which part of a split loop this is, if it is counted.
     pub role: Option<LoopRole>,
     pub strip_mined: bool,
+    /// `None` for a recomputed loop.
+    pub text: Option<LoopText>,
+    /// `_body`, which C2 fills for innermost loops.
+    pub body: Vec<Edge>,
+    /// What is wrong with this loop's own fields and links. One `***` line each.
+    pub faults: Vec<LoopFault>,
+}
+
+/// For display only.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoopText {
     /// What HotSpot prints between `Loop: N1/N2 ` and the body.
     pub description: String,
     /// What it prints after the body.
     pub trailer: String,
-    /// `_body`, which C2 fills for innermost loops.
-    pub body: Vec<Edge>,
-    /// What is wrong with this loop's own fields and links. One `***` line each.
-    pub faults: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopRole {
     Normal,
     Pre,
@@ -65,9 +72,6 @@ impl LoopRole {
     }
 }
 
-/// The fields that make the tree. A fault begins with the field that it is about.
-const LINKS: [&str; 6] = ["_parent ", "_child ", "_next ", "_head ", "_tail ", "_phase "];
-
 impl Loop {
     pub fn new(parent: Option<LoopId>, nest: u32, head: Edge, tail: Edge) -> Self {
         Loop {
@@ -80,8 +84,8 @@ impl Loop {
             unshaped: false,
             role: None,
             strip_mined: false,
-            description: String::new(),
-            trailer: String::new(),
+            counted: false,
+            text: None,
             body: Vec::new(),
             faults: Vec::new(),
         }
@@ -90,11 +94,6 @@ impl Loop {
     /// `N12/N34`, as HotSpot names a loop.
     pub fn name(&self, graph: &Graph) -> String {
         format!("N{}/N{}", graph.index_text(self.head), graph.index_text(self.tail))
-    }
-
-    /// The faults of the tree itself, and not those of a loop's description.
-    pub fn broken_links(&self) -> impl Iterator<Item = &String> {
-        self.faults.iter().filter(|fault| LINKS.iter().any(|field| fault.starts_with(field)))
     }
 }
 
@@ -114,7 +113,7 @@ impl LoopTree {
 
     /// `id` and the loops inside it, in preorder.
     pub fn subtree(&self, id: LoopId) -> impl Iterator<Item = (LoopId, &Loop)> {
-        let rest = self.iter().skip(id.position());
+        let rest = (id.0..).map(LoopId).zip(&self.loops[id.position()..]);
         rest.take_while(move |&(other, each)| other == id || each.parent.is_some_and(|parent| parent >= id))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Memory, a snapshot and a text report all end up here, so nothing above this module knows which it was given.
 
+mod attributes;
 pub mod caveat;
 mod compilation;
 mod compilation_ref;
@@ -14,16 +15,19 @@ mod frame;
 mod graph;
 mod inlining;
 mod instruction;
-mod loop_head;
+mod loop_fault;
 mod loops;
 mod method_names;
 mod node;
 mod phase;
 mod sample;
+mod saved_check;
 mod schedule;
+mod step;
 mod text;
 mod types;
 
+pub use attributes::*;
 pub use compilation::*;
 pub use compilation_ref::*;
 pub use compiler::*;
@@ -35,13 +39,15 @@ pub use frame::*;
 pub use graph::*;
 pub use inlining::*;
 pub use instruction::*;
-pub use loop_head::*;
+pub use loop_fault::*;
 pub use loops::*;
 pub use method_names::*;
 pub use node::*;
 pub use phase::*;
 pub use sample::*;
+pub use saved_check::*;
 pub use schedule::*;
+pub use step::*;
 pub use text::*;
 pub use types::*;
 
@@ -49,7 +55,7 @@ pub use types::*;
 macro_rules! table_id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
 
         impl $name {

@@ -1,8 +1,6 @@
 //! One node of the graph.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Absence, Fact, JvmStateId, LoopId, Text, TypeId, table_id};
+use super::{Absence, Attributes, Fact, JvmStateId, LoopId, NodePart, Text, TypeId, table_id};
 
 table_id! {
     /// A position in `Graph::nodes`. Not C2's `_idx`.
@@ -14,12 +12,11 @@ table_id! {
     ClassId
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Class {
     /// As HotSpot prints it: `CountedLoop`, `addI_rReg`.
     pub name: String,
     /// The C++ class and its bases, nearest first, each without `Node`: `CountedLoop`, `Loop`, `Region`.
-    #[serde(rename = "lineage")]
     pub base_classes: Vec<String>,
 }
 
@@ -30,7 +27,7 @@ impl Class {
 }
 
 /// What a slot that should hold a `Node*` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
     Null,
     To(NodeId),
@@ -59,7 +56,7 @@ impl Edge {
 }
 
 /// How a node relates to the graph, from most to least current.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     /// Root leads to it through inputs, or a report prints its line.
     Live,
@@ -86,7 +83,7 @@ impl Presence {
 }
 
 /// How a JDK spaces a node's line.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineStyle {
     /// JDK 11: like `Spaced`, with tabs around the name.
     Tabbed,
@@ -102,23 +99,17 @@ impl LineStyle {
     pub fn pads_edges(self) -> bool {
         !matches!(self, LineStyle::Aligned { .. })
     }
-
-    /// Whether `dump(depth)` goes as `dump_bfs` does. Otherwise it also follows precedence edges, leaves out Root and
-    /// top, and tells control by `is_CFG` alone.
-    pub fn dumps_by_bfs(self) -> bool {
-        !self.pads_edges()
-    }
 }
 
 /// The required inputs that a node's line sets apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arguments {
     /// `TypeFunc::Parms`. It may lie past the last input.
     pub first: u32,
     pub kind: ArgumentKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArgumentKind {
     /// In parentheses.
     Call,
@@ -128,7 +119,7 @@ pub enum ArgumentKind {
     Exception,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub idx: u32,
     pub address: Option<u64>,
@@ -150,7 +141,7 @@ pub struct Node {
     pub outputs: Vec<Edge>,
     /// Why `inputs` or `outputs` is incomplete.
     pub damage: Option<Absence>,
-    /// What HotSpot prints between `]] ` and `!orig=`: the class's own text, and the type where it prints one.
+    /// For display only. What HotSpot prints between `]] ` and `!orig=`: the class's own text, and perhaps the type.
     pub spec: Text,
     /// `Node::bottom_type`
     pub ty: Fact<TypeId>,
@@ -164,6 +155,8 @@ pub struct Node {
     pub jvms: Option<JvmStateId>,
     /// A projection's `_con`.
     pub projection: Option<u32>,
+    /// See [`super::NodeRef::attributes`].
+    pub attributes: Option<Box<Attributes>>,
     /// What the live `PhaseIdealLoop` stores for it.
     pub placement: Placement,
 }
@@ -192,8 +185,13 @@ impl Node {
             notes: None,
             jvms: None,
             projection: None,
+            attributes: None,
             placement: Placement::default(),
         }
+    }
+
+    pub fn note_unread(&mut self, part: NodePart, why: Absence) {
+        self.attributes.get_or_insert_default().unread.push((part, why));
     }
 
     pub fn required(&self) -> &[Edge] {
@@ -206,7 +204,7 @@ impl Node {
 }
 
 /// Stored facts only, with the forwarding of dead control nodes followed as C2 follows it. `None`: nothing is stored.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placement {
     /// `get_ctrl`, for a data node.
     pub ctrl: Option<Edge>,

@@ -1,10 +1,8 @@
 //! C2's phases, and the functions on a stack that tell them apart.
 
-use serde::{Deserialize, Serialize};
-
 use super::Frame;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
     Setup,
     Parse,

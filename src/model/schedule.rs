@@ -3,11 +3,10 @@
 use std::fmt;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Absence, Edge, NodeId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
     pub blocks: Vec<Block>,
 }
@@ -20,7 +19,7 @@ impl Schedule {
 }
 
 /// HotSpot calls a block `B12` by its number or, where that is 0, `N34` by the index of its head.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockName {
     /// `_pre_order`
     pub number: u32,
@@ -34,14 +33,14 @@ impl fmt::Display for BlockName {
 }
 
 /// The `CFGLoop` of a block. The whole method is loop 0, at depth 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockLoop {
     pub id: u32,
     pub depth: u32,
 }
 
 /// Its neighbours are those that HotSpot prints: an empty connector block stands for what lies beyond it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub name: BlockName,
     pub predecessors: Vec<BlockName>,
@@ -50,7 +49,7 @@ pub struct Block {
     pub back_edge: Option<BlockName>,
     /// The layout has made it the top of a loop.
     pub aligned: bool,
-    #[serde(with = "as_text")]
+    /// NaN if it is not known.
     pub frequency: f64,
     pub idom: Option<BlockName>,
     pub dom_depth: u32,
@@ -83,19 +82,6 @@ impl Block {
             unordered: Vec::new(),
             damage: None,
         }
-    }
-}
-
-/// JSON has no number for a NaN, which damaged memory may hold.
-mod as_text {
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    pub fn serialize<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{value:e}"))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
 

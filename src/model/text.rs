@@ -3,10 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 /// Text that knows which of its parts are class, method or field names, so that they can be replaced exactly.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Text {
     text: String,
     names: Vec<Range<u32>>,
@@ -48,24 +46,31 @@ impl Text {
         fmt::Write::write_fmt(&mut self.text, arguments).expect("writing to a String can't fail");
     }
 
-    /// Whether the marks are in order and within the text, as they are unless a file says otherwise.
-    pub fn is_well_formed(&self) -> bool {
-        let bounds = self.names.iter().flat_map(|name| [name.start as usize, name.end as usize]);
-        bounds.clone().is_sorted() && bounds.clone().all(|bound| self.text.is_char_boundary(bound))
+    /// `None` unless the names' byte ranges are in order and within the text.
+    pub fn with_names(text: String, names: Vec<Range<u32>>) -> Option<Self> {
+        let mut bounds = names.iter().flat_map(|name| [name.start as usize, name.end as usize]);
+        (bounds.clone().is_sorted() && bounds.all(|bound| text.is_char_boundary(bound))).then_some(Text { text, names })
+    }
+
+    pub fn names(&self) -> &[Range<u32>] {
+        &self.names
     }
 
     /// The same text with each marked name replaced.
-    pub fn map_names(&self, mut replace: impl FnMut(&str) -> String) -> Text {
-        let mut result = Text::default();
-        let mut done = 0;
-        for name in &self.names {
-            let (start, end) = (name.start as usize, name.end as usize);
-            let (Some(before), Some(name)) = (self.text.get(done..start), self.text.get(start..end)) else { continue };
-            result.push(before);
-            result.push_name(&replace(name));
+    pub fn map_names(&self, replace: impl FnMut(&str) -> String) -> Text {
+        self.map_parts(str::to_owned, replace)
+    }
+
+    /// The same text with what lies between the names replaced, and the names too.
+    pub fn map_parts(&self, plain: impl Fn(&str) -> String, mut name: impl FnMut(&str) -> String) -> Text {
+        let (mut result, mut done) = (Text::default(), 0);
+        for range in &self.names {
+            let (start, end) = (range.start as usize, range.end as usize);
+            result.push(&plain(&self.text[done..start]));
+            result.push_name(&name(&self.text[start..end]));
             done = end;
         }
-        result.push(&self.text[done..]);
+        result.push(&plain(&self.text[done..]));
         result
     }
 }

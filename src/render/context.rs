@@ -8,6 +8,19 @@ pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilati
         if compilation.loops.as_ref().is_ok_and(|tree| tree.verify_only) { " (verifying only)" } else { "" };
     page.context(format_args!("{}, {}, {}{verifying}", evidence.jvm, thread.label(), compilation.phase_text()));
     caveats(page, evidence);
+    let tables = &compilation.graph.side_tables;
+    let named = [
+        (&tables.gvn_types, "IGVN's types"),
+        (&tables.notes, "the node notes"),
+        (&tables.placements, "the stored controls and dominators"),
+    ];
+    for (table, name) in named {
+        if let Some(why) =
+            table.as_ref().err().filter(|&why| why.is_damage() && compilation.loops.as_ref().err() != Some(why))
+        {
+            page.context(format_args!("{name} can't be read: {why}"));
+        }
+    }
     if let Some(reason) = &compilation.bailout {
         page.context(format_args!("C2 has bailed out: {reason}"));
     }

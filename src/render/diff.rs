@@ -1,8 +1,15 @@
 //! What changed: `-` for a node or loop that is gone, `+` for a new one, `~` for one that differs.
 
+use super::text_comparison::TextComparison;
 use super::{Page, loops, node};
-use crate::analysis::diff::{Basis, Change, Diff, LoopChange, NodeChange};
-use crate::model::{CompilationRef, Edge, LoopId, NodeRef};
+use crate::analysis::diff::{self, Basis, Change, Diff, Ignored, LoopChange, NodeChange};
+use crate::error::Result;
+use crate::model::{CompilationRef, Edge, LoopId, NodeRef, Type};
+
+/// What differs in facts or in print.
+pub fn compare(before: CompilationRef, after: CompilationRef) -> Result<Diff> {
+    diff::compare(before, after, &TextComparison(Ignored::between(before, after)))
+}
 
 pub fn diff(page: &mut Page, before: CompilationRef, after: CompilationRef, diff: &Diff) {
     for (label, side) in [("before", before), ("after", after)] {
@@ -61,7 +68,10 @@ fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, c
         Some(Edge::To(id)) => owner.graph.node(id).to_string(),
         Some(edge) => node::edge(owner.graph, edge),
     };
-    let types = |was, is| format!("{} -> {}", old.graph.ty(was).text, new.graph.ty(is).text);
+    let types = |was, is| match (old.graph.ty(was), new.graph.ty(is)) {
+        (was, is) if was.text == is.text => format!("{} -> {}", with_bits(was), with_bits(is)),
+        (was, is) => format!("{was} -> {is}"),
+    };
     for &change in &change.changes {
         let text = match change {
             Change::Input(position, was, is) => format!("in({position}): {} -> {}", input(old, was), input(new, is)),
@@ -73,6 +83,11 @@ fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, c
         };
         page.line(format_args!("    {text}"));
     }
+}
+
+/// HotSpot prints six decimals of a floating-point constant.
+fn with_bits(ty: &Type) -> String {
+    ty.kind.float_bits().map_or(ty.to_string(), |bits| format!("{ty} (bits {bits:#x})"))
 }
 
 /// `12 added, 0 removed, 3 rewired, 1 otherwise changed; loops: 1 changed`

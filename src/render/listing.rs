@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Page, node};
-use crate::model::{Graph, JvmStateId, NodeId, NodeRef, Presence};
+use crate::model::{Graph, JvmStateId, NodeId, NodePart, NodeRef, Presence};
 
 /// A node's line after `prefix`, and what is wrong with the node.
 pub fn line(page: &mut Page, prefix: impl Display, node: NodeRef) {
@@ -25,6 +25,11 @@ pub fn remarks(page: &mut Page, node: NodeRef) {
         Some(why) => page.context(format_args!("{node}: its edges are incomplete: {why}")),
         None => {}
     }
+    // The line itself shows that its text is incomplete, and a build without some layout has said so once.
+    for (part, why) in node.attributes().unread.iter().filter(|(part, why)| *part != NodePart::Spec && why.is_damage())
+    {
+        page.context(format_args!("{node}: {} can't be read: {why}", part_name(*part)));
+    }
     for (accessor, edges) in [("in", &node.inputs), ("raw_out", &node.outputs)] {
         let mut bad = edges.iter().enumerate().filter_map(|(position, edge)| Some((position, edge.fault()?)));
         if let Some((position, (address, why))) = bad.next() {
@@ -34,6 +39,17 @@ pub fn remarks(page: &mut Page, node: NodeRef) {
                 more.unwrap_or_default()
             ));
         }
+    }
+}
+
+fn part_name(part: NodePart) -> &'static str {
+    match part {
+        NodePart::Spec => "a part of its text",
+        NodePart::GvnType => "its IGVN type",
+        NodePart::Jvms => "its JVM state",
+        NodePart::Notes => "its node notes",
+        NodePart::Placement => "its stored control or dominator",
+        NodePart::IsCfg => "whether it is control",
     }
 }
 
@@ -58,7 +74,7 @@ pub fn details(page: &mut Page, node: NodeRef, safepoint: Option<NodeRef>) {
         Err(_) => {}
     }
     if let Some(held) =
-        node.gvn_type.map(|id| graph.ty(id)).filter(|&held| node.bottom_type().is_none_or(|own| own.text != held.text))
+        node.gvn_type.map(|id| graph.ty(id)).filter(|&held| node.bottom_type().is_none_or(|own| own != held))
     {
         page.context(format_args!("  IGVN type: {}", held.text));
     }

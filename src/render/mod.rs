@@ -18,6 +18,7 @@ pub mod outline;
 mod page;
 pub mod pictures;
 pub mod survey;
+mod text_comparison;
 pub mod threads;
 pub mod whole_graph;
 

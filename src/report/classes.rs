@@ -35,9 +35,19 @@ const FAMILIES: &[(&str, &str)] = &[
     ("LoadVector", "LoadVector*"),
     ("Store", "StoreB StoreC StoreI StoreL StoreF StoreD StoreP StoreN StoreNKlass StoreCM StoreVector"),
     ("StoreVector", "StoreVector*"),
-    ("Add", "AddI AddL AddF AddD OrI OrL XorI XorL"),
-    ("Sub", "SubI SubL SubF SubD Cmp"),
-    ("Cmp", "CmpI CmpL CmpU CmpUL CmpP CmpN CmpF CmpD FastLock FastUnlock SubTypeCheck"),
+    ("Add", "AddI AddL AddF AddD AddHF OrI OrL XorI XorL Max"),
+    ("Max", "MaxI MinI MaxL MinL MaxF MinF MaxD MinD MaxHF MinHF"),
+    ("Mul", "MulI MulL MulF MulD MulHF"),
+    // C2 derives these from the multiplications, whose code they share.
+    ("MulI", "AndI"),
+    ("MulL", "AndL"),
+    ("Sub", "SubI SubL SubF SubD SubHF Cmp"),
+    ("Cmp", "CmpI CmpL CmpU CmpUL CmpP CmpN CmpF CmpD FastLock FastUnlock SubTypeCheck Overflow*"),
+    ("CmpL", "CmpL3"),
+    ("CmpU", "CmpU3"),
+    ("CmpUL", "CmpUL3"),
+    ("CmpF", "CmpF3"),
+    ("CmpD", "CmpD3"),
 ];
 
 const CONTROL: [&str; 6] = ["Region", "Multi", "Return", "CProj", "Halt", "Goto"];

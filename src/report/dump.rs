@@ -5,9 +5,12 @@ use rustc_hash::FxHashMap;
 use super::loop_lines::LoopLines;
 use super::node_line::{Key, NodeLine, Slot, positions};
 use super::reader::Reader;
-use super::{classes, pattern};
+use super::{attributes, classes, pattern};
 use crate::error::{Error, Result};
-use crate::model::{Absence, ClassId, Compilation, Edge, Graph, JvmState, JvmStateId, Method, Node, NodeId, Presence};
+use crate::model::{
+    Absence, ClassId, Compilation, DumpOrder, Edge, Graph, JvmState, JvmStateId, Method, Node, NodeId, Presence,
+    SideTables, TypeId,
+};
 
 /// C2's own limit is 80,000 unless it is raised.
 const MAX_NODES: usize = 2_000_000;
@@ -114,6 +117,9 @@ impl Dump {
 
     pub fn fill(self, compilation: &mut Compilation, loops: LoopLines) {
         compilation.graph.style = self.lines.iter().find_map(|line| line.style).unwrap_or_default();
+        compilation.graph.dump_order =
+            if compilation.graph.style.pads_edges() { DumpOrder::Nodes } else { DumpOrder::Bfs };
+        compilation.graph.side_tables = SideTables::unknown(&Absence::NotInReport);
         let mut builder =
             Builder { graph: &mut compilation.graph, ids: FxHashMap::default(), classes: FxHashMap::default() };
         // Nodes with a line come first, in the text's order.
@@ -194,7 +200,11 @@ impl Builder<'_> {
         let (inputs, outputs, class) = (self.edges(&line.inputs), self.edges(&line.outputs), self.class(&line.name));
         let own = &self.graph.classes[class.position()];
         let (is_cfg, projection) = (classes::is_control(own), own.is("Proj").then(|| projection(line)).flatten());
+        let (attributes, constant) = (attributes(own, &line.spec).boxed(), attributes::constant_type(own, &line.spec));
+        let ty = constant.as_ref().map(|_| TypeId::at(self.graph.types.len())).ok_or(Absence::NotInReport);
+        self.graph.types.extend(constant);
         let node = self.node(line.key);
+        (node.attributes, node.ty) = (attributes, ty);
         (node.class, node.presence, node.is_cfg, node.projection) = (Some(class), Presence::Live, is_cfg, projection);
         (node.inputs, node.req, node.outputs) = (inputs, line.req as u32, outputs);
         (node.spec, node.orig, node.notes) = (line.spec.as_str().into(), line.orig.clone(), notes);

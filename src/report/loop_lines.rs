@@ -2,7 +2,7 @@
 
 use super::pattern;
 use super::reader::Reader;
-use crate::model::{Absence, Edge, Fact, Loop, LoopId, LoopRole, LoopTree, Provenance};
+use crate::model::{Absence, Edge, Fact, Loop, LoopId, LoopRole, LoopText, LoopTree, Provenance};
 
 const MAX_LOOPS: usize = 100_000;
 /// HotSpot indents by this many spaces a level.
@@ -97,8 +97,8 @@ fn describe(bare: Loop, text: &str, node: impl FnMut(u32) -> Edge) -> Loop {
         irreducible: has("IRREDUCIBLE"),
         role: LoopRole::SPLIT.into_iter().find(|role| has(role.name())).or(has("counted").then_some(LoopRole::Normal)),
         strip_mined: has("strip_mined"),
-        description: description.to_owned(),
-        trailer: trailer.to_owned(),
+        counted: has("counted"),
+        text: Some(LoopText { description: description.to_owned(), trailer: trailer.to_owned() }),
         body: body.split(' ').filter_map(|idx| idx.parse().ok()).map(node).collect(),
         ..bare
     }

@@ -3,6 +3,7 @@
 //! The text is read once, a line at a time. A line is known by a marker anywhere in it, never by its column, so that
 //! time stamps, quoting and other programs' output in between change nothing. `docs/reports.md` has the formats.
 
+mod attributes;
 mod backtrace;
 mod build;
 mod classes;
@@ -24,6 +25,8 @@ mod thread;
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+pub use attributes::attributes;
 
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};

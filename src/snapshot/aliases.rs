@@ -17,7 +17,7 @@ static VOCABULARY: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
      bci line dependency range check carry unconditional strong pinned Control I_O FramePtr ReturnAdr Parm ftcon \
      dblcon stable volatile final unsafe unaligned mismatched reexecute vectors vectord vectorx vectory vectorz \
      limit_check profile_predicated predicated iters rc has_sfpt has_call sfpts strip_mined IRREDUCIBLE vector \
-     partial_peel partial_peel_failed Loop Limit Check Predicate Profiled useless withheld"
+     partial_peel partial_peel_failed Loop Limit Check Predicate Profiled useless withheld unknown unreadable"
         .split_whitespace()
         .collect()
 });
@@ -91,6 +91,15 @@ impl Aliases {
         }
         result.push(&text[done..]);
         result
+    }
+
+    /// Replaces each word that has an alias already, unless it is one of C2's own.
+    pub fn known_names(&self, text: &str) -> String {
+        let alias = |found: &Captures| match self.given.get(&escape_symbol(&found[0])) {
+            Some(alias) if !VOCABULARY.contains(&found[0]) => alias.clone(),
+            _ => found[0].to_owned(),
+        };
+        WORD.replace_all(text, alias).into_owned()
     }
 
     /// In a sentence of the VM's, what is known to be a name, is qualified like one, or is capitalised like a class.

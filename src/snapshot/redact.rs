@@ -27,6 +27,9 @@ pub fn redact(evidence: &mut Evidence) {
     let redact = |text: &mut String| withhold(text).into_iter().for_each(|kept| *text = kept);
     evidence.caveats.iter_mut().for_each(redact);
     texts::sentences(evidence).for_each(redact);
+    // A register may hold the application's data, unless it is known to point into the compilation.
+    let registers = texts::frames(evidence).flat_map(|frame| &mut frame.registers);
+    registers.for_each(|register| register.value = register.value.filter(|_| register.holds.is_some()));
     texts::ends_of_pasted_lines(evidence).for_each(redact);
     // From memory c2scope reads no string constant, but a VM under -XX:+Verbose prints them into its dumps.
     if evidence.origin == Origin::Report {

@@ -1,6 +1,8 @@
 //! Where the model holds text that comes from the application, or may quote it. `Graph::texts_mut` has the rest.
 
-use crate::model::{Evidence, Failure, Frame, Method, Origin};
+use std::sync::Arc;
+
+use crate::model::{Evidence, Failure, Frame, Method, Origin, TypeKind};
 
 /// The compiled methods come first.
 pub fn methods(evidence: &mut Evidence) -> impl Iterator<Item = &mut Method> {
@@ -10,7 +12,9 @@ pub fn methods(evidence: &mut Evidence) -> impl Iterator<Item = &mut Method> {
     compiled.chain(compilations.into_iter().flatten().flat_map(|compilation| {
         let inlined = compilation.inlining.iter_mut().flatten().map(|site| &mut site.method);
         let positions = compilation.graph.jvm_states.iter_mut().flat_map(|state| &mut state.positions);
-        inlined.chain(positions.map(|position| &mut position.method))
+        let attributes = compilation.graph.nodes.iter_mut().flat_map(|node| &mut node.attributes);
+        let targets = attributes.flat_map(|attributes| &mut attributes.target).map(Arc::make_mut);
+        inlined.chain(positions.map(|position| &mut position.method)).chain(targets)
     }))
 }
 
@@ -41,6 +45,26 @@ pub fn ends_of_pasted_lines(evidence: &mut Evidence) -> impl Iterator<Item = &mu
     evidence.compilations_mut().filter(move |_| is_pasted).flat_map(|compilation| {
         let loops = compilation.loops.iter_mut().flat_map(|tree| &mut tree.loops);
         let origins = compilation.graph.nodes.iter_mut().filter_map(|node| node.orig.as_mut());
-        origins.chain(loops.flat_map(|each| [&mut each.description, &mut each.trailer]))
+        origins.chain(loops.flat_map(|each| &mut each.text).flat_map(|text| [&mut text.description, &mut text.trailer]))
     })
+}
+
+/// Those in the facts of pointer types.
+pub fn class_names(evidence: &mut Evidence) -> impl Iterator<Item = &mut String> {
+    let types = evidence.compilations_mut().flat_map(|compilation| &mut compilation.graph.types);
+    let pointers = types
+        .filter_map(|ty| if let TypeKind::Pointer(pointer) = &mut ty.kind { pointer.as_deref_mut() } else { None });
+    pointers.flat_map(|pointer| pointer.class.iter_mut().chain(&mut pointer.interfaces))
+}
+
+/// They may quote types.
+pub fn saved_messages(evidence: &mut Evidence) -> impl Iterator<Item = &mut String> {
+    let checks = evidence.compilations_mut().flat_map(|compilation| &mut compilation.saved_checks);
+    checks.flat_map(|check| check.outcome.iter_mut().flatten()).map(|violation| &mut violation.message)
+}
+
+/// From memory, the names of the VM's own routines.
+pub fn stub_names(evidence: &mut Evidence) -> impl Iterator<Item = &mut Arc<str>> {
+    let nodes = evidence.compilations_mut().flat_map(|compilation| &mut compilation.graph.nodes);
+    nodes.flat_map(|node| &mut node.attributes).flat_map(|attributes| &mut attributes.stub)
 }

@@ -54,7 +54,7 @@ def _verdict(vm: str | None, ours: str | None) -> str:
     if not theirs or not mine or theirs[0].split() != mine[0].split():
         return FALSE
     remaining = iter(WORD.findall(vm[theirs.end() :]))
-    claims = (word for word in WORD.findall(ours[mine.end() :]) if word not in NO_CLAIM)
+    claims = (word for word in WORD.findall(ours[mine.end() :].replace("<unknown>", "")) if word not in NO_CLAIM)
     return LACKS if all(word in remaining for word in claims) else FALSE
 
 

@@ -94,7 +94,12 @@ impl<'e> Context<'e> {
 
     pub fn require_types(&self) -> Result<(), String> {
         self.require_ideal_graph()?;
-        if self.graph.types.is_empty() { Err("the nodes' types are not known".to_owned()) } else { Ok(()) }
+        // A text gives the types of its constants at most.
+        if self.graph.types.is_empty() || self.is_text {
+            Err("the nodes' types are not known".to_owned())
+        } else {
+            Ok(())
+        }
     }
 
     /// The tree that the loop optimiser holds.

@@ -30,13 +30,17 @@ pub const ENDS: &[&str] = &["CountedLoopEnd", "LongCountedLoopEnd"];
 pub struct Counter<'g> {
     pub end: NodeRef<'g>,
     phi: NodeRef<'g>,
-    increment: NodeRef<'g>,
-    stride: NodeRef<'g>,
+    pub increment: NodeRef<'g>,
+    pub stride: NodeRef<'g>,
     limit: NodeRef<'g>,
 }
 
 impl<'g> Counter<'g> {
-    pub fn of(head: NodeRef<'g>) -> Match<Self> {
+    pub fn find(head: NodeRef<'g>) -> Option<Self> {
+        Self::of(head).ok()
+    }
+
+    pub(super) fn of(head: NodeRef<'g>) -> Match<Self> {
         let pattern = Pattern(head);
         let back = pattern.input(head, 2, "back edge", &["IfTrue"])?;
         let end = pattern.input(back, 0, "exit test", ENDS)?;
@@ -60,7 +64,7 @@ impl<'g> Counter<'g> {
         Ok(Counter { end, phi, increment, stride, limit: pattern.any(comparison, 2, "limit")? })
     }
 
-    fn stride_value(&self) -> Option<i64> {
+    pub fn stride_value(&self) -> Option<i64> {
         self.stride.bottom_type()?.kind.constant()
     }
 }
@@ -89,21 +93,16 @@ fn counted_loop(context: &Context) -> Outcome {
     Ok(context.each(HEADS).filter(|&head| context.is_reachable(head)).filter_map(violation).collect())
 }
 
-/// With the index of its main loop. Unrolling gives a main loop a new head, and the index goes stale.
-fn role(head: NodeRef) -> (LoopRole, Option<u32>) {
-    head.loop_role().unwrap_or((LoopRole::Normal, None))
-}
-
 fn pre_main_post(context: &Context) -> Outcome {
     context.require_ideal_graph()?;
     let heads: Vec<_> = context.each(&["CountedLoop"]).filter(|&head| context.is_reachable(head)).collect();
-    if !heads.is_empty() && heads.iter().all(|head| head.spec.is_empty()) {
+    if !heads.is_empty() && heads.iter().all(|head| head.attributes().role.is_none()) {
         return Err("the loops' roles are not known".to_owned());
     }
     let by_index: FxHashMap<u32, NodeRef> = heads.iter().map(|&head| (head.idx, head)).collect();
-    let violation = |&head: &NodeRef| match role(head) {
-        (LoopRole::Main, _) => wrong_pre_loop(head),
-        (own, main) => out_of_order(context, head, own, *by_index.get(&main?)?),
+    let violation = |&head: &NodeRef| match head.attributes().role? {
+        LoopRole::Main => wrong_pre_loop(head),
+        own => out_of_order(context, head, own, *by_index.get(&head.attributes().main_idx?)?),
     };
     Ok(heads.iter().filter_map(violation).collect())
 }
@@ -111,7 +110,7 @@ fn pre_main_post(context: &Context) -> Outcome {
 fn out_of_order(context: &Context, head: NodeRef, own: LoopRole, main: NodeRef) -> Option<Violation> {
     let word = own.name();
     let direction = |head| Some(Counter::of(head).ok()?.stride_value()?.signum());
-    let fault = if matches!(role(main).0, LoopRole::Pre | LoopRole::Post) {
+    let fault = if matches!(main.attributes().role, Some(LoopRole::Pre | LoopRole::Post)) {
         "that is itself a pre or post loop"
     } else if own == LoopRole::Pre && context.fails_to_dominate(head.id, main.id) {
         "doesn't come before it"
@@ -142,7 +141,7 @@ fn wrong_pre_loop(main: NodeRef) -> Option<Violation> {
     let before = increment.input(1)?.input(0).filter(|&head| is_known(head) && head.is("CountedLoop"))?;
     let counter = Counter::of(before).ok()?;
     let is_just_before = counter.increment == increment && guard.input(0)?.input(0) == Some(counter.end);
-    (is_just_before && role(before).0 != LoopRole::Pre).then(|| {
+    (is_just_before && before.attributes().role? != LoopRole::Pre).then(|| {
         let message = format!("{before} stands where the pre loop of {main} belongs, but is no pre loop");
         Violation::at(before, message).involving([main]).shown_by("dump-loop".to_owned())
     })

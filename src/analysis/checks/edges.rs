@@ -65,14 +65,14 @@ fn wild_edge(context: &Context) -> Outcome {
 }
 
 fn foreign_input(context: &Context) -> Outcome {
-    context.compilation.arena_bytes.as_ref().map_err(|_| "the arenas are not known")?;
+    context.graph.side_tables.arenas.as_ref().map_err(|_| "the arenas are not known")?;
     Ok(inputs_that_are(context, Presence::Foreign, "lies outside this compilation's arenas"))
 }
 
 fn dead_input(context: &Context) -> Outcome {
     // The list holds indices, and a Mach node may take over the index of the one that it replaces.
     context.require_ideal_graph()?;
-    context.compilation.live_nodes.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
+    context.graph.side_tables.dead_list.as_ref().map_err(|_| "C2's list of dead nodes is not known")?;
     Ok(inputs_that_are(context, Presence::Dead, "is dead"))
 }
 

@@ -1,6 +1,6 @@
 //! What the checks report.
 
-use crate::model::{NodeId, NodeRef};
+use crate::model::{NodeId, NodeRef, SavedViolation};
 
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
@@ -103,5 +103,19 @@ impl Violation {
 
     pub fn unless(self, transient_reason: Option<String>) -> Self {
         Violation { transient_reason: self.transient_reason.or(transient_reason), ..self }
+    }
+}
+
+impl From<SavedViolation> for Violation {
+    fn from(SavedViolation { message, nodes, exhibits, command, transient_reason }: SavedViolation) -> Self {
+        let exhibits = exhibits.into_iter().map(|(label, node)| LabelledNode { label, node }).collect();
+        Violation { message, nodes, exhibits, command, transient_reason }
+    }
+}
+
+impl From<Violation> for SavedViolation {
+    fn from(Violation { message, nodes, exhibits, command, transient_reason }: Violation) -> Self {
+        let exhibits = exhibits.into_iter().map(|each| (each.label, each.node)).collect();
+        SavedViolation { message, nodes, exhibits, command, transient_reason }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::context::is_known;
 use super::{Check, Context, Holds, Outcome, Violation};
-use crate::model::{Absence, Loop, LoopTree, NodeRef, Presence};
+use crate::model::{Absence, LinkFlaw, Loop, LoopFault, LoopTree, NodeRef, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -56,8 +56,7 @@ fn irreducible_reason(tree: &LoopTree) -> Option<String> {
 }
 
 fn loop_links(context: &Context) -> Outcome {
-    if let Err(Absence::Invalid(why)) = &context.compilation.loops
-        && why.starts_with("_ltree_root ")
+    if let Err(Absence::BadLink(why)) = &context.compilation.loops
         && !context.may_lack_memory()
     {
         return Ok(vec![Violation {
@@ -68,8 +67,9 @@ fn loop_links(context: &Context) -> Outcome {
     }
     let mut violations = Vec::new();
     for each in &context.require_stored_loops()?.loops {
-        for fault in each.broken_links() {
-            if context.may_lack_memory() && fault.contains("unreadable") {
+        for fault in &each.faults {
+            let LoopFault::Link(fault) = fault else { continue };
+            if context.may_lack_memory() && matches!(fault.flaw, LinkFlaw::Unreadable(_)) {
                 return Err("a part of the loop tree can't be read".to_owned());
             }
             let message = format!("in loop {}, {fault}", each.name(context.graph));

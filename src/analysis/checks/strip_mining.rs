@@ -40,7 +40,7 @@ impl<'g> Nest<'g> {
         if !inner.is("CountedLoop") {
             return pattern.fail(format!("{outer} leads to {inner}, which is no CountedLoop"), [inner]);
         }
-        if inner.is_marked_strip_mined() == Some(false) {
+        if inner.attributes().strip_mined == Some(false) {
             return pattern.fail(format!("{inner} lies in {outer}, but is not marked as strip mined"), [inner]);
         }
         let counter = Counter::of(inner).map_err(|_| None)?;

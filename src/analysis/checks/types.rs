@@ -42,11 +42,11 @@ fn empty_range(context: &Context) -> Outcome {
         let (own, input) = (cast.bottom_type()?, cast.input(1)?);
         let (lo, hi) = if own.kind == TypeKind::Top { (1, 0) } else { own.kind.range()? };
         let message = if lo > hi {
-            format!("the type of {cast} is {}, which is empty", own.text)
+            format!("the type of {cast} is {own}, which is empty")
         } else {
             let misses = |(input_lo, input_hi)| input_lo <= input_hi && (input_hi < lo || hi < input_lo);
             let given = value(input).filter(|given| given.kind.range().is_some_and(misses))?;
-            format!("the type of {cast} is {}, but that of its input {input} is {}", own.text, given.text)
+            format!("the type of {cast} is {own}, but that of its input {input} is {given}")
         };
         // Each round puts every cast on the worklist, whether it has changed or not.
         let may_be_new = context.state.transient_reason(Holds::BeforeMajorProgress).map(|_| cast);
@@ -77,13 +77,13 @@ fn dead_data(context: &Context) -> Outcome {
 /// `None` for a type that goes with every kind, or with none.
 fn kind(ty: &Type) -> Option<&'static str> {
     Some(match ty.kind {
-        TypeKind::Int { .. } => "an int",
-        TypeKind::Long { .. } => "a long",
-        TypeKind::Float => "a float",
-        TypeKind::Double => "a double",
-        TypeKind::Pointer => "a pointer",
-        TypeKind::NarrowPointer => "a narrow pointer",
-        TypeKind::Vector => "a vector",
+        TypeKind::Int(_) => "an int",
+        TypeKind::Long(_) => "a long",
+        TypeKind::Float(_) => "a float",
+        TypeKind::Double(_) => "a double",
+        TypeKind::Pointer(_) => "a pointer",
+        TypeKind::NarrowPointer(_) => "a narrow pointer",
+        TypeKind::Vector(_) => "a vector",
         TypeKind::Memory => "memory",
         TypeKind::Abio => "I/O",
         TypeKind::Control => "control",

@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::facts::Facts;
 use super::pairing::Pairing;
-use super::wording::Wording;
-use crate::model::{
-    CompilationRef, Edge, Fact, Graph, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, Type, TypeId,
-};
+use crate::model::{CompilationRef, Edge, Fact, Graph, Loop, LoopId, LoopTree, NodeId, NodeRef, Presence, TypeId};
 
 pub struct Diff {
     pub pairing: Pairing,
@@ -71,9 +69,9 @@ fn members_by_index(graph: &Graph) -> Vec<NodeRef<'_>> {
 }
 
 impl Diff {
-    pub(super) fn new(before: CompilationRef, after: CompilationRef, pairing: Pairing, wording: Wording) -> Self {
+    pub(super) fn new(before: CompilationRef, after: CompilationRef, pairing: Pairing, facts: &Facts) -> Self {
         let (old, new) = (before.graph(), after.graph());
-        let comparison = Comparison { pairing: &pairing, wording };
+        let comparison = Comparison { pairing: &pairing, facts };
         // A node that is only mentioned still exists.
         let exists = |node: &NodeRef| is_member(node) || node.presence == Presence::Mentioned;
         let (mut added, mut changed, mut renumbered) = (Vec::new(), Vec::new(), 0);
@@ -115,7 +113,7 @@ impl Diff {
 
 struct Comparison<'p> {
     pairing: &'p Pairing,
-    wording: Wording,
+    facts: &'p Facts<'p>,
 }
 
 impl Comparison<'_> {
@@ -124,11 +122,6 @@ impl Comparison<'_> {
             Edge::To(id) => self.pairing.later(id).map(Edge::To) == Some(after),
             _ => before == after,
         }
-    }
-
-    fn types_differ(&self, before: &Type, after: &Type) -> bool {
-        let bounds_differ = before.kind.range().is_some() && before.kind != after.kind;
-        bounds_differ || self.wording.differs(&before.text, &after.text)
     }
 
     fn node(&self, old: NodeRef, new: NodeRef) -> Vec<Change> {
@@ -146,12 +139,13 @@ impl Comparison<'_> {
             changes.extend((!is_same).then_some(Change::Input(position, was, is)));
         }
         let retyped = |was: Option<TypeId>, is: Option<TypeId>| {
-            was.zip(is).filter(|&(was, is)| self.types_differ(old.graph.ty(was), new.graph.ty(is)))
+            was.zip(is).filter(|&(was, is)| self.facts.types_differ((old.graph, was), (new.graph, is)))
         };
         let own = retyped(old.ty.clone().ok(), new.ty.clone().ok());
         match own {
             Some((was, is)) => changes.push(Change::Type(was, is)),
-            None if self.wording.differs(&old.spec, &new.spec) && !new.is("MergeMem") => changes.push(Change::Spec),
+            None if self.facts.attributes_differ(old.attributes(), new.attributes()) => changes.push(Change::Spec),
+            None if !new.is("MergeMem") && self.facts.printed.nodes_differ(old, new) => changes.push(Change::Spec),
             None => {}
         }
         // GVN's table goes by index, and lags behind a renumbering for a moment.
@@ -178,7 +172,8 @@ impl Comparison<'_> {
         let is_same = |was: &Loop, is: &Loop| {
             self.is_same_edge(was.head, is.head)
                 && self.is_same_edge(was.tail, is.tail)
-                && was.description == is.description
+                && (was.irreducible, was.role, was.strip_mined) == (is.irreducible, is.role, is.strip_mined)
+                && !self.facts.printed.loops_differ(was, is)
                 && was.parent.map(Some) == is.parent.map(|parent| earlier[parent.position()])
         };
         let gone = old.iter().filter(|(id, _)| !survives[id.position()]);

@@ -1,30 +1,30 @@
 //! What changed between two moments of one compilation.
 
 mod changes;
+mod facts;
 mod identity;
 mod one_loop;
 mod pairing;
 mod structure;
-mod wording;
 
 pub use changes::{Change, Diff, LoopChange, NodeChange};
+pub use facts::{Ignored, Printed};
 pub use one_loop::Ends;
 pub use pairing::Basis;
 
 use crate::error::{Error, Result};
 use crate::model::{CompilationRef, Phase, Presence};
 
-use wording::Wording;
+use facts::Facts;
 
 /// Below this, matching by structure finds no more than any two methods have in common.
 const LEAST_SHARE_INTACT: f64 = 1.0 / 3.0;
 
 /// Both sides need the whole graph. It is an error if they can't be matched.
-pub fn compare(before: CompilationRef, after: CompilationRef) -> Result<Diff> {
-    let is_anonymized = [before, after].iter().any(|side| side.evidence.is_anonymized());
-    require_comparable(before, after, is_anonymized)?;
-    let wording = Wording { ignores_names: is_anonymized };
-    let diff = |pairing| Diff::new(before, after, pairing, wording);
+pub fn compare(before: CompilationRef, after: CompilationRef, printed: &dyn Printed) -> Result<Diff> {
+    require_comparable(before, after, Ignored::between(before, after).names)?;
+    let facts = &Facts::new(before, after, printed);
+    let diff = |pairing| Diff::new(before, after, pairing, facts);
     let (old, new) = (before.graph(), after.graph());
     if let Some(pairing) = identity::by_igv_idx(old, new) {
         return Ok(diff(pairing));
@@ -34,7 +34,7 @@ pub fn compare(before: CompilationRef, after: CompilationRef) -> Result<Diff> {
     }
     // Indices tell a clone from its original, which shapes can't. But a slight renumbering may pass for a change.
     let by_index = identity::by_index(old, new).map(diff);
-    let by_structure = structure::pair(old, new, wording);
+    let by_structure = structure::pair(old, new, facts);
     let share = by_structure.share_intact(old, new);
     let by_structure = diff(by_structure);
     match by_index {

@@ -7,8 +7,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::facts::Facts;
 use super::pairing::{Basis, Pairing};
-use super::wording::Wording;
 use crate::model::{Graph, NodeId, NodeRef};
 
 const WIDEST_RADIUS: usize = 6;
@@ -22,17 +22,14 @@ struct Shape<'g> {
 }
 
 impl<'g> Shape<'g> {
-    fn new(graph: &'g Graph, wording: Wording) -> Self {
+    fn new(graph: &'g Graph, constant: impl Fn(NodeRef) -> Option<u64>) -> Self {
         let mut uses = vec![Vec::new(); graph.nodes.len()];
         for user in graph.all() {
             for (position, input) in user.inputs.iter().enumerate() {
                 input.node().into_iter().for_each(|def| uses[def.position()].push((user.id, position)));
             }
         }
-        let own = |node: NodeRef| {
-            let constant = node.name().starts_with("Con").then(|| wording.essence(&node.spec));
-            FxBuildHasher.hash_one((node.name(), node.projection, node.old, constant))
-        };
+        let own = |node: NodeRef| FxBuildHasher.hash_one((node.name(), node.projection, node.old, constant(node)));
         let mut shape = Shape { graph, uses, fingerprints: vec![graph.all().map(own).collect()] };
         for radius in 0..WIDEST_RADIUS {
             let wider = graph.all().map(|node| shape.widen(node, &shape.fingerprints[radius])).collect();
@@ -63,9 +60,13 @@ struct Matcher<'g> {
     pairing: Pairing,
 }
 
-pub fn pair(before: &Graph, after: &Graph, wording: Wording) -> Pairing {
+pub fn pair(before: &Graph, after: &Graph, facts: &Facts) -> Pairing {
     let pairing = Pairing::new(Basis::Structure, before, after);
-    let mut matcher = Matcher { before: Shape::new(before, wording), after: Shape::new(after, wording), pairing };
+    let mut matcher = Matcher {
+        before: Shape::new(before, |node| facts.constant(0, node)),
+        after: Shape::new(after, |node| facts.constant(1, node)),
+        pairing,
+    };
     if let (Ok(old), Ok(new)) = (&before.root, &after.root) {
         matcher.pairing.join(*old, *new);
     }

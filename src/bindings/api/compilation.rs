@@ -87,6 +87,26 @@ impl Compilation {
     }
 
     #[getter]
+    fn live_nodes(&self) -> Option<u32> {
+        self.0.compilation().live_nodes.clone().ok()
+    }
+
+    #[getter]
+    fn unique(&self) -> Option<u32> {
+        self.0.compilation().unique.clone().ok()
+    }
+
+    #[getter]
+    fn arena_bytes(&self) -> Option<u64> {
+        self.0.compilation().arena_bytes.clone().ok()
+    }
+
+    #[getter]
+    fn stress_seed(&self) -> Option<u32> {
+        self.0.compilation().stress_seed.clone().ok()
+    }
+
+    #[getter]
     fn partial(&self) -> bool {
         self.0.subject().is_partial()
     }
@@ -188,7 +208,7 @@ impl Compilation {
     }
 
     fn __len__(&self) -> Result<usize> {
-        Ok(self.nodes()?.len())
+        self.0.node_count()
     }
 
     /// It exists, even where no node of it is known.

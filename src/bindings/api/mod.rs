@@ -3,6 +3,7 @@
 mod compilation;
 mod errors;
 mod frame;
+mod memory;
 mod node;
 mod records;
 mod results;
@@ -10,6 +11,7 @@ mod shared;
 mod structure;
 mod target;
 mod thread;
+mod types;
 
 use pyo3::prelude::*;
 
@@ -31,7 +33,8 @@ pub fn export_api(module: &Bound<PyModule>) -> PyResult<()> {
         node: Node BadPointer;
         structure: Loop Block;
         frame: Frame;
-        records: Jvm Type Method Position InlineSite;
+        types: Type;
+        records: Jvm Method Position InlineSite;
         results: Verdict Finding Explanation Diff;
     }
     Ok(())

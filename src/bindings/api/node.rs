@@ -1,14 +1,18 @@
 //! A node, and what an edge can hold.
 
+use std::collections::BTreeMap;
+
 use pyo3::prelude::*;
 
 use super::compilation::Compilation;
-use super::records::{Position, Type};
+use super::records::{Method, Position};
 use super::shared::{SharedCompilation, identified_by_key};
 use super::structure::{Block, Loop};
+use super::types::Type;
 use super::{repr, text};
 use crate::error::{Error, Result};
-use crate::model::{Edge, JvmStateId, NodeId, NodeRef, Presence};
+use crate::model::{Edge, JvmStateId, NodeId, NodeRef, Presence, Provenance, TypeId};
+use crate::render::json::{AttributesView, TypeView};
 use crate::render::pictures;
 
 #[pyclass(frozen, eq, ord, hash, from_py_object, module = "c2scope")]
@@ -105,6 +109,14 @@ impl Node {
         Some(self.shared.graph().jvm_state(state?).positions.iter().map(Position::from).collect())
     }
 
+    fn attributes(&self) -> AttributesView {
+        self.get().into()
+    }
+
+    fn type_at(&self, id: Option<TypeId>) -> Option<Type> {
+        Some(Type(TypeView::new(self.shared.graph(), id?)))
+    }
+
     fn control(&self) -> Option<NodeId> {
         self.shared.locations().control(self.id)
     }
@@ -187,14 +199,89 @@ impl Node {
         self.get().projection
     }
 
+    #[getter]
+    fn role(&self) -> Option<&'static str> {
+        self.attributes().role
+    }
+
+    #[getter]
+    fn main_idx(&self) -> Option<u32> {
+        self.attributes().main_idx
+    }
+
+    #[getter]
+    fn strip_mined(&self) -> Option<bool> {
+        self.attributes().strip_mined
+    }
+
+    #[getter]
+    fn test(&self) -> Option<&'static str> {
+        self.attributes().test
+    }
+
+    #[getter]
+    fn dependency(&self) -> Option<&'static str> {
+        self.attributes().dependency
+    }
+
+    #[getter]
+    fn alias_index(&self) -> Option<u32> {
+        self.attributes().alias_index
+    }
+
+    #[getter]
+    fn stub(&self) -> Option<String> {
+        self.attributes().stub
+    }
+
+    #[getter]
+    fn trap_reason(&self) -> Option<String> {
+        self.attributes().trap_reason
+    }
+
+    #[getter]
+    fn jvms_offsets(&self) -> Option<Vec<BTreeMap<&'static str, u32>>> {
+        self.attributes().jvms_offsets
+    }
+
+    #[getter]
+    fn unread(&self) -> BTreeMap<&'static str, String> {
+        self.attributes().unread
+    }
+
+    #[getter]
+    fn target(&self) -> Option<Method> {
+        self.get().attributes().target.as_deref().cloned().map(Method)
+    }
+
+    #[getter]
+    fn jvms_map(&self) -> Option<u64> {
+        self.get().attributes().jvms_map
+    }
+
+    #[getter]
+    fn dom_depth(&self) -> Option<u32> {
+        let recomputed = || self.shared.locations().dominators.depth(self.id);
+        if self.shared.locations().provenance == Provenance::Stored {
+            self.get().placement.dom_depth
+        } else {
+            recomputed()
+        }
+    }
+
+    fn fields(&self) -> PyResult<BTreeMap<String, Option<String>>> {
+        let fields = self.shared.memory.fields(&self.shared, self.get())?.into_iter();
+        Ok(fields.map(|field| (format!("{}::{}", field.owner, field.name), field.value)).collect())
+    }
+
     #[getter(r#type)]
     fn bottom_type(&self) -> Option<Type> {
-        self.get().bottom_type().map(Type::from)
+        self.type_at(self.get().ty.clone().ok())
     }
 
     #[getter]
     fn gvn_type(&self) -> Option<Type> {
-        self.get().gvn_type.map(|id| self.shared.graph().ty(id).into())
+        self.type_at(self.get().gvn_type)
     }
 
     #[getter]

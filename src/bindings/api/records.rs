@@ -57,33 +57,6 @@ impl Jvm {
     }
 }
 
-#[pyclass(frozen, eq, hash, get_all, module = "c2scope")]
-#[derive(PartialEq, Hash)]
-pub struct Type {
-    text: String,
-    kind: &'static str,
-    lo: Option<i64>,
-    hi: Option<i64>,
-}
-
-impl From<&model::Type> for Type {
-    fn from(ty: &model::Type) -> Self {
-        let (lo, hi) = ty.kind.range().unzip();
-        Type { text: ty.text.to_string(), kind: ty.kind.name(), lo, hi }
-    }
-}
-
-#[pymethods]
-impl Type {
-    fn __str__(&self) -> String {
-        text(&self.text)
-    }
-
-    fn __repr__(&self) -> String {
-        repr("Type", &self.text)
-    }
-}
-
 #[pyclass(frozen, eq, hash, module = "c2scope")]
 #[derive(Clone, PartialEq, Hash)]
 pub struct Method(pub model::Method);

@@ -140,7 +140,7 @@ pub struct Diff {
 impl Diff {
     pub fn new(before: &SharedCompilation, after: &SharedCompilation) -> Result<Self> {
         Ok(Diff {
-            diff: diff::compare(before.subject(), after.subject())?,
+            diff: render::diff::compare(before.subject(), after.subject())?,
             before: before.clone(),
             after: after.clone(),
         })

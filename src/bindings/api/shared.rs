@@ -5,17 +5,24 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::memory::Memory;
 use crate::analysis::node_locations::NodeLocations;
+use crate::analysis::structure::Structure;
 use crate::error::Result;
 use crate::model::{Block, BlockName, Evidence, LoopTree, NodeId, Provenance, block_positions};
 use crate::session::{Directory, Focus, Reference};
 
 #[derive(Clone)]
-pub struct SharedCompilation(Arc<Caches>);
+pub struct SharedCompilation {
+    caches: Arc<Caches>,
+    pub memory: Arc<Memory>,
+}
 
 struct Caches {
     focus: Focus,
-    always_recomputes: bool,
+    /// `None`: as the commands choose.
+    provenance: Option<Provenance>,
+    node_count: OnceLock<usize>,
     locations: OnceLock<NodeLocations>,
     references: OnceLock<Directory>,
     block_of_node: OnceLock<FxHashMap<NodeId, usize>>,
@@ -27,21 +34,28 @@ impl Deref for SharedCompilation {
     type Target = Focus;
 
     fn deref(&self) -> &Focus {
-        &self.0.focus
+        &self.caches.focus
     }
 }
 
 impl SharedCompilation {
-    pub fn new(evidence: &Arc<Evidence>, position: usize, always_recomputes: bool) -> Self {
-        SharedCompilation(Arc::new(Caches {
+    pub fn new(
+        evidence: &Arc<Evidence>,
+        memory: &Arc<Memory>,
+        position: usize,
+        provenance: Option<Provenance>,
+    ) -> Self {
+        let caches = Arc::new(Caches {
             focus: Focus { evidence: evidence.clone(), position },
-            always_recomputes,
+            provenance,
+            node_count: OnceLock::new(),
             locations: OnceLock::new(),
             references: OnceLock::new(),
             block_of_node: OnceLock::new(),
             block_by_name: OnceLock::new(),
             recomputed: OnceLock::new(),
-        }))
+        });
+        SharedCompilation { caches, memory: memory.clone() }
     }
 
     /// The same for a compilation and its recomputed view, and for nothing else.
@@ -53,21 +67,34 @@ impl SharedCompilation {
         if self.locations().provenance == Provenance::Recomputed {
             return self.clone();
         }
-        self.0.recomputed.get_or_init(|| SharedCompilation::new(&self.evidence, self.position, true)).clone()
+        self.caches
+            .recomputed
+            .get_or_init(|| {
+                SharedCompilation::new(&self.evidence, &self.memory, self.position, Some(Provenance::Recomputed))
+            })
+            .clone()
     }
 
     /// The view in which the ids of C2's own loop tree hold.
     pub fn stored(&self) -> SharedCompilation {
-        if self.0.always_recomputes {
-            SharedCompilation::new(&self.evidence, self.position, false)
-        } else {
-            self.clone()
+        if self.locations().provenance == Provenance::Stored {
+            return self.clone();
         }
+        SharedCompilation::new(&self.evidence, &self.memory, self.position, Some(Provenance::Stored))
     }
 
     pub fn locations(&self) -> &NodeLocations {
-        let make = if self.0.always_recomputes { NodeLocations::recomputed } else { NodeLocations::of };
-        self.0.locations.get_or_init(|| make(self.compilation()))
+        let structure = match self.caches.provenance {
+            None => Structure::of,
+            Some(Provenance::Stored) => Structure::stored,
+            Some(_) => Structure::recomputed,
+        };
+        self.caches.locations.get_or_init(|| NodeLocations::new(structure(self.compilation())))
+    }
+
+    pub fn node_count(&self) -> Result<usize> {
+        let graph = self.require_graph()?;
+        Ok(*self.caches.node_count.get_or_init(|| graph.known().count()))
     }
 
     pub fn tree(&self) -> Result<&LoopTree> {
@@ -76,7 +103,7 @@ impl SharedCompilation {
 
     /// Takes constant time for a node that exists, since a script may look up every one.
     pub fn find(&self, reference: Reference) -> Result<NodeId> {
-        self.0.references.get_or_init(|| Directory::of(self.graph())).find(reference, self.graph())
+        self.caches.references.get_or_init(|| Directory::of(self.graph())).find(reference, self.graph())
     }
 
     /// Empty where there is no schedule.
@@ -85,12 +112,12 @@ impl SharedCompilation {
     }
 
     pub fn block_of(&self, id: NodeId) -> Option<usize> {
-        self.0.block_of_node.get_or_init(|| block_positions(self.blocks())).get(&id).copied()
+        self.caches.block_of_node.get_or_init(|| block_positions(self.blocks())).get(&id).copied()
     }
 
     pub fn block_named(&self, name: BlockName) -> Option<usize> {
         let by_name = || self.blocks().iter().enumerate().map(|(position, block)| (block.name, position)).collect();
-        self.0.block_by_name.get_or_init(by_name).get(&name).copied()
+        self.caches.block_by_name.get_or_init(by_name).get(&name).copied()
     }
 }
 

@@ -66,6 +66,21 @@ impl Loop {
     }
 
     #[getter]
+    fn address(&self) -> Option<u64> {
+        self.data().address
+    }
+
+    #[getter]
+    fn counted(&self) -> bool {
+        self.data().counted
+    }
+
+    #[getter]
+    fn body(&self) -> Vec<Option<Pointee>> {
+        Pointee::list(&self.shared, &self.data().body)
+    }
+
+    #[getter]
     fn irreducible(&self) -> bool {
         self.data().irreducible
     }
@@ -162,6 +177,26 @@ impl Block {
     #[getter]
     fn idom(&self) -> Option<Block> {
         self.named(self.data().idom.as_ref()?)
+    }
+
+    #[getter]
+    fn dom_depth(&self) -> u32 {
+        self.data().dom_depth
+    }
+
+    #[getter(r#loop)]
+    fn in_loop(&self) -> Option<u32> {
+        self.data().in_loop.map(|each| each.id)
+    }
+
+    #[getter]
+    fn loop_depth(&self) -> Option<u32> {
+        self.data().in_loop.map(|each| each.depth)
+    }
+
+    #[getter]
+    fn damage(&self) -> Option<String> {
+        self.data().damage.as_ref().map(ToString::to_string)
     }
 
     #[getter]

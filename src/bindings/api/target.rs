@@ -1,24 +1,24 @@
 //! The ways in, and what belongs to the whole JVM.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::compilation::Compilation;
+use super::memory::Memory;
 use super::records::Jvm;
 use super::repr;
 use super::results::Explanation;
 use super::shared::SharedCompilation;
 use super::thread::{Crash, Thread};
-use crate::bindings::host::Host;
 use crate::c2::{Request, Scope, Threads};
 use crate::commands::save_snapshot;
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::{Evidence, Origin, ThreadChoice, ThreadId};
-use crate::session::Session;
+use crate::snapshot::Privacy;
 
 #[derive(FromPyObject)]
 pub enum Folders {
@@ -46,9 +46,11 @@ pub fn open(
     debug_file: File,
     sysroot: File,
     libjvm: File,
-) -> Result<Target> {
+) -> PyResult<Target> {
     let search = search(debug_dir, debug_file, sysroot, libjvm);
-    py.detach(|| Target::read(&Session::open(&path, search)?, std::path::absolute(&path).ok()))
+    // The working folder may change before the file is opened again.
+    let path = if path == Path::new("-") { path } else { std::path::absolute(&path).unwrap_or(path) };
+    py.detach(|| Target::new(Memory::File { path, search, opened: Default::default() }))
 }
 
 #[pyfunction]
@@ -60,8 +62,8 @@ pub fn attach(
     debug_file: File,
     sysroot: File,
     libjvm: File,
-) -> Result<Target> {
-    py.detach(|| Target::read(&Session::attach(pid, search(debug_dir, debug_file, sysroot, libjvm))?, None))
+) -> PyResult<Target> {
+    py.detach(|| Target::new(Memory::Process { pid, search: search(debug_dir, debug_file, sysroot, libjvm) }))
 }
 
 #[pyfunction]
@@ -69,10 +71,7 @@ pub fn attach(
 pub fn current(py: Python, frame: Option<Py<PyAny>>) -> PyResult<Target> {
     let host = py.import("c2scope._debugger")?.call_method1("current_host", (frame,));
     let host = host.map_err(|cause| Error::usage(format!("current(): {}", cause.value(py))))?;
-    let host = Host::new(host.unbind());
-    let target = Session::in_debugger(&host, Search::default()).and_then(|session| Target::read(&session, None));
-    host.check()?;
-    Ok(target?)
+    Target::new(Memory::Debugger(host.unbind()))
 }
 
 #[pyclass(frozen, module = "c2scope")]
@@ -82,22 +81,24 @@ pub struct Target {
     /// By thread.
     compilations: Vec<Option<SharedCompilation>>,
     selected: Option<ThreadId>,
-    /// What `save` must not replace.
-    file: File,
+    memory: Arc<Memory>,
 }
 
 impl Target {
-    fn read(session: &Session, file: File) -> Result<Self> {
-        let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads: Threads::All })?;
-        let threads = evidence.threads.iter().enumerate();
-        let compilations = threads
-            .map(|(at, thread)| thread.compilation.as_ref().map(|_| SharedCompilation::new(&evidence, at, false)));
-        Ok(Target {
-            compilations: compilations.collect(),
-            selected: session.thread_choice(None).selected,
-            evidence,
-            file,
-        })
+    fn new(memory: Memory) -> PyResult<Self> {
+        let request = Request { scope: Scope::Diagnosis, threads: Threads::All };
+        let (evidence, choice) =
+            memory.open(|session| Ok((session.evidence(request)?, session.thread_choice(None))))?;
+        let (memory, threads) = (Arc::new(memory), evidence.threads.iter().enumerate());
+        let compilations = threads.map(|(at, thread)| {
+            thread.compilation.as_ref().map(|_| SharedCompilation::new(&evidence, &memory, at, None))
+        });
+        Ok(Target { compilations: compilations.collect(), selected: choice.selected, evidence, memory })
+    }
+
+    /// What `save` must not replace.
+    fn file(&self) -> Option<&Path> {
+        if let Memory::File { path, .. } = &*self.memory { Some(path) } else { None }
     }
 
     fn choice(&self, given: Option<ThreadId>) -> ThreadChoice {
@@ -153,15 +154,25 @@ impl Target {
         Ok(Compilation(shared.expect("only a compiling thread is chosen")))
     }
 
+    fn read(&self, address: u64, size: usize) -> PyResult<Vec<u8>> {
+        self.memory.bytes(address, size)
+    }
+
     #[pyo3(signature = (thread=None))]
     fn explain(&self, py: Python, thread: Option<ThreadId>) -> Result<Explanation> {
         py.detach(|| Explanation::new(&self.evidence, self.choice(thread)))
     }
 
-    #[pyo3(signature = (path, *, anonymize=false))]
-    fn save(&self, py: Python, path: PathBuf, anonymize: bool) -> Result<()> {
+    #[pyo3(signature = (path, *, anonymize=false, keep_constants=false))]
+    fn save(&self, py: Python, path: PathBuf, anonymize: bool, keep_constants: bool) -> Result<()> {
         py.detach(|| {
-            save_snapshot(|| Ok(Evidence::clone(&self.evidence)), &path, self.file.as_deref(), anonymize).map(drop)
+            save_snapshot(
+                || Ok(Evidence::clone(&self.evidence)),
+                &path,
+                self.file(),
+                Privacy { anonymize, keep_constants },
+            )
+            .map(drop)
         })
     }
 

@@ -5,7 +5,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::{Description, Details, Tables};
 use crate::hotspot::{Handle, Object};
-use crate::model::{ClassId, Graph, NodeId};
+use crate::model::{ClassId, Fact, Graph, NodeId};
 
 /// Nodes are handed over this many at a time.
 const BATCH: usize = 512;
@@ -39,8 +39,8 @@ struct Helper<'scope> {
 
 impl<'scope> Describer<'scope> {
     /// `gvn` is whatever has the current `_types`: a GVN phase, or the `Compile` itself since JDK 21.
-    pub fn new(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Option<Object<'scope>>) -> Self {
-        let helper = Helper::start(scope, compile, gvn.map(Object::handle));
+    pub fn new(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Fact<Object<'scope>>) -> Self {
+        let helper = Helper::start(scope, compile, gvn.clone().map(Object::handle));
         Describer(helper.map_or_else(|| Worker::ThisThread(Box::new(Details::new(compile, gvn))), Worker::OtherThread))
     }
 
@@ -53,7 +53,12 @@ impl<'scope> Describer<'scope> {
     }
 
     pub fn finish(self, graph: &mut Graph) {
-        Tables { types: graph.types, jvm_states: graph.jvm_states } = match self.0 {
+        Tables {
+            types: graph.types,
+            jvm_states: graph.jvm_states,
+            has_gvn_types: graph.side_tables.gvn_types,
+            has_notes: graph.side_tables.notes,
+        } = match self.0 {
             Worker::ThisThread(details) => details.tables,
             Worker::OtherThread(helper) => helper.finish(graph),
         };
@@ -61,7 +66,7 @@ impl<'scope> Describer<'scope> {
 }
 
 impl<'scope> Helper<'scope> {
-    fn start(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Option<Handle>) -> Option<Self> {
+    fn start(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Fact<Handle>) -> Option<Self> {
         let (vm, compile) = (compile.vm.twin()?, compile.handle());
         let ((jobs, inbox), (outbox, done)) = (mpsc::channel::<Vec<Job>>(), mpsc::channel());
         let work = move || {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::methods::JavaMethods;
 use crate::c2::words::word_for;
 use crate::hotspot::{Object, Vm, feature_release};
-use crate::model::{Absence, Fact, JvmState, SourcePosition, Text};
+use crate::model::{Absence, Fact, JvmState, JvmsOffsets, Method, SourcePosition, Text};
 
 /// Far past what `MaxForceInlineLevel` allows; only a cycle gets here.
 const MAX_DEPTH: usize = 1000;
@@ -71,8 +71,27 @@ impl JvmStates {
             write!(text, " @ bci:{bci}");
             line.iter().filter(|_| self.prints_lines).for_each(|line| write!(text, " (line {line})"));
             text.push(if reexecutes { " reexecute" } else { "" });
-            positions.push(SourcePosition { method: method.names.clone(), bci, line });
+            positions.push(SourcePosition { method: Method::clone(&method.names), bci, line });
         }
         Ok(JvmState { positions, text })
     }
+}
+
+/// The offsets of each frame of the state in a `_jvms`, and the address of its map.
+pub fn offsets_and_map(holder: Object) -> Fact<(Vec<JvmsOffsets>, Option<u64>)> {
+    let (mut offsets, innermost) = (Vec::new(), holder.optional("_jvms")?);
+    let mut next = innermost;
+    while let Some(state) = next.filter(|_| offsets.len() < MAX_DEPTH) {
+        let at = |field| state.uint(field).map(|offset| offset as u32);
+        offsets.push(JvmsOffsets {
+            locals: at("_locoff")?,
+            stack: at("_stkoff")?,
+            monitors: at("_monoff")?,
+            scalars: at("_scloff")?,
+            end: at("_endoff")?,
+            sp: at("_sp")?,
+        });
+        next = state.optional("_caller")?;
+    }
+    Ok((offsets, innermost.map(|state| state.uint("_map")).transpose()?))
 }

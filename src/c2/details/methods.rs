@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,7 @@ use crate::hotspot::{LineNumbers, Object, read_ci_method};
 use crate::model::{Fact, Method, Text};
 
 pub struct JavaMethod {
-    pub names: Method,
+    pub names: Arc<Method>,
     /// Empty where the class has none, or the target lacks them.
     pub lines: LineNumbers,
     /// ` java.lang.String::hashCode`, as a call names its target.
@@ -32,7 +33,7 @@ impl JavaMethods {
             lines: loaded.and_then(|loaded| LineNumbers::read(loaded.cast("Method").ok()?).ok()).unwrap_or_default(),
             qualified: if loaded.is_some() { names.short_name() } else { names.unloaded_name() },
             brief: names.brief_name(),
-            names,
+            names: names.into(),
         });
         self.0.borrow_mut().insert(method.address, known.clone());
         Ok(known)

@@ -1,5 +1,6 @@
 //! Everything about a node beyond its class and edges: its types, its text, and where it comes from.
 
+pub mod attributes;
 mod describer;
 mod jvm_states;
 mod methods;
@@ -10,26 +11,27 @@ mod slices;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use describer::{Describer, Job};
 pub use node_types::ADDRESS;
 use rustc_hash::FxHashMap;
 
-use self::jvm_states::JvmStates;
+use self::attributes::AttributeReader;
+use self::jvm_states::{JvmStates, offsets_and_map};
 use self::node_types::NodeTypes;
 use self::origins::Origins;
 use self::slices::Slices;
 use super::NodeObject;
 use super::specs::{self, DescribedNode, Writer};
-use super::traps::TrapTexts;
-use super::types::{Pointee, Ty, TypeReader, TypeTable};
+use super::traps::{Trap, Traps, UNCOMMON_TRAP};
+use super::types::{Pointee, Shape, Ty, TypeReader, TypeTable};
 use crate::debuginfo::Field;
 use crate::hotspot::{Object, Slot, Vm, feature_release};
 use crate::model::{
-    ArgumentKind, Arguments, ClassId, Fact, Graph, JvmState, JvmStateId, LineStyle, NodeId, Text, Type, TypeId,
-    TypeKind, UNREADABLE,
+    Absence, ArgumentKind, Arguments, Attributes, ClassId, DumpOrder, Fact, Graph, JvmState, JvmStateId, LineStyle,
+    NodeId, NodePart, Text, Type, TypeId, TypeKind,
 };
-use crate::target::Os;
 
 /// The text of the `Type` at `address`.
 pub fn type_text(vm: &Vm, address: u64) -> Fact<Text> {
@@ -45,15 +47,19 @@ pub fn line_style(compile: Object) -> LineStyle {
     }
 }
 
+pub fn dump_order(compile: Object) -> DumpOrder {
+    if line_style(compile).pads_edges() { DumpOrder::Nodes } else { DumpOrder::Bfs }
+}
+
 /// What the writers of a node's text may ask about its compilation. Each answer is worked out once.
 pub struct Context<'v> {
     compile: Object<'v>,
     pub release: u64,
     pub types: NodeTypes<'v>,
     pub states: JvmStates,
-    pub traps: TrapTexts,
+    traps: Traps,
     slices: OnceCell<Fact<Slices<'v>>>,
-    stub_names: RefCell<FxHashMap<u64, Fact<Option<Rc<str>>>>>,
+    stub_names: RefCell<FxHashMap<u64, Fact<Option<Arc<str>>>>>,
 }
 
 impl<'v> Context<'v> {
@@ -62,9 +68,19 @@ impl<'v> Context<'v> {
     }
 
     /// The `_name` of a call into the VM.
-    pub fn stub_name(&self, call: Object) -> Fact<Option<Rc<str>>> {
-        let read = || Ok(call.string("_name")?.map(Rc::from));
+    pub fn stub_name(&self, call: Object) -> Fact<Option<Arc<str>>> {
+        let read = || Ok(call.string("_name")?.map(Arc::from));
         self.stub_names.borrow_mut().entry(call.uint("_name")?).or_insert_with(read).clone()
+    }
+
+    /// What a call asks for, if `stub` makes it an uncommon trap and it has its request.
+    pub fn trap(&self, call: NodeObject, stub: Option<&str>) -> Fact<Option<Rc<Trap>>> {
+        if stub != Some(UNCOMMON_TRAP) {
+            return Ok(None);
+        }
+        let request = self.types.of_input(call, call.vm.constant("TypeFunc", "Parms")? as u64)?;
+        let request = request.and_then(|ty| ty.integer()).filter(|&request| request != 0);
+        request.map(|request| self.traps.of(call.vm, request)).transpose()
     }
 
     /// ` @java/lang/String+20 *, name=value, idx=5;`
@@ -72,16 +88,23 @@ impl<'v> Context<'v> {
         text.push(" @");
         let Some(address) = address else { return text.push(self.types.reader.null()) };
         address.write(text);
-        if let Some(slice) = self.slices().ok().and_then(|slices| slices.of(address)) {
-            text.append(&slice.label);
+        match self.slices() {
+            Ok(slices) => slices.of(address).iter().for_each(|slice| text.append(&slice.label)),
+            Err(why) => text.push(gap(&why)),
         }
     }
+}
+
+/// Stands where a node's text lacks a part.
+fn gap(why: &Absence) -> &'static str {
+    if why.is_damage() { " <unreadable>" } else { " <unknown>" }
 }
 
 /// What holds for all nodes of a class.
 #[derive(Clone, Copy)]
 struct ClassPlan {
     writer: Option<Writer>,
+    attributes: Option<AttributeReader>,
     arguments: Option<Arguments>,
 
     igv_idx: Option<&'static Field>,
@@ -102,6 +125,7 @@ struct Description {
     orig: Option<String>,
     jvms: Option<JvmStateId>,
     notes: Option<JvmStateId>,
+    attributes: Option<Box<Attributes>>,
 }
 
 impl Description {
@@ -110,14 +134,19 @@ impl Description {
         (node.spec, node.ty, node.gvn_type) = (self.spec, self.ty, self.gvn_type);
         (node.arguments, node.igv_idx, node.projection) = (self.arguments, self.igv_idx, self.projection);
         (node.orig, node.jvms, node.notes) = (self.orig, self.jvms, self.notes);
+        // The walk may have met unreadable parts too.
+        if let Some(earlier) = std::mem::replace(&mut node.attributes, self.attributes) {
+            earlier.unread.into_iter().for_each(|(part, why)| node.note_unread(part, why));
+        }
     }
 }
 
 /// What descriptions refer to.
-#[derive(Default)]
 struct Tables {
     types: Vec<Type>,
     jvm_states: Vec<JvmState>,
+    has_gvn_types: Fact<()>,
+    has_notes: Fact<()>,
 }
 
 /// Describes the nodes of one graph.
@@ -139,25 +168,26 @@ struct Details<'v> {
 }
 
 impl<'v> Details<'v> {
-    fn new(compile: Object<'v>, gvn: Option<Object<'v>>) -> Self {
+    fn new(compile: Object<'v>, gvn: Fact<Object<'v>>) -> Self {
         let (vm, release) = (compile.vm, feature_release(compile.vm));
 
         let table =
             |gvn: Object| -> Fact<_> { Ok((gvn.get("_types")?.uint("_types")?, gvn.get("_types")?.uint("_max")?)) };
+        let (gvn_types, origins) = (gvn.and_then(table), Origins::read(compile));
+        let (has_gvn_types, has_notes) = (gvn_types.clone().map(drop), origins.has_read_notes());
         Details {
-            tables: Tables::default(),
+            tables: Tables { types: Vec::new(), jvm_states: Vec::new(), has_gvn_types, has_notes },
             context: Context {
                 compile,
                 release,
                 types: NodeTypes::new(compile),
                 states: JvmStates::new(vm),
-                traps: TrapTexts::default(),
+                traps: Traps::default(),
                 slices: OnceCell::new(),
                 stub_names: RefCell::default(),
             },
-            origins: Origins::read(compile),
-
-            gvn_types: gvn.and_then(|gvn| table(gvn).ok()),
+            origins,
+            gvn_types: gvn_types.ok(),
             dump_spec: Slot::find(vm, "ProjNode", "dump_spec").ok(),
             plans: FxHashMap::default(),
             draft: Text::default(),
@@ -169,29 +199,51 @@ impl<'v> Details<'v> {
     fn describe(&mut self, Job { id, node, class, idx, old, is_removed }: Job) -> Description {
         let object = NodeObject(node.in_vm(self.context.compile.vm));
         let plan = self.plans.get(&class).copied().unwrap_or_else(|| self.plan(class, object));
-        let (ty, gvn_type) = (self.context.types.bottom(object), self.gvn_type(idx));
+        let (ty, mut attributes) = (self.context.types.bottom(object), Attributes::default());
         let number = |field: Option<&Field>| object.scalar(field?).ok();
+        // HotSpot says no more about a removed node, whose fields may lead anywhere.
+        let (spec, mut spec_outcome) =
+            if is_removed { (removed_text(object), Ok(())) } else { self.spec(object, idx, plan, &ty) };
+        if let Some(read) = plan.attributes.filter(|_| !is_removed) {
+            spec_outcome = spec_outcome.and(read(object, &self.context, &mut attributes).or_else(unless_damage));
+        }
+        let jvms = plan.has_state.then(|| self.enter_state(*object)).unwrap_or(Ok(None));
+        if let Ok(Some(_)) = jvms {
+            match offsets_and_map(*object) {
+                Ok(found) => (attributes.jvms_offsets, attributes.jvms_map) = found,
+                Err(why) => spec_outcome = spec_outcome.and(unless_damage(why)),
+            }
+        }
+        let notes = self.origins.notes(idx).filter(|_| !is_removed && !old).map_or(Ok(None), |it| self.enter_state(it));
+        let gvn_type = self.gvn_type(idx);
+        let failures = [
+            (NodePart::Spec, spec_outcome.as_ref().err()),
+            (NodePart::GvnType, gvn_type.as_ref().err()),
+            (NodePart::Jvms, jvms.as_ref().err()),
+            (NodePart::Notes, notes.as_ref().err()),
+        ];
+        attributes.unread.extend(failures.into_iter().filter_map(|(part, why)| Some((part, why?.clone()))));
         Description {
             id,
-            // HotSpot says no more about a removed node, whose fields may lead anywhere.
-            spec: if is_removed { removed_text(object) } else { self.spec(object, idx, plan, &ty) },
+            spec,
             ty: ty.map(|ty| self.type_table.enter(&mut self.tables.types, &ty)),
-            gvn_type: gvn_type.map(|ty| self.type_table.enter(&mut self.tables.types, &ty)),
+            gvn_type: gvn_type.ok().flatten().map(|ty| self.type_table.enter(&mut self.tables.types, &ty)),
             arguments: plan.arguments,
             igv_idx: number(plan.igv_idx).map(|idx| idx as u64),
             projection: number(plan.projection).map(|con| con as u32),
             orig: (is_removed || !old).then(|| self.origins.originals(object)).flatten(),
-            jvms: plan.has_state.then(|| self.enter_state(*object)).flatten(),
-            notes: self.origins.notes(idx).filter(|_| !is_removed && !old).and_then(|notes| self.enter_state(notes)),
+            jvms: jvms.ok().flatten(),
+            notes: notes.ok().flatten(),
+            attributes: attributes.boxed(),
         }
     }
 
-    fn enter_state(&mut self, holder: Object) -> Option<JvmStateId> {
-        let state = self.context.states.of(holder).ok()??;
-        Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
+    fn enter_state(&mut self, holder: Object) -> Fact<Option<JvmStateId>> {
+        let Some(state) = self.context.states.of(holder)? else { return Ok(None) };
+        Ok(Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
             self.tables.jvm_states.push(JvmState::clone(&state));
             JvmStateId::at(self.tables.jvm_states.len() - 1)
-        }))
+        })))
     }
 
     fn plan(&mut self, class: ClassId, node: NodeObject) -> ClassPlan {
@@ -205,6 +257,7 @@ impl<'v> Details<'v> {
         let overrider = self.dump_spec.and_then(|slot| slot.of(node.vm, node.address).ok()?.owner);
         let plan = ClassPlan {
             writer: specs::writer(&node.layout.lineage, overrider),
+            attributes: attributes::reader(node),
             arguments: kind.zip(first_argument).map(|(kind, first)| Arguments { first: first as u32, kind }),
 
             igv_idx: node.layout.field("_igv_idx"),
@@ -216,13 +269,14 @@ impl<'v> Details<'v> {
         plan
     }
 
-    fn gvn_type(&self, idx: u32) -> Option<Ty> {
-        let (entries, _) = self.gvn_types.filter(|&(_, count)| u64::from(idx) < count)?;
-        let address = self.context.compile.vm.memory.word(entries.wrapping_add(8 * u64::from(idx))).ok()?;
-        self.context.types.reader.at_or_null(address).ok()?
+    fn gvn_type(&self, idx: u32) -> Fact<Option<Ty>> {
+        let Some((entries, _)) = self.gvn_types.filter(|&(_, count)| u64::from(idx) < count) else { return Ok(None) };
+        let address = self.context.compile.vm.memory.word(entries.wrapping_add(8 * u64::from(idx)))?;
+        self.context.types.reader.at_or_null(address)
     }
 
-    fn spec(&mut self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> Text {
+    /// With the reason that it is incomplete.
+    fn spec(&mut self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> (Text, Fact<()>) {
         let mut text = std::mem::take(&mut self.draft);
         text.clear();
         if let Some((original, generation)) = self.origins.clone_of(idx) {
@@ -230,16 +284,12 @@ impl<'v> Details<'v> {
         }
         // What a writer has said before it fails is true, and stays.
         let own = plan.writer.map_or(Ok(()), |write| write(DescribedNode { node, context: &self.context }, &mut text));
-        // dsymutil drops constants that the build does have.
-        let has_dsym = || node.vm.memory.target().os() == Os::MacOs && node.vm.build.missing_dwarf.is_none();
-        if own.is_err_and(|why| why.is_damage() || has_dsym()) {
-            text.push(UNREADABLE);
-        }
+        own.as_ref().err().iter().for_each(|why| text.push(gap(why)));
         if let Ok(ty) = ty {
             self.write_type(&mut text, node, plan, ty);
         }
         self.draft = text;
-        self.draft.clone()
+        (self.draft.clone(), own)
     }
 
     /// A line shows the type of a node that gives an instance, a class or memory.
@@ -252,13 +302,14 @@ impl<'v> Details<'v> {
             }
             Some((Pointee::Instance, _)) => "  Oop:",
             Some((Pointee::Klass, _)) => "  Klass:",
-            _ if plan.is_spill_copy && ty.is(&TypeKind::Vector) => "",
+            _ if plan.is_spill_copy && matches!(ty.shape, Shape::Plain(TypeKind::Vector(_))) => "",
             _ => {
-                if ty.is(&TypeKind::Memory)
-                    && let Ok(address) = self.context.types.address(node)
-                {
+                if ty.is(&TypeKind::Memory) {
                     text.push("  Memory:");
-                    self.context.write_address(text, address.as_ref());
+                    match self.context.types.address(node) {
+                        Ok(address) => self.context.write_address(text, address.as_ref()),
+                        Err(why) => text.push(gap(&why)),
+                    }
                 }
                 return;
             }
@@ -266,6 +317,11 @@ impl<'v> Details<'v> {
         text.push(label);
         ty.write(text);
     }
+}
+
+/// An attribute that this build doesn't describe is just not known.
+fn unless_damage(why: Absence) -> Fact<()> {
+    if why.is_damage() { Err(why) } else { Ok(()) }
 }
 
 /// A debug build's serial number.

@@ -84,17 +84,15 @@ impl<'v> Slices<'v> {
 
     /// `None` if C2 hasn't made that slice yet.
     pub fn of(&self, address: &Ty) -> Option<&Slice> {
-        let index = match self.is_undivided {
-            true => *self.by_location.get(&Location::Everything)?,
-            false => {
-                self.by_type
-                    .borrow_mut()
-                    .entry(Rc::as_ptr(address))
-                    .or_insert_with(|| (address.clone(), self.search(address)))
-                    .1
-            }
-        };
-        self.table.get(index?)
+        self.table.get(self.index_of(address)?)
+    }
+
+    pub fn index_of(&self, address: &Ty) -> Option<usize> {
+        if self.is_undivided {
+            return *self.by_location.get(&Location::Everything)?;
+        }
+        let mut by_type = self.by_type.borrow_mut();
+        by_type.entry(Rc::as_ptr(address)).or_insert_with(|| (address.clone(), self.search(address))).1
     }
 
     fn search(&self, address: &Ty) -> Option<usize> {
@@ -102,8 +100,8 @@ impl<'v> Slices<'v> {
             Location::Field(klass, offset) => {
                 let parent =
                     |&klass: &u64| self.vm.object("Klass", klass).ok()?.uint("_super").ok().filter(|&it| it != 0);
-                let mut lineage = std::iter::successors(Some(klass), parent).take(MAX_SUPERCLASSES);
-                *lineage.find_map(|holder| self.by_location.get(&Location::Field(holder, offset)))?
+                let mut classes = std::iter::successors(Some(klass), parent).take(MAX_SUPERCLASSES);
+                *classes.find_map(|holder| self.by_location.get(&Location::Field(holder, offset)))?
             }
             location => *self.by_location.get(&location)?,
         }
@@ -151,10 +149,10 @@ impl<'v> Slices<'v> {
             _ => {
                 let (element, _) = pointer.element()?;
                 Location::Elements(match element.shape {
-                    Shape::Plain(TypeKind::NarrowPointer) => "narrow reference".to_owned(),
+                    Shape::Narrow(_) => "narrow reference".to_owned(),
                     Shape::Pointer(_) => "reference".to_owned(),
                     // The same bytecodes serve both.
-                    Shape::Plain(TypeKind::Int { lo: 0, hi: 1 }) => "byte".to_owned(),
+                    Shape::Plain(ref kind @ TypeKind::Int(_)) if kind.range() == Some((0, 1)) => "byte".to_owned(),
                     _ => element.bare.to_string(),
                 })
             }

@@ -2,80 +2,76 @@
 
 use super::predicates;
 use crate::c2::NodeObject;
+use crate::c2::counted_loop::{self, CountedLoop};
 use crate::c2::node::list_entries;
 use crate::hotspot::Object;
-use crate::model::{Absence, Fact, Loop, LoopRole};
+use crate::model::{Absence, Fact, Loop, LoopFault, LoopRole, LoopText};
 
-const ROLES: [(&str, LoopRole, &str); 3] =
-    [("Pre", LoopRole::Pre, " pre"), ("Main", LoopRole::Main, " main"), ("Post", LoopRole::Post, " post")];
 const TREE_FLAGS: [(&str, &str); 3] =
     [("_has_call", " has_call"), ("_has_sfpt", " has_sfpt"), ("_rce_candidate", " rce")];
 
 pub fn describe(tree: Object, each: &mut Loop) {
     let head = NodeObject::in_field(tree, "_head").ok();
     let loop_head = head.filter(|head| head.is("LoopNode"));
-    each.strip_mined = loop_head.is_some_and(|head| head.has_loop_flag("StripMined"));
-    each.trailer = word(each.strip_mined, " strip_mined").to_owned();
+    let strip_mined = loop_head.map_or(Ok(false), |head| head.has_loop_flag("StripMined"));
+    each.strip_mined = strip_mined == Ok(true);
     let mut parts = vec![("_irreducible", Ok(word(each.irreducible, " IRREDUCIBLE").to_owned()))];
-    parts.extend(head.map(|head| ("its predicates", predicates::words(head, each.strip_mined))));
+    // Which predicates guard it depends on whether it is strip mined.
+    parts.extend(head.map(|head| ("its predicates", strip_mined.and_then(|is| predicates::words(head, is)))));
     if let Some(head) = head.filter(|head| head.is("CountedLoopNode")) {
-        let role = ROLES.iter().find(|role| head.has_loop_value("PreMainPostFlagsMask", role.0));
-        each.role = Some(role.map_or(LoopRole::Normal, |role| role.1));
+        let role = counted_loop::role(head).map(|(role, _)| role);
+        (each.counted, each.role) = (true, role.clone().ok());
         parts.push(("counted", Ok(" counted".to_owned())));
         parts.push(("its range", range(head)));
         parts.push(("its trip count", head.float("_profile_trip_cnt").map(|count| format!(" ({count:.0} iters) "))));
-        parts.push((
-            "its role",
-            Ok(role.map_or("", |role| role.2).to_owned() + word(head.has_loop_flag("VectorizedLoop"), " vector")),
-        ));
+        parts.push(("its role", role.and_then(|role| role_words(head, role))));
         parts.push(("its range checks", has_range_checks(tree, head).map(|has| word(has, " rc ").to_owned())));
-        parts.push((
-            "its version",
-            Ok(head.multiversion().unwrap_or(word(head.has_loop_flag("IsMultiversioned"), " multi ")).to_owned()),
-        ));
+        parts.push(("its version", version(head).map(str::to_owned)));
     }
     parts.extend(TREE_FLAGS.map(|(field, text)| (field, tree.flag(field).map(|set| word(set, text).to_owned()))));
     parts.extend(
         [("_safepts", "sfpts"), ("_required_safept", "req")]
             .map(|(field, label)| (field, index_list(tree, field, label))),
     );
-    for (what, part) in parts {
-        match part {
-            Ok(text) => each.description.push_str(&text),
-            Err(why) => each.faults.push(format!("{what}: {why}")),
+    let mut text = LoopText { description: String::new(), trailer: word(each.strip_mined, " strip_mined").to_owned() };
+    for (part, words) in parts {
+        match words {
+            Ok(words) => text.description.push_str(&words),
+            Err(why) => each.faults.push(LoopFault::Unread { part: part.to_owned(), why }),
         }
     }
+    each.text = Some(text);
+}
+
+fn role_words(head: NodeObject, role: LoopRole) -> Fact<String> {
+    let role = if role == LoopRole::Normal { String::new() } else { format!(" {}", role.name()) };
+    Ok(role + word(head.has_loop_flag("VectorizedLoop")?, " vector"))
+}
+
+fn version(head: NodeObject) -> Fact<&'static str> {
+    Ok(head.multiversion()?.unwrap_or(word(head.has_loop_flag("IsMultiversioned")?, " multi ")))
 }
 
 fn word(present: bool, text: &str) -> &str {
     if present { text } else { "" }
 }
 
-/// ` [0,int),+1`, from the shape `CountedLoopEnd(Bool(Cmp(Add(Phi(init), stride), limit)))` on the back edge.
+/// ` [0,int),+1`
 fn range(head: NodeObject) -> Fact<String> {
-    let binary = |node: Option<_>| node.filter(|node: &NodeObject| node.req() == Ok(3));
-    let end = head.path(&[2, 0])?.filter(|end| end.is("CountedLoopEndNode"));
-    let test = binary(follow(end, &[1, 1])?);
-    let increment = binary(follow(test, &[1])?);
-    let phi = binary(follow(increment, &[1])?).filter(|phi| phi.is("PhiNode"));
-    let constant = |node: Option<NodeObject>| node.map_or(Ok(None), NodeObject::int_constant);
-    let bound = |node| -> Fact<String> { Ok(constant(node)?.map_or("int".to_owned(), |value| value.to_string())) };
-    let stride = match (end, constant(follow(increment, &[2])?)?) {
+    let counted = CountedLoop::at(head)?;
+    let bound = |value: Option<i64>| value.map_or("int".to_owned(), |value| value.to_string());
+    let stride = match (counted.end, counted.stride()?) {
         (None, _) => "0".to_owned(),
         (_, Some(stride)) => format!("{}{stride}", word(stride > 0, "+")),
         (_, None) => return Err(Absence::invalid("the exit test compares no increment by a constant")),
     };
-    Ok(format!(" [{},{}),{stride}", bound(follow(phi, &[1])?)?, bound(follow(test, &[2])?)?))
-}
-
-fn follow<'v>(node: Option<NodeObject<'v>>, path: &[u64]) -> Fact<Option<NodeObject<'v>>> {
-    node.map_or(Ok(None), |node| node.path(path))
+    Ok(format!(" [{},{}),{stride}", bound(counted.init()?), bound(counted.limit()?)))
 }
 
 /// Newer JDKs keep this in the tree and work it out on first use, as any test in the body.
 fn has_range_checks(tree: Object, head: NodeObject) -> Fact<bool> {
     if !tree.has("_has_range_checks") {
-        return Ok(head.has_loop_flag("HasRangeChecks"));
+        return head.has_loop_flag("HasRangeChecks");
     }
     if tree.flag("_has_range_checks")? || tree.flag("_has_range_checks_computed")? {
         return tree.flag("_has_range_checks");

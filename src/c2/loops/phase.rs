@@ -41,6 +41,7 @@ impl<'v> LoopPhase<'v> {
         range: Range<u64>,
     ) -> Fact<Option<Self>> {
         let mut candidates = phases_in(compile, "PhaseIdealLoop", range.clone())?;
+        candidates.retain(|&phase| !LoopPhase(phase).has_yet_to_begin());
         // A finished phase's tree was released with its resource mark, or lies where a newer phase has built its own.
         let resources = Arena::read(thread.0.get("_resource_area")?);
         let is_allocated = |address| resources.as_ref().map_or(true, |arena| arena.contains(address));
@@ -65,6 +66,13 @@ impl<'v> LoopPhase<'v> {
             [only] => Ok(Some(LoopPhase(only))),
             _ => Err(Absence::invalid("the stack holds several PhaseIdealLoops that may be the live one")),
         }
+    }
+
+    /// A new phase lies where the last one lay, with that one's `_ltree_root` until it makes its own. But before that,
+    /// it grows its table to the size of the graph.
+    fn has_yet_to_begin(self) -> bool {
+        const FIRST_CAPACITY: u64 = 4;
+        self.loop_or_ctrl().and_then(|table| table.uint("_max")) == Ok(FIRST_CAPACITY)
     }
 
     pub fn is_verify_only(self) -> bool {

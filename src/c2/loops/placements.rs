@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::tables::Tables;
 use super::{Entry, LoopPhase};
 use crate::c2::node_table::NodeTable;
-use crate::model::{Fact, LoopId, LoopTree, NodeId, Placement, Presence};
+use crate::model::{Fact, LoopId, LoopTree, NodeId, NodePart, Placement, Presence};
 
 pub struct PlacementReader<'v> {
     tables: Tables<'v>,
@@ -19,25 +19,32 @@ impl<'v> PlacementReader<'v> {
         Ok(PlacementReader { tables: phase.tables()?, loops: loops.collect() })
     }
 
-    /// An entry that can't be read is left out.
     pub(in crate::c2) fn fill(&self, table: &mut NodeTable, id: NodeId) {
         let node = &table.graph.nodes[id.position()];
         if node.presence == Presence::Foreign {
             return;
         }
         let (idx, is_cfg, mut placement) = (node.idx, node.is_cfg, Placement::default());
-        match self.tables.entry(idx) {
-            Ok(Entry::Loop(address)) => placement.in_loop = self.loops.get(&address).copied(),
+        let outcome = self.read(table, idx, is_cfg, &mut placement);
+        let node = &mut table.graph.nodes[id.position()];
+        node.placement = placement;
+        outcome.err().into_iter().for_each(|why| node.note_unread(NodePart::Placement, why));
+    }
+
+    fn read(&self, table: &mut NodeTable, idx: u32, is_cfg: bool, into: &mut Placement) -> Fact<()> {
+        let entry = self.tables.entry(idx);
+        match entry {
+            Ok(Entry::Loop(address)) => into.in_loop = self.loops.get(&address).copied(),
             Ok(Entry::Ctrl(address)) => {
                 let ctrl = self.tables.live_ctrl(address);
-                (placement.ctrl, placement.ctrl_is_forwarded) = (Some(table.mention(ctrl)), ctrl != address);
+                (into.ctrl, into.ctrl_is_forwarded) = (Some(table.mention(ctrl)), ctrl != address);
             }
             _ => {}
         }
         if is_cfg {
-            placement.dom_depth = self.tables.dom_depth(idx).ok().flatten();
-            placement.idom = self.tables.idom(idx).ok().flatten().map(|address| table.mention(address));
+            into.dom_depth = self.tables.dom_depth(idx)?;
+            into.idom = self.tables.idom(idx)?.map(|address| table.mention(address));
         }
-        table.graph.nodes[id.position()].placement = placement;
+        entry.map(drop)
     }
 }

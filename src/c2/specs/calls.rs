@@ -3,7 +3,6 @@
 use super::{DescribedNode, Family};
 use crate::c2::NodeObject;
 
-use crate::c2::traps::UNCOMMON_TRAP;
 use crate::c2::types::Nullness;
 use crate::c2::words::{decimal, table_word, word_for};
 use crate::model::{Absence, Fact, Text, escape_symbol};
@@ -83,12 +82,7 @@ pub fn write_target(node: DescribedNode, text: &mut Text) -> Fact<bool> {
 pub fn write_stub(node: DescribedNode, text: &mut Text, prefix: &str) -> Fact<()> {
     let Some(name) = node.context.stub_name(*node.node)? else { return Ok(()) };
     write!(text, "{prefix}{name}");
-    if *name == *UNCOMMON_TRAP {
-        let request = node.context.types.of_input(*node, node.vm.constant("TypeFunc", "Parms")? as u64);
-        if let Some(request) = request.ok().flatten().and_then(|ty| ty.integer()).filter(|&request| request != 0) {
-            write!(text, "({})", node.context.traps.text(node.vm, request)?);
-        }
-    }
+    node.context.trap(*node, Some(&name))?.iter().for_each(|trap| write!(text, "({})", trap.text));
     text.push(" ");
     Ok(())
 }

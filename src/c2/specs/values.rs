@@ -1,8 +1,10 @@
 //! Constants, casts, phis and comparisons.
 
-use super::{DescribedNode, Family, loops};
+use super::{DescribedNode, Family};
 use crate::c2::NodeObject;
-use crate::model::{Absence, Fact, Text};
+use crate::c2::counted_loop::CountedLoop;
+use crate::c2::details::attributes;
+use crate::model::{Fact, Text};
 
 pub const WRITERS: Family = &[
     ("TypeNode", typed),
@@ -31,7 +33,7 @@ fn cast(node: DescribedNode, text: &mut Text) -> Fact<()> {
 fn phi(node: DescribedNode, text: &mut Text) -> Fact<()> {
     typed(node, text)?;
     // A bad edge shows among the inputs, and is no fault of this text.
-    let counter = || loops::increment(node.input(0).ok()??).ok()??.input(1).ok()?;
+    let counter = || CountedLoop::at(node.input(0).ok()??).ok()?.phi;
     text.push(if counter() == Some(node.node) { " #tripcount" } else { "" });
     Ok(())
 }
@@ -42,13 +44,7 @@ fn bool_test(node: DescribedNode, text: &mut Text) -> Fact<()> {
 
 /// `[lt]`
 pub fn write_test(bool_node: NodeObject, text: &mut Text) -> Fact<()> {
-    let word = match bool_node.get("_test")?.enum_name("_test")? {
-        "overflow" => "of",
-        "no_overflow" => "nof",
-        "illegal" => return Err(Absence::invalid("its test is illegal")),
-        word => word,
-    };
-    write!(text, "[{word}]");
+    write!(text, "[{}]", attributes::test(bool_node)?.name());
     Ok(())
 }
 

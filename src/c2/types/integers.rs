@@ -1,7 +1,7 @@
 //! The text of `int` and `long` ranges.
 
 use super::{DecodedType, Ty};
-use crate::model::TypeKind;
+use crate::model::{IntegerType, TypeKind};
 
 /// A bound closer than this to a landmark is printed as its distance from there.
 const NEAR: u64 = 10_000;
@@ -16,7 +16,9 @@ const LONG_LANDMARKS: [(i64, &str); 5] = [
     (i32::MIN as i64, "minint"),
 ];
 
-pub fn int(lo: i64, hi: i64, widenings: usize) -> Ty {
+/// `widenings` is how many the text shows.
+pub fn int(facts: IntegerType, widenings: usize) -> Ty {
+    let IntegerType { lo, hi, .. } = facts;
     let range = match (lo, hi) {
         (0, 1) => "bool".to_owned(),
         (-0x80, 0x7f) => "byte".to_owned(),
@@ -24,11 +26,11 @@ pub fn int(lo: i64, hi: i64, widenings: usize) -> Ty {
         (-0x8000, 0x7fff) => "short".to_owned(),
         _ => range("int", lo, hi, &INT_LANDMARKS),
     };
-    widened(TypeKind::Int { lo, hi }, range, widenings)
+    widened(TypeKind::Int(Some(facts)), range, widenings)
 }
 
-pub fn long(lo: i64, hi: i64, widenings: usize) -> Ty {
-    widened(TypeKind::Long { lo, hi }, range("long", lo, hi, &LONG_LANDMARKS), widenings)
+pub fn long(facts: IntegerType, widenings: usize) -> Ty {
+    widened(TypeKind::Long(Some(facts)), range("long", facts.lo, facts.hi, &LONG_LANDMARKS), widenings)
 }
 
 fn widened(kind: TypeKind, mut text: String, widenings: usize) -> Ty {
@@ -61,6 +63,8 @@ mod tests {
     #[test]
     fn bounds_near_a_landmark_are_named_after_it() {
         let max = i64::from(i32::MAX);
+        let int = |lo, hi, widenings| int(IntegerType::range(lo, hi), widenings);
+        let long = |lo, hi, widenings| long(IntegerType::range(lo, hi), widenings);
         assert_eq!(int(0, max - 1, 3).bare.as_str(), "int:0..max-1:www");
         assert_eq!(int(0, max - 10_000, 0).bare.as_str(), "int:0..2147473647");
         assert_eq!(int(max, max, 0).bare.as_str(), "int:max");

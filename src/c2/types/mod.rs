@@ -11,8 +11,9 @@ mod table;
 use std::cell::Cell;
 use std::rc::Rc;
 
+pub use crate::model::{Bounded, Nullness, Offset};
 pub use classes::JavaClass;
-pub use pointer::{Bounded, Nullness, Offset, Pointee, Pointer};
+pub use pointer::{Pointee, Pointer};
 pub use reader::TypeReader;
 pub use table::TypeTable;
 
@@ -34,10 +35,13 @@ pub enum Shape {
     /// Without parts.
     Plain(TypeKind),
     Tuple(Vec<Ty>),
+    /// With the pointer that it compresses.
+    Narrow(Ty),
     /// The contents of an array, with the address of the element's `Type`.
     Array {
         element: Ty,
         element_address: u64,
+        length: Ty,
     },
     Pointer(Box<Pointer>),
     Function {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{JavaClass, Shape, Ty};
-use crate::model::{Text, TypeKind};
+use crate::model::{Bounded, Nullness, Offset, Text, TypeKind};
 
 #[derive(Clone)]
 pub struct Pointer {
@@ -42,31 +42,6 @@ pub enum Pointee {
     },
 }
 
-/// `TypePtr::PTR`, under its own names.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Nullness {
-    TopPtr,
-    AnyNull,
-    Constant,
-    Null,
-    NotNull,
-    BotPtr,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Offset {
-    Top,
-    Bytes(i64),
-    Any,
-}
-
-/// A number, or the top of its lattice.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Bounded {
-    Top,
-    Value(i64),
-}
-
 impl Offset {
     fn plus(self, other: Offset) -> Offset {
         match (self, other) {
@@ -93,7 +68,7 @@ impl Pointer {
     pub fn element(&self) -> Option<(&Ty, u64)> {
         let Pointee::Array { contents, .. } = &self.pointee else { return None };
         match &contents.shape {
-            Shape::Array { element, element_address } => Some((element, *element_address)),
+            Shape::Array { element, element_address, .. } => Some((element, *element_address)),
             _ => None,
         }
     }
@@ -117,7 +92,7 @@ impl Pointer {
     /// The name of the one class that a constant class pointer stands for: `[Ljava/lang/String;`.
     pub fn exact_class_name(&self) -> Option<String> {
         match (&self.pointee, self.interfaces.as_slice()) {
-            (Pointee::ArrayKlass { element }, _) if !matches!(element.shape, Shape::Plain(_)) => {
+            (Pointee::ArrayKlass { element }, _) if !matches!(element.shape, Shape::Plain(_) | Shape::Narrow(_)) => {
                 let element = element.pointer()?.exact_class_name()?;
                 Some(if element.starts_with('[') { format!("[{element}") } else { format!("[L{element};") })
             }

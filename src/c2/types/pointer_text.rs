@@ -1,7 +1,6 @@
 //! HotSpot's text for a pointer type.
 
-use super::pointer::Bounded;
-use super::{Nullness, Offset, Pointee, Pointer, Shape};
+use super::{Bounded, Nullness, Offset, Pointee, Pointer, Shape};
 use crate::hotspot::HeapLayout;
 use crate::model::{Text, TypeKind};
 
@@ -82,8 +81,8 @@ impl PointerStyle {
             return write_offset(text, pointer.offset, "+undefined", "+any");
         };
         let size = match element.shape {
-            Shape::Plain(TypeKind::Int { .. } | TypeKind::Float | TypeKind::NarrowPointer) => Some(4),
-            Shape::Plain(TypeKind::Long { .. } | TypeKind::Double) => Some(8),
+            Shape::Plain(TypeKind::Int(_) | TypeKind::Float(_)) | Shape::Narrow(_) => Some(4),
+            Shape::Plain(TypeKind::Long(_) | TypeKind::Double(_)) => Some(8),
             Shape::Pointer(_) => Some(heap.reference_size),
             _ => None,
         };

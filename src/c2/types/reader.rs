@@ -7,12 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::classes::JavaClasses;
 use super::compression::{CompressedPlaces, stored_compression};
-use super::pointer::Bounded;
 use super::pointer_text::PointerStyle;
-use super::{DecodedType, Nullness, Offset, Pointee, Pointer, Shape, Ty, integers};
+use super::{Bounded, DecodedType, Nullness, Offset, Pointee, Pointer, Shape, Ty, integers};
 use crate::c2::words::{decimal, table_word};
 use crate::hotspot::{HeapLayout, Object, Vm};
-use crate::model::{Absence, Fact, Text, TypeKind};
+use crate::model::{Absence, Fact, FloatType, IntegerType, Text, TypeKind, UnsignedFacts, VectorType};
 
 /// An array has up to 255 dimensions, each of three types. Anything deeper is a cycle.
 const MAX_DEPTH: u32 = 800;
@@ -106,27 +105,30 @@ impl<'v> TypeReader<'v> {
             return Err(Absence::invalid(format!("{:#x} is not a type", ty.address)));
         }
         let plain = |kind, text: &str| Ok(DecodedType::plain(kind, text.into()));
+        let bits =
+            |field, width: u32| ty.uint(field).map(|bits| Some(FloatType::Constant(bits & u64::MAX >> (64 - width))));
         match ty.enum_name("_base")? {
-            "Int" => Ok(integers::int(ty.int("_lo")?, ty.int("_hi")?, self.widenings(ty, "TypeInt::INT")?)),
-            "Long" => Ok(integers::long(ty.int("_lo")?, ty.int("_hi")?, self.widenings(ty, "TypeLong::LONG")?)),
+            "Int" => Ok(integers::int(integer(ty)?, self.widenings(ty, "TypeInt::INT")?)),
+            "Long" => Ok(integers::long(integer(ty)?, self.widenings(ty, "TypeLong::LONG")?)),
             "Top" => plain(TypeKind::Top, "top"),
             "Bottom" => plain(TypeKind::Bottom, "bottom"),
             "Control" => plain(TypeKind::Control, "control"),
             "Abio" => plain(TypeKind::Abio, "abIO"),
             "Memory" => plain(TypeKind::Memory, "memory"),
-            "Half" => plain(TypeKind::Other, "half"),
-            "Return_Address" => plain(TypeKind::Other, "return_address"),
-            "FloatTop" => plain(TypeKind::Float, "float_top"),
-            "FloatCon" => plain(TypeKind::Float, &format!("ftcon:{}", decimal(ty.float("_f")?))),
-            "FloatBot" => plain(TypeKind::Float, "float"),
-            "DoubleTop" => plain(TypeKind::Double, "double_top"),
-            "DoubleCon" => plain(TypeKind::Double, &format!("dblcon:{}", decimal(ty.float("_d")?))),
-            "DoubleBot" => plain(TypeKind::Double, "double"),
-            "HalfFloatTop" => plain(TypeKind::Other, "halffloat_top"),
+            "Half" => plain(TypeKind::Half, "half"),
+            "Return_Address" => plain(TypeKind::ReturnAddress, "return_address"),
+            "FloatTop" => plain(TypeKind::Float(Some(FloatType::Top)), "float_top"),
+            "FloatCon" => plain(TypeKind::Float(bits("_f", 32)?), &format!("ftcon:{}", decimal(ty.float("_f")?))),
+            "FloatBot" => plain(TypeKind::Float(Some(FloatType::Any)), "float"),
+            "DoubleTop" => plain(TypeKind::Double(Some(FloatType::Top)), "double_top"),
+            "DoubleCon" => plain(TypeKind::Double(bits("_d", 64)?), &format!("dblcon:{}", decimal(ty.float("_d")?))),
+            "DoubleBot" => plain(TypeKind::Double(Some(FloatType::Any)), "double"),
+            "HalfFloatTop" => plain(TypeKind::HalfFloat(Some(FloatType::Top)), "halffloat_top"),
             "HalfFloatCon" => {
-                plain(TypeKind::Other, &format!("hfcon:{}", decimal(half::f16::from_bits(ty.int("_f")? as u16).into())))
+                let value = half::f16::from_bits(ty.int("_f")? as u16);
+                plain(TypeKind::HalfFloat(bits("_f", 16)?), &format!("hfcon:{}", decimal(value.into())))
             }
-            "HalfFloatBot" => plain(TypeKind::Other, "short"),
+            "HalfFloatBot" => plain(TypeKind::HalfFloat(Some(FloatType::Any)), "short"),
             "Tuple" => self.tuple(ty),
             "Array" => self.array(ty),
             "Function" => self.function(ty),
@@ -164,13 +166,13 @@ impl<'v> TypeReader<'v> {
     }
 
     fn array(&self, ty: Object) -> Fact<Ty> {
-        let element = self.in_field(ty, "_elem")?;
+        let (element, length) = (self.in_field(ty, "_elem")?, self.in_field(ty, "_size")?);
         let mut text = Text::from(if ty.flag("_stable")? { "stable:" } else { "" });
         append_part(&mut text, &element)?;
         text.push("[");
-        append_part(&mut text, &self.in_field(ty, "_size")?)?;
+        append_part(&mut text, &length)?;
         text.push("]");
-        Ok(DecodedType::new(Shape::Array { element, element_address: ty.uint("_elem")? }, text, ""))
+        Ok(DecodedType::new(Shape::Array { element, element_address: ty.uint("_elem")?, length }, text, ""))
     }
 
     /// `long/half ( int, bool )`, without the control and memory that every call takes and gives.
@@ -194,20 +196,27 @@ impl<'v> TypeReader<'v> {
     }
 
     fn narrow(&self, ty: Object, prefix: &str) -> Fact<Ty> {
-        let mut text = Text::from(prefix);
-        append_part(&mut text, &self.in_field(ty, "_ptrtype")?)?;
-        Ok(DecodedType::plain(TypeKind::NarrowPointer, text))
+        let (mut text, pointer) = (Text::from(prefix), self.in_field(ty, "_ptrtype")?);
+        append_part(&mut text, &pointer)?;
+        Ok(DecodedType::new(Shape::Narrow(pointer), text, ""))
     }
 
     fn vector(&self, ty: Object, base: &str) -> Fact<Ty> {
-        let (mut text, length) = (Text::from(base.to_lowercase().as_str()), ty.uint("_length")?);
-        if ty.has("_elem_bt") {
+        let (mut text, length) = (Text::from(base.to_lowercase().as_str()), ty.uint("_length")? as u32);
+        let element = if ty.has("_elem_bt") {
             let letter = self.vm.global_address("type2char_tab")?.wrapping_add(ty.uint("_elem_bt")?);
-            write!(text, "<{},{length}>", char::from(self.vm.memory.uint(letter, 1)? as u8));
+            let letter = char::from(self.vm.memory.uint(letter, 1)? as u8);
+            write!(text, "<{letter},{length}>");
+            Some(letter)
         } else {
-            write!(text, "[{length}]:{{{}}}", self.in_field(ty, "_elem")?.bare);
-        }
-        Ok(DecodedType::plain(TypeKind::Vector, text))
+            let element = self.in_field(ty, "_elem")?;
+            write!(text, "[{length}]:{{{}}}", element.bare);
+            signature_letter(&element)
+        };
+        Ok(DecodedType::plain(
+            TypeKind::Vector(Some(VectorType { length, element, is_mask: base == "VectorMask" })),
+            text,
+        ))
     }
 
     fn pointer(&self, ty: Object, base: &'static str) -> Fact<Pointer> {
@@ -297,12 +306,44 @@ impl<'v> TypeReader<'v> {
     }
 
     pub fn int_constant(value: i64) -> Ty {
-        integers::int(value, value, 0)
+        integers::int(IntegerType { widen: Some(0), ..IntegerType::range(value, value) }, 0)
     }
 
     pub fn long_constant(value: i64) -> Ty {
-        integers::long(value, value, 0)
+        integers::long(IntegerType { widen: Some(0), ..IntegerType::range(value, value) }, 0)
     }
+}
+
+fn integer(ty: Object) -> Fact<IntegerType> {
+    let unsigned = || -> Fact<_> {
+        let bits = ty.get("_bits")?;
+        Ok(UnsignedFacts {
+            lo: ty.uint("_ulo")?,
+            hi: ty.uint("_uhi")?,
+            zeros: bits.uint("_zeros")?,
+            ones: bits.uint("_ones")?,
+        })
+    };
+    Ok(IntegerType {
+        widen: Some(ty.uint("_widen")? as u8),
+        unsigned: ty.has("_ulo").then(unsigned).transpose()?,
+        ..IntegerType::range(ty.int("_lo")?, ty.int("_hi")?)
+    })
+}
+
+fn signature_letter(element: &Ty) -> Option<char> {
+    let Shape::Plain(kind) = &element.shape else { return None };
+    Some(match (kind, kind.range()) {
+        (TypeKind::Int(_), Some((0, 1))) => 'Z',
+        (TypeKind::Int(_), Some((-0x80, 0x7f))) => 'B',
+        (TypeKind::Int(_), Some((0, 0xffff))) => 'C',
+        (TypeKind::Int(_), Some((-0x8000, 0x7fff))) => 'S',
+        (TypeKind::Int(_), _) => 'I',
+        (TypeKind::Long(_), _) => 'J',
+        (TypeKind::Float(_), _) => 'F',
+        (TypeKind::Double(_), _) => 'D',
+        _ => return None,
+    })
 }
 
 fn append_part(text: &mut Text, part: &Ty) -> Fact<()> {

@@ -110,8 +110,12 @@ impl NodeChangeView {
                 before: was.map(|edge| EdgeView::new(old, edge)),
                 after: is.map(|edge| EdgeView::new(new, edge)),
             },
-            Change::Type(was, is) => ChangeView::Type { before: old.ty(was).into(), after: new.ty(is).into() },
-            Change::GvnType(was, is) => ChangeView::GvnType { before: old.ty(was).into(), after: new.ty(is).into() },
+            Change::Type(was, is) => {
+                ChangeView::Type { before: TypeView::new(old, was), after: TypeView::new(new, is) }
+            }
+            Change::GvnType(was, is) => {
+                ChangeView::GvnType { before: TypeView::new(old, was), after: TypeView::new(new, is) }
+            }
             Change::Spec => ChangeView::Spec { before: spec(before, change.before), after: spec(after, change.after) },
             Change::Detached => ChangeView::Detached,
             Change::Attached => ChangeView::Attached,

@@ -1,29 +1,39 @@
 //! Values that may be absent, and numbers too large for a JSON reader.
 
-use std::fmt::Display;
-
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::model::{Absence, Fact};
 
 /// An address, in hexadecimal. A string, because JavaScript and jq round numbers above 2^53.
-#[derive(Serialize, JsonSchema)]
-pub struct Address(#[schemars(regex(pattern = "^0x[0-9a-f]+$"))] String);
+#[derive(Clone, Copy, PartialEq, Hash, JsonSchema)]
+pub struct Address(#[schemars(with = "String", regex(pattern = "^0x[0-9a-f]+$"))] pub u64);
 
 impl From<u64> for Address {
     fn from(address: u64) -> Self {
-        Address(format!("{address:#x}"))
+        Address(address)
+    }
+}
+
+impl Serialize for Address {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:#x}", self.0))
     }
 }
 
 /// A 64-bit integer, in decimal. A string, because JavaScript and jq round numbers above 2^53.
-#[derive(Serialize, JsonSchema)]
-pub struct Int64(#[schemars(regex(pattern = "^-?[0-9]+$"))] String);
+#[derive(Clone, Copy, PartialEq, Hash, JsonSchema)]
+pub struct Int64(#[schemars(with = "String", regex(pattern = "^-?[0-9]+$"))] pub i128);
 
-impl<T: Into<i128> + Display> From<T> for Int64 {
+impl<T: Into<i128>> From<T> for Int64 {
     fn from(value: T) -> Self {
-        Int64(value.to_string())
+        Int64(value.into())
+    }
+}
+
+impl Serialize for Int64 {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
     }
 }
 
@@ -77,7 +87,7 @@ impl From<&Absence> for AbsenceView {
     fn from(why: &Absence) -> Self {
         let (absent, address) = match why {
             Absence::Unreadable(address) => (AbsenceKind::Unreadable, Some(Address::from(*address))),
-            Absence::Invalid(_) => (AbsenceKind::Invalid, None),
+            Absence::Invalid(_) | Absence::BadLink(_) => (AbsenceKind::Invalid, None),
             Absence::Null(_) => (AbsenceKind::Null, None),
             Absence::NotInBuild(_) => (AbsenceKind::NotInBuild, None),
             Absence::NotInPhase => (AbsenceKind::NotInPhase, None),

@@ -37,6 +37,8 @@ pub struct LoopView {
     pub nest: u32,
     pub address: Option<Address>,
     pub irreducible: bool,
+    /// Its head is a CountedLoop.
+    pub counted: bool,
     /// normal, pre, main or post, if it is counted.
     pub role: Option<&'static str>,
     pub strip_mined: bool,
@@ -58,6 +60,7 @@ impl LoopView {
             nest: each.nest,
             address: each.address.map(Address::from),
             irreducible: each.irreducible,
+            counted: each.counted,
             role: each.role.map(LoopRole::name),
             strip_mined: each.strip_mined,
             text: loops::line(graph, each, false).trim().to_owned(),

@@ -18,6 +18,7 @@ mod loops;
 mod monitor;
 mod node;
 mod outline;
+mod types;
 
 pub use blocks::*;
 pub use diff::*;
@@ -35,6 +36,7 @@ pub use loops::*;
 pub use monitor::*;
 pub use node::*;
 pub use outline::*;
+pub use types::*;
 
 /// One line of JSON.
 pub fn to_line(value: &impl serde::Serialize) -> String {

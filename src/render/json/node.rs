@@ -1,10 +1,12 @@
-//! Nodes, their edges and their types.
+//! Nodes and their edges.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{AbsenceKind, AbsenceView, Address, FactView, Int64, PositionView};
-use crate::model::{Compilation, Edge, Graph, NodeRef, Presence, Type};
+use super::{AbsenceKind, AbsenceView, Address, FactView, Int64, MethodView, PositionView, TypeView};
+use crate::model::{Compilation, Edge, Graph, JvmsOffsets, NodeRef, Presence};
 
 /// What a `Node*` holds: an index, "o12" for a node that matching has left behind, null, or a bad pointer.
 #[derive(Serialize, JsonSchema)]
@@ -60,7 +62,11 @@ impl From<NodeRef<'_>> for NodeName {
 #[derive(Serialize, JsonSchema)]
 pub struct NodeView {
     #[serde(flatten)]
-    pub name: NodeName,
+    pub label: NodeName,
+    /// The same as `class`, under the Python API's name.
+    pub name: Option<String>,
+    /// Its C++ class and the bases, each without `Node`.
+    pub classes: Vec<String>,
     /// Root leads to a live node. Of a mentioned one only the index is known.
     #[schemars(extend("enum" = ["live", "detached", "dead", "foreign", "mentioned"]))]
     pub presence: &'static str,
@@ -90,6 +96,8 @@ pub struct NodeView {
     /// Where its node notes say that it comes from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<Vec<PositionView>>,
+    #[serde(flatten)]
+    pub attributes: AttributesView,
     pub stored: StoredPlacement,
 }
 
@@ -116,7 +124,10 @@ impl NodeView {
         let chain = |state| PositionView::chain(graph.jvm_state(state));
         let placement = &node.placement;
         NodeView {
-            name: node.into(),
+            label: node.into(),
+            name: node.class().map(|class| class.name.clone()),
+            classes: node.class().map(|class| class.base_classes.clone()).unwrap_or_default(),
+            attributes: node.into(),
             presence: node.presence.name(),
             address: node.address.map(Address::from),
             igv_idx: node.igv_idx.map(Int64::from),
@@ -126,8 +137,8 @@ impl NodeView {
             outputs: edges(&node.data().outputs),
             damage: node.damage.as_ref().map(AbsenceView::from),
             spec: node.spec.as_str().trim().to_owned(),
-            ty: FactView::of(&node.ty, |&id| graph.ty(id).into()),
-            gvn_type: node.gvn_type.map(|id| graph.ty(id).into()),
+            ty: FactView::of(&node.ty, |&id| TypeView::new(graph, id)),
+            gvn_type: node.gvn_type.map(|id| TypeView::new(graph, id)),
             jvms: node.jvms.map(chain),
             notes: node.notes.map(chain),
             stored: StoredPlacement {
@@ -143,22 +154,77 @@ impl NodeView {
     }
 }
 
+/// What only some classes of node have. A key is missing where the class has no such thing, or the target doesn't tell.
 #[derive(Serialize, JsonSchema)]
-pub struct TypeView {
-    /// As HotSpot prints it.
-    pub text: String,
-    /// top, bottom, control, abio, memory, int, long, float, double, pointer, narrow_pointer, vector, tuple or other
-    pub kind: &'static str,
-    /// The bounds of an int or a long.
+pub struct AttributesView {
+    /// A projection's `_con`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lo: Option<Int64>,
+    pub projection: Option<u32>,
+    /// Of a CountedLoop: normal, pre, main or post.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub hi: Option<Int64>,
+    pub role: Option<&'static str>,
+    /// The index that a pre, main or post loop has noted for its main loop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub main_idx: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strip_mined: Option<bool>,
+    /// Of a Bool: eq, ne, lt, le, gt, ge, of, nof or never.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<&'static str>,
+    /// Of a cast: regular, strong or unconditional.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dependency: Option<&'static str>,
+    /// The memory slice of a load, a store or a memory Phi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias_index: Option<u32>,
+    /// The Java method that a call goes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<MethodView>,
+    /// The routine of the VM that a call goes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stub: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trap_reason: Option<String>,
+    /// For each frame of its JVM state, innermost first: where among its inputs the locals, stack, monitors and
+    /// scalars begin, their end, and sp, the number of the stack's slots in use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jvms_offsets: Option<Vec<BTreeMap<&'static str, u32>>>,
+    /// The address of the node that its JVM state names as its map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jvms_map: Option<Address>,
+    /// The keys whose values are missing or incomplete because they couldn't be read, each with the reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unread: BTreeMap<&'static str, String>,
 }
 
-impl From<&Type> for TypeView {
-    fn from(ty: &Type) -> Self {
-        let (lo, hi) = ty.kind.range().map(|(lo, hi)| (lo.into(), hi.into())).unzip();
-        TypeView { text: ty.text.to_string(), kind: ty.kind.name(), lo, hi }
+impl From<NodeRef<'_>> for AttributesView {
+    fn from(node: NodeRef) -> Self {
+        let own = node.attributes();
+        let offsets = |&JvmsOffsets { locals, stack, monitors, scalars, end, sp }| {
+            [
+                ("locals", locals),
+                ("stack", stack),
+                ("monitors", monitors),
+                ("scalars", scalars),
+                ("end", end),
+                ("sp", sp),
+            ]
+            .into()
+        };
+        AttributesView {
+            projection: node.projection,
+            role: own.role.map(|role| role.name()),
+            main_idx: own.main_idx,
+            strip_mined: own.strip_mined,
+            test: own.test.map(|test| test.name()),
+            dependency: own.dependency.map(|dependency| dependency.name()),
+            alias_index: own.alias_index,
+            target: own.target.as_deref().map(MethodView::from),
+            stub: own.stub.as_deref().map(str::to_owned),
+            trap_reason: own.trap_reason.as_deref().map(str::to_owned),
+            jvms_offsets: (!own.jvms_offsets.is_empty()).then(|| own.jvms_offsets.iter().map(offsets).collect()),
+            jvms_map: own.jvms_map.map(Address::from),
+            unread: own.unread.iter().map(|(part, why)| (part.name(), why.to_string())).collect(),
+        }
     }
 }

@@ -165,8 +165,8 @@ fn own_properties(xml: &mut String, picture: &Picture, node: NodeRef, faults: &[
 /// The word by which IGV's filters know a type.
 fn type_word(ty: &Type) -> &str {
     match ty.kind {
-        TypeKind::Int { .. } => "int:",
-        TypeKind::Long { .. } => "long:",
+        TypeKind::Int(_) => "int:",
+        TypeKind::Long(_) => "long:",
         TypeKind::Tuple(_) => "tuple:",
         TypeKind::Memory => "memory",
         _ => ty.text.as_str(),
@@ -178,7 +178,7 @@ fn short_name(node: NodeRef) -> Option<String> {
     match (node.name(), node.projection, node.bottom_type().map(|ty| &ty.kind)) {
         ("IfTrue", ..) => Some("T".to_owned()),
         ("IfFalse", ..) => Some("F".to_owned()),
-        ("ConI" | "ConL", _, Some(TypeKind::Int { lo, .. } | TypeKind::Long { lo, .. })) => Some(lo.to_string()),
+        ("ConI" | "ConL", _, Some(kind)) => kind.constant().map(|value| value.to_string()),
         (_, Some(_), Some(TypeKind::Control)) => Some("C".to_owned()),
         (_, Some(_), Some(TypeKind::Memory)) => Some("M".to_owned()),
         (_, Some(_), Some(TypeKind::Abio)) => Some("IO".to_owned()),

@@ -1,0 +1,70 @@
+//! The way back to the JVM's memory, for the few questions that the model can't answer.
+
+use std::path::PathBuf;
+
+use once_cell::sync::OnceCell;
+use pyo3::prelude::*;
+
+use crate::bindings::host::Host;
+use crate::c2::Scope;
+use crate::debuginfo::Search;
+use crate::error::{Error, Result};
+use crate::live::{FieldValue, fields_at};
+use crate::model::NodeRef;
+use crate::session::{Focus, Session};
+
+/// More is a mistake in the arguments.
+const MAX_BYTES: usize = 1 << 30;
+
+pub enum Memory {
+    /// Opened again when it is first needed, so that a script can keep a thousand targets.
+    File {
+        path: PathBuf,
+        search: Search,
+        opened: OnceCell<Session>,
+    },
+    Process {
+        pid: u32,
+        search: Search,
+    },
+    Debugger(Py<PyAny>),
+}
+
+impl Memory {
+    pub fn open<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> PyResult<T> {
+        Ok(match self {
+            Memory::File { path, search, .. } => work(&Session::open(path, search.clone())?),
+            Memory::Process { pid, search } => work(&Session::attach(*pid, search.clone())?),
+            Memory::Debugger(host) => {
+                let host = Host::new(Python::attach(|py| host.clone_ref(py)));
+                let answer = Session::in_debugger(&host, Search::default()).and_then(|session| work(&session));
+                host.check()?;
+                answer
+            }
+        }?)
+    }
+
+    fn reopen<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> PyResult<T> {
+        let Memory::File { path, search, opened } = self else { return self.open(work) };
+        Ok(work(opened.get_or_try_init(|| Session::open(path, search.clone()))?)?)
+    }
+
+    pub fn bytes(&self, address: u64, size: usize) -> PyResult<Vec<u8>> {
+        if size > MAX_BYTES {
+            return Err(Error::usage(format!("at most {MAX_BYTES} bytes can be read at once")).into());
+        }
+        self.reopen(|session| session.vm()?.memory.bytes(address, size).map_err(|why| why.blocks("that memory")))
+    }
+
+    pub fn fields(&self, focus: &Focus, node: NodeRef) -> PyResult<Vec<FieldValue>> {
+        self.reopen(|session| {
+            let vm = session.vm()?;
+            // Another compilation puts its nodes at the same addresses.
+            let now = session.focus(focus.thread().id, Scope::Summary).ok();
+            if now.is_none_or(|now| now.thread().compile_id() != focus.thread().compile_id()) {
+                return Err(Error::unavailable(format!("the compilation of {node} has ended")));
+            }
+            Ok(fields_at(&vm, node)?.1)
+        })
+    }
+}

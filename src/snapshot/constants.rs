@@ -1,0 +1,120 @@
+//! Withholds a graph's constants. C2 folds final fields into them, and so properties, keys and passwords.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::numbers::{self, MAX_FIELD_OFFSET, is_extreme};
+use super::texts;
+use crate::analysis::checks;
+use crate::analysis::structural_constants::{StructuralConstants, is_in_array_header};
+use crate::model::{
+    Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, Offset, PointerTarget, SavedCheck, Subject,
+    Text, Type, TypeId, TypeKind, caveat,
+};
+
+pub fn withhold(evidence: &mut Evidence) {
+    for position in 0..evidence.threads.len() {
+        let outcomes = |evidence: &Evidence| {
+            let subject = CompilationRef::of(evidence, &evidence.threads[position])?;
+            Some(
+                checks::outcomes(subject)
+                    .into_iter()
+                    .map(|it| without_numbers(it, subject.graph()))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let Some(before) = outcomes(evidence) else { continue };
+        evidence.threads[position].compilation.iter_mut().for_each(withhold_in);
+        // A check that needs the constants can't be made again, so the snapshot keeps what it found.
+        let changed = before.into_iter().zip(outcomes(evidence).into_iter().flatten()).filter(|(was, is)| was != is);
+        let saved: Vec<SavedCheck> = changed.map(|(was, _)| was).collect();
+        evidence.threads[position].compilation.iter_mut().for_each(|it| it.saved_checks.clone_from(&saved));
+    }
+    texts::sentences(evidence).for_each(|text| *text = numbers::withhold(text, |_, _, _| false).into_owned());
+    // C2's own variables hold the constants that it is working on.
+    texts::frames(evidence).for_each(|frame| {
+        frame.variables.retain(|variable| match variable.value {
+            Subject::Integer(value) => is_extreme(value),
+            Subject::Unsigned(value) => is_extreme(value as i64),
+            _ => true,
+        });
+    });
+    evidence.caveats.push(caveat::CONSTANTS_WITHHELD.to_owned());
+}
+
+fn withhold_in(compilation: &mut Compilation) {
+    let graph = &mut compilation.graph;
+    let StructuralConstants { nodes: kept, strides } = StructuralConstants::of(graph);
+    let is_stride = |before: &str, number: &str, _: &str| {
+        ["stride: ", "),+", "),"].iter().any(|lead| before.ends_with(lead))
+            && number.parse().is_ok_and(|stride| strides.contains(&stride))
+    };
+    // A type is shared by all nodes that have it, so each kept constant gets a copy of its own.
+    let shared = graph.types.len();
+    let mut copies: FxHashMap<TypeId, TypeId> = FxHashMap::default();
+    let mut specs: FxHashMap<Text, Text> = FxHashMap::default();
+    let is_projection: Vec<bool> = graph.classes.iter().map(|class| class.is("Proj") && class.name != "Parm").collect();
+    for (node, id) in graph.nodes.iter_mut().zip((0..).map(crate::model::NodeId)) {
+        if kept.contains(&id) {
+            for ty in node.ty.iter_mut().chain(&mut node.gvn_type) {
+                *ty = *copies.entry(*ty).or_insert_with(|| {
+                    graph.types.push(graph.types[ty.position()].clone());
+                    TypeId::at(graph.types.len() - 1)
+                });
+            }
+        } else if node.class.is_some_and(|class| is_projection[class.position()]) {
+            node.spec = withhold_text(&node.spec, |before, _, _| before.trim_start() == "#");
+        } else if !node.spec.is_empty() {
+            let entry = specs.entry(std::mem::take(&mut node.spec));
+            node.spec = entry.or_insert_with_key(|spec| withhold_text(spec, is_stride)).clone();
+        }
+    }
+    graph.types[..shared].iter_mut().for_each(withhold_type);
+    let loops = compilation.loops.iter_mut().flat_map(|tree| &mut tree.loops);
+    for text in loops.filter_map(|each| each.text.as_mut()) {
+        text.description = numbers::withhold(&text.description, is_stride).into_owned();
+    }
+    // A frequency tells a trip count, and so a bound.
+    compilation.schedule.iter_mut().flat_map(|schedule| &mut schedule.blocks).for_each(|it| it.frequency = f64::NAN);
+}
+
+fn withhold_text(text: &Text, keep: impl Fn(&str, &str, &str) -> bool) -> Text {
+    text.map_parts(|part| numbers::withhold(part, &keep).into_owned(), str::to_owned)
+}
+
+fn withhold_type(ty: &mut Type) {
+    ty.text = withhold_text(&ty.text, |_, _, _| false);
+    let is_zero = |value: &FloatType| !matches!(value, FloatType::Constant(1..));
+    match &mut ty.kind {
+        TypeKind::Int(integer) | TypeKind::Long(integer) => {
+            let kept = integer.filter(|it| is_extreme(it.lo) && is_extreme(it.hi));
+            *integer = kept.map(|kept| IntegerType { unsigned: None, ..kept });
+        }
+        TypeKind::HalfFloat(value) | TypeKind::Float(value) | TypeKind::Double(value) => *value = value.filter(is_zero),
+        TypeKind::Pointer(Some(pointer)) => {
+            let has_fields = matches!(pointer.target, PointerTarget::Instance | PointerTarget::Klass);
+            pointer.offset = pointer.offset.filter(|offset| match *offset {
+                Offset::Bytes(bytes) => {
+                    is_in_array_header(bytes) || (has_fields && (0..MAX_FIELD_OFFSET).contains(&bytes))
+                }
+                Offset::Top | Offset::Any => true,
+            });
+            pointer.constant = pointer.constant.filter(|_| pointer.target != PointerTarget::Raw);
+        }
+        _ => {}
+    }
+}
+
+/// In a finding's message, only the indices of its nodes and the positions of inputs stay.
+fn without_numbers(mut saved: SavedCheck, graph: &Graph) -> SavedCheck {
+    let violations = saved.outcome.as_mut().map_or(&mut [][..], Vec::as_mut_slice);
+    let labels: FxHashSet<String> = match violations.is_empty() {
+        true => FxHashSet::default(),
+        false => graph.all().map(|node| format!("{} {}", node.idx, node.name())).collect(),
+    };
+    let keep = |before: &str, number: &str, after: &str| {
+        let word = after.strip_prefix(' ').and_then(|rest| rest.split([' ', ',', ';', ':', '\'', ')']).next());
+        before.ends_with("in(") || word.is_some_and(|name| labels.contains(&format!("{number} {name}")))
+    };
+    violations.iter_mut().for_each(|each| each.message = numbers::withhold(&each.message, keep).into_owned());
+    saved
+}

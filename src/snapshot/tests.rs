@@ -1,0 +1,67 @@
+//! Sequences of steps, made from the kept files of real JVMs.
+
+use super::*;
+use crate::model::{Edge, Graph, NodeId};
+
+fn kept(name: &str) -> Evidence {
+    let path = format!("{}/tests/snapshots/v1/{name}.c2s", env!("CARGO_MANIFEST_DIR"));
+    decode(std::fs::File::open(path).unwrap()).unwrap()
+}
+
+fn graph(evidence: &mut Evidence) -> &mut Graph {
+    &mut evidence.compilations_mut().next().unwrap().graph
+}
+
+/// All that each node says, in an order that doesn't depend on the tables.
+fn lines(mut evidence: Evidence) -> Vec<String> {
+    let graph = &*graph(&mut evidence);
+    let edges = |edges: &[Edge]| edges.iter().map(|&edge| graph.index_text(edge)).collect::<Vec<_>>();
+    let line = |node: crate::model::NodeRef| {
+        let (ty, idom) = (node.bottom_type().map(|ty| &ty.text), node.placement.idom.map(|it| graph.index_text(it)));
+        format!("{node} {:?} {:?} {} {ty:?} {idom:?}", edges(&node.inputs), edges(&node.outputs), node.spec)
+    };
+    let mut lines: Vec<String> = graph.all().map(line).collect();
+    lines.sort();
+    lines
+}
+
+/// The steps, and the bytes of each.
+fn sequence() -> (Vec<Evidence>, Vec<Vec<u8>>) {
+    let mut rewired = kept("loops");
+    graph(&mut rewired).nodes[20].inputs = vec![Edge::Null, Edge::To(NodeId(3))];
+    let steps = vec![kept("loops"), rewired, kept("blocks"), kept("assert")];
+    let mut encoder = Encoder::default();
+    let bytes = steps.iter().map(|step| encoder.step(step).unwrap()).collect();
+    (steps, bytes)
+}
+
+#[test]
+fn one_step_comes_back_as_it_was() {
+    for name in ["assert", "loops", "report", "signal"] {
+        let bytes = Encoder::default().step(&kept(name)).unwrap();
+        assert!(decode(bytes.as_slice()).unwrap() == kept(name), "{name}");
+    }
+}
+
+#[test]
+fn every_step_of_a_sequence_comes_back_and_a_small_change_takes_little_room() {
+    let (steps, bytes) = sequence();
+    let snapshot = Snapshot::read(bytes.concat().as_slice()).unwrap();
+    for first in 0..steps.len() {
+        let read = snapshot.steps_from(first).map(|step| lines(step.unwrap()));
+        assert!(read.eq(steps[first..].iter().cloned().map(lines)));
+    }
+    assert!(bytes[1].len() * 5 < bytes[0].len(), "{} and {}", bytes[0].len(), bytes[1].len());
+}
+
+#[test]
+fn a_sequence_that_is_cut_off_opens_up_to_its_last_whole_step() {
+    let (steps, bytes) = sequence();
+    let (whole, two_steps) = (bytes.concat(), bytes[0].len() + bytes[1].len());
+    for into_third in [1, 3, 4, 9, bytes[2].len() / 2, bytes[2].len() - 1] {
+        let last = decode(&whole[..two_steps + into_third]).unwrap();
+        assert_eq!(last.caveats, [caveat::CUT_OFF]);
+        assert_eq!(lines(last), lines(steps[1].clone()));
+    }
+    assert!(decode(&whole[..bytes[0].len() - 1]).is_err());
+}

@@ -1,0 +1,170 @@
+//! Applies one record after another, and turns what stands after any of them into the model.
+
+use std::collections::BTreeMap;
+
+use super::*;
+use crate::model;
+use crate::snapshot::stored::{Loaded, Positions, Stored};
+
+#[derive(Default)]
+pub struct Reader<'r> {
+    /// By position among a step's compilations.
+    graphs: Vec<Tables<'r>>,
+}
+
+#[derive(Default)]
+struct Tables<'r> {
+    classes: Vec<&'r Class>,
+    types: Vec<&'r Type>,
+    jvm_states: Vec<&'r JvmState>,
+    nodes: BTreeMap<u32, Rows<'r>>,
+}
+
+#[derive(Default)]
+struct Rows<'r> {
+    node: Option<&'r NodeRow>,
+    edges: Option<&'r EdgeRow>,
+    placement: Option<&'r Placement>,
+}
+
+fn compilations(record: &Record) -> impl Iterator<Item = &Compilation> {
+    record.threads.iter().filter_map(|thread| thread.compilation.as_ref())
+}
+
+impl<'r> Reader<'r> {
+    pub fn apply(&mut self, record: &'r Record) {
+        self.graphs.resize_with(compilations(record).count(), Tables::default);
+        for (tables, Compilation { graph, .. }) in self.graphs.iter_mut().zip(compilations(record)) {
+            tables.classes.extend(&graph.classes);
+            tables.types.extend(&graph.types);
+            tables.jvm_states.extend(&graph.jvm_states);
+            let nodes = &mut tables.nodes;
+            graph.removed.iter().for_each(|key| _ = nodes.remove(&key.0));
+            graph.nodes.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().node = Some(row));
+            graph.edges.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().edges = Some(row));
+            graph.placements.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().placement = Some(row));
+        }
+    }
+
+    /// `record` is the last that was applied.
+    pub fn evidence(&self, record: &Record) -> Loaded<model::Evidence> {
+        let (mut graphs, mut crashed, mut threads) = (self.graphs.iter(), None, Vec::new());
+        for thread in &record.threads {
+            let loaded = thread.compilation.as_ref().and_then(|it| Some(graphs.next()?.compilation(it)));
+            let (compilation, positions) = loaded.transpose()?.unzip();
+            let positions = positions.unwrap_or_default();
+            threads.push(model::CompilerThread {
+                id: thread.id,
+                compiler: thread.compiler.load(&positions)?,
+                crashed: thread.crashed,
+                task: thread.task.load(&positions)?,
+                frames: thread.frames.load(&positions)?,
+                compilation,
+            });
+            if thread.crashed {
+                crashed.get_or_insert(positions);
+            }
+        }
+        let positions = &crashed.unwrap_or_default();
+        Ok(model::Evidence {
+            origin: record.origin.load(positions)?,
+            jvm: record.jvm.load(positions)?,
+            crash: record.crash.load(positions)?,
+            threads,
+            caveats: record.caveats.load(positions)?,
+        })
+    }
+}
+
+impl Tables<'_> {
+    fn compilation(&self, from: &Compilation) -> Loaded<(model::Compilation, Positions)> {
+        let mut positions = Positions {
+            nodes: self.nodes.keys().copied().zip((0..).map(model::NodeId)).collect(),
+            classes: self.classes.len(),
+            types: 0,
+            jvm_states: self.jvm_states.len(),
+            loops: from.loops.as_ref().map_or(0, |tree| tree.loops.len()),
+        };
+        // A type can only be made of earlier ones, so none contains itself.
+        let mut types = Vec::new();
+        for ty in &self.types {
+            types.push(ty.load(&positions)?);
+            positions.types += 1;
+        }
+        let at = &positions;
+        let graph = model::Graph {
+            nodes: self.nodes.values().map(|rows| rows.load(at)).collect::<Loaded<_>>()?,
+            classes: self.classes.iter().map(|class| class.load(at)).collect::<Loaded<_>>()?,
+            types,
+            jvm_states: self.jvm_states.iter().map(|state| state.load(at)).collect::<Loaded<_>>()?,
+            style: from.graph.style.load(at)?,
+            dump_order: from.graph.dump_order.load(at)?,
+            root: from.graph.root.load(at)?,
+            top: from.graph.top.load(at)?,
+            worklist: from.graph.worklist.load(at)?,
+            side_tables: from.graph.side_tables.load(at)?,
+        };
+        let compilation = model::Compilation {
+            step: from.step.load(at)?,
+            phase: from.phase.load(at)?,
+            round: from.round,
+            major_progress: from.major_progress.load(at)?,
+            bailout: from.bailout.clone(),
+            live_nodes: from.live_nodes.load(at)?,
+            unique: from.unique.load(at)?,
+            arena_bytes: from.arena_bytes.load(at)?,
+            stress_seed: from.stress_seed.load(at)?,
+            graph,
+            loops: from.loops.load(at)?,
+            inlining: from.inlining.load(at)?,
+            schedule: from.schedule.load(at)?,
+            saved_checks: from.saved_checks.load(at)?,
+        };
+        check_trees(&compilation)?;
+        Ok((compilation, positions))
+    }
+}
+
+/// A broken graph is evidence, and passes. But the rest of c2scope takes these two for trees.
+fn check_trees(compilation: &model::Compilation) -> Loaded<()> {
+    let mut loops = compilation.loops.iter().flat_map(model::LoopTree::iter);
+    if loops.any(|(id, each)| each.parent.is_some_and(|parent| parent >= id)) {
+        return Err("a loop precedes its parent".to_owned());
+    }
+    match &compilation.inlining {
+        Ok(sites) if sites.iter().any(|site| site.depth as usize > sites.len()) => {
+            Err("an inlined method has no caller".to_owned())
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Rows<'_> {
+    fn load(&self, at: &Positions) -> Loaded<model::Node> {
+        let (row, edges) = self.node.zip(self.edges).ok_or("it holds only a part of a node")?;
+        Ok(model::Node {
+            idx: edges.idx,
+            address: row.address,
+            class: row.class.load(at)?,
+            presence: edges.presence.load(at)?,
+            old: row.old,
+            matched_from: row.matched_from,
+            igv_idx: row.igv_idx,
+            is_cfg: row.is_cfg,
+            inputs: edges.inputs.load(at)?,
+            req: edges.req,
+            arguments: row.arguments.load(at)?,
+            outputs: edges.outputs.load(at)?,
+            damage: edges.damage.load(at)?,
+            spec: row.spec.load(at)?,
+            ty: row.ty.load(at)?,
+            gvn_type: row.gvn_type.load(at)?,
+            orig: row.orig.clone(),
+            notes: row.notes.load(at)?,
+            jvms: row.jvms.load(at)?,
+            projection: row.projection,
+            attributes: row.attributes.load(at)?,
+            placement: self.placement.map(|row| row.load(at)).transpose()?.unwrap_or_default(),
+        })
+    }
+}
