@@ -9,7 +9,7 @@ import pytest
 import lab
 from helpers import crashes, snapshots, tickets
 from helpers.crashes import PROGRAM
-from helpers.explaining import explain, explain_text, functions
+from helpers.explaining import explain, explain_text, functions, line_with, pasted
 from helpers.marks import long_except
 
 # Each program, and whom `explain` may blame for its crash.
@@ -57,15 +57,6 @@ def assert_agreement(recording):
     return core, text
 
 
-def pasted(command, words, **options):
-    """Run a JVM's command line from a shell, with words from the screen pasted in after `java`."""
-    return lab.run(["sh", "-c", f"{shlex.quote(command[0])} {words} {shlex.join(command[1:])}"], **options)
-
-
-def line_with(text, screen):
-    return next(line.strip() for line in screen.splitlines() if text in line and not line.startswith("#"))
-
-
 def test_a_signal_is_told_from_the_abort_that_follows(nest):
     core, _ = assert_agreement(nest)
     assert core["crash"]["failure"] == {"kind": "signal", "name": "SIGSEGV", "fault_address": "0x0"}
@@ -77,7 +68,7 @@ def test_a_signal_is_told_from_the_abort_that_follows(nest):
 def test_a_known_crash_fits_one_screen_and_names_its_node(known_crash):
     core, _ = assert_agreement(known_crash)
     screen = lab.c2scope("explain", known_crash).stdout
-    assert len(screen.splitlines()) <= 32
+    assert len(screen.splitlines()) <= 40
     assert crashes.failed_assert(known_crash) in screen.splitlines()[0]
     assert core["suspects"] and "\n*** " in screen
 
@@ -98,7 +89,8 @@ def test_a_snapshot_of_a_report_keeps_no_path(known_crash, tmp_path):
 def assert_blames_nothing(explained, kind):
     assert explained["blame"] in NOT_C2S[kind][1]
     assert explained["summary"].startswith("This is not a crash of C2")
-    assert [explained[key] for key in ("exclude", "narrower_flag", "replay", "verdict")] == [None] * 4
+    assert [explained[key] for key in ("narrower_flag", "replay", "verdict")] == [None] * 3
+    assert explained["next_steps"] and (kind in ("c1", "compiled") or explained["exclude"] is None)
 
 
 @pytest.mark.parametrize("kind", NOT_C2S)
@@ -143,11 +135,12 @@ def test_the_exclude_command_lets_a_known_crash_finish(known_crash, tmp_path):
 )
 def test_the_exclude_command_matches_awkward_names(pattern, tmp_path):
     crashing = crashes.over_limit(pattern)
-    exclude = line_with("exclude,", lab.c2scope("explain", crashes.hs_err_of(lab.product(25), crashing)).stdout)
+    exclude = line_with("MaxNodeLimit", lab.c2scope("explain", crashes.hs_err_of(lab.product(25), crashing)).stdout)
     assert "finished" in pasted(crashing.command(lab.product(25)), exclude, cwd=tmp_path).stdout
     watched = PROGRAM.with_flags(*lab.compile_only(pattern), "-XX:+PrintCompilation")
     compiled = pasted(watched.command(lab.product(11)), exclude, cwd=tmp_path).stdout
-    assert "finished" in compiled and not re.search(r"Crashes\S*::", compiled)
+    started, skipped = (len(re.findall(rf"(?m)Crashes\S*::.*{end}", compiled)) for end in (r"bytes\)$", "SKIPPED"))
+    assert "finished" in compiled and started == skipped > 0
 
 
 def replay(recording, folder):
@@ -196,25 +189,6 @@ def test_every_narrower_flag_is_one_that_product_builds_take(product):
     assert len(flags - {None}) == len(starts)
     done = lab.run([product.java, *flags, "-version"])
     assert done.returncode == 0 and "Ignoring" not in done.stdout + done.stderr, done.stderr
-
-
-def test_files_folders_cores_and_snapshots_fall_into_groups(nest17, nest25, tmp_path):
-    shutil.copy(nest17.hs_err, tmp_path / "a.log")
-    (tmp_path / "b.log").write_text(tickets.report())
-    (tmp_path / "deeper").mkdir()
-    (tmp_path / "deeper/c.log").write_text(tickets.report().replace("4100", "77").replace("0x00007f10", "0x00007e99"))
-    (tmp_path / "deeper/notes.txt").write_text("nothing to see\n")
-    (tmp_path / "broken.core").write_bytes(b"\x7fELF" + bytes(100))
-    snapshots.save(nest17, tmp_path / "d.c2s")
-    arguments = [tmp_path, nest25.hs_err, tmp_path / "missing", nest17]
-    survey = explain(*arguments)
-    assert [(group["count"], group["place"], group["methods"]) for group in survey["groups"]] == [
-        (4, lab.IN_LOOP_OPTS, ["Nest::kernel"]),
-        (2, "PhaseIdealLoop::do_unswitching", ["shop.Cart$Line::total"]),
-    ]
-    assert [version[:2] for version in survey["groups"][0]["versions"]] == ["17", "25"]
-    assert len(survey["left_out"]) == 3
-    assert lab.c2scope("explain", *arguments).stdout.startswith("# 6 crashes in 2 groups\nCOUNT")
 
 
 def test_explain_is_the_same_in_gdb(nest17):

@@ -134,9 +134,9 @@ def test_what_is_no_report_is_refused_with_the_cause(content, cause, tmp_path):
 
 def test_a_name_from_the_text_stays_text_in_the_terminal_and_the_shell():
     screen = on_text(report(task="C2: 5 6 4 a.B$`id`'\\u001b::c (1 bytes)")).stdout
-    word = next(line for line in screen.splitlines() if "exclude," in line)
+    word = next(line for line in screen.splitlines() if "dontinline," in line)
     assert "\x1b" not in screen
-    assert lab.run(["sh", "-c", f"echo {word}"]).stdout == "-XX:CompileCommand=exclude,a.B$`id`'*::c\n"
+    assert lab.run(["sh", "-c", f"echo {word}"]).stdout.endswith(" -XX:CompileCommand=dontinline,a.B$`id`'*::c\n")
 
 
 def test_an_endless_line_is_not_kept_in_memory():

@@ -7,7 +7,7 @@ import pytest
 import lab
 from helpers.explaining import explain, explain_text, functions, on_text
 from helpers.marks import long
-from helpers.tickets import BAD_GRAPH, C2_FRAMES, GDB_BACKTRACE, report
+from helpers.tickets import BAD_GRAPH, C2_FRAMES, GDB_BACKTRACE, PROGRAM, case, report
 
 JAVA_THREAD = {"thread": 'JavaThread "main"', "task": ""}
 NAMELESS = ["V  [jvm.dll+0x2cd888]  (no source info available)"]
@@ -33,7 +33,7 @@ def test_the_screen_of_a_report():
         "an OSR compilation of shop.Cart$Line::total at bci 31, in loop optimisation",
         "PhaseIdealLoop::do_unswitching took a node for a Loop that isn't one",
         "first:\n  Node::unique_ctrl_out\n",
-        "\n  '-XX:CompileCommand=exclude,shop.Cart$Line::total'\n",
+        "\n  '-XX:CompileCommand=option,shop.Cart$Line::total,intx,MaxNodeLimit,1' '-XX:CompileCommand=dontinline,",
         "\n  -XX:-LoopUnswitching\n",
         "/srv/shop/core.4100",
     ]:
@@ -83,7 +83,7 @@ def test_jdk_8_on_windows():
     }
     assert (explained["crash"]["thread"], explained["crash"]["failure"]["fault_address"]) == (12092, "0x10")
     assert functions(explained) == [None, None]
-    assert explained["exclude"]["flag"].endswith("exclude,a.Gr*::sum")
+    assert explained["exclude"]["flag"].endswith("option,a.Gr*::sum,uintx,MaxNodeLimit,1")
     assert explained["replay"]["needs_debug_build"] and "CreateMinidumpOnCrash" in explained["core"]["advice"]
 
 
@@ -192,6 +192,30 @@ def test_a_debuggers_own_backtrace_agrees_with_the_hs_err_file(debugger):
     assert traced["crash"]["failure"] | {"detail": None} == logged["crash"]["failure"] | {"detail": None}
 
 
+def test_a_signal_that_the_jvm_lived_through_is_no_crash():
+    text = case("resumed-signal").read_text()
+    at_signal = "(gdb) bt\n#0  0x00007fffe100066c in ?? ()\n#1  0x00007ffff6 in Thread::call_run () from /l/libjvm.so\n"
+    switch = "(gdb) thread 14\n[Switching to thread 14 (Thread 0x7fffd01fe6c0 (LWP 5815))]\n"
+    for variant in (
+        text,
+        text.replace("(gdb) break", at_signal + "(gdb) break"),
+        re.sub(r"(?s)\(gdb\) break.*(?=\(gdb\) bt)", switch, text),
+    ):
+        explained = explain_text(variant)
+        assert explained["crash"] is None and explained["thread"]["id"] == 5815
+    not_resumed = re.sub(r"(?s)0x00007fffe100066c.*(?=\(gdb\) bt)", "", text)
+    assert explain_text(not_resumed)["blame"] == "c2"
+
+
+def test_gdbs_own_transcript_of_a_resumed_signal_is_no_crash(tmp_path):
+    jdk = lab.product(17)
+    commands = ["set breakpoint pending on", "run", "bt 3", "handle SIGSEGV nostop noprint", "break Compile::Optimize"]
+    printed = "".join(lab.gdb(["--args", *lab.NEST.command(jdk)], *commands, "continue", "bt", "kill", cwd=tmp_path))
+    assert "received signal SIGSEGV" in printed
+    explained = explain_text(printed)
+    assert explained["crash"] is None and explained["thread"]["compiler"] == "C2"
+
+
 def test_lldbs_backtrace_of_a_thread_that_hangs():
     explained = explain_text(
         "* thread #14, name = 'Java: C2 CompilerThread0', stop reason = signal SIGSTOP\n"
@@ -208,7 +232,7 @@ def test_a_bad_graph_is_worked_out_from_its_lines():
     )
     screen = on_text(text).stdout
     assert re.search(r"\*\*\* .*90 CastII .* 72 IfTrue.* 80 Region.* 70 If", screen)
-    assert "exclude,*Cart::total" in screen
+    assert "dontinline,*Cart::total" in screen
     assert re.findall(r"idom\[\d\]: +(\d+)", on_text(text, "idom", 80).stdout)[-3:] == ["25", "40", "70"]
 
 
@@ -269,6 +293,21 @@ def test_a_replay_file_gives_the_inline_tree_of_its_core(nest):
 
     assert tree(nest.replay) == tree(nest) and len(tree(nest)) == 2
     assert task_of(explain(nest.replay))[:3] == ("Nest", "kernel", None)
+
+
+def test_a_replay_file_with_hidden_classes_gives_its_inline_tree(tmp_path):
+    flags = (
+        *lab.compile_only("Tickets::lambda"),
+        "-XX:CompileCommand=DumpReplay,Tickets::lambda",
+        "-XX:+PrintInlining",
+    )
+    printed = lab.run(PROGRAM.with_flags(*flags).with_args("lambda").command(lab.product(25)), cwd=tmp_path).stdout
+    replay = min(tmp_path.glob("replay_*"))
+    line = re.search(r"(?m)^compile .*@bci.*", replay.read_text())[0]
+    count = int(re.search(r" inline (\d+)", line)[1])
+    whole, alone = lab.c2scope("inline", replay).stdout, on_text(line + "\n", "inline").stdout
+    assert len(lab.without_context(whole)) == len(lab.without_context(alone)) == count
+    assert re.search(r"Tickets\$\$Lambda.0x0*(\w+)::applyAsInt", printed)[1] in whole
 
 
 def test_a_replay_file_gives_the_osr_bci():

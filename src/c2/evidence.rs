@@ -69,7 +69,8 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
         })
         .collect();
     let threads = states.iter().map(|state| summarise(state, crashed)).collect();
-    let mut evidence = Evidence { origin: target.origin(), jvm, crash, threads, caveats: Vec::new() };
+    let mut evidence =
+        Evidence { origin: target.origin(), jvm, crash, threads, diagnostics: Default::default(), caveats: Vec::new() };
     let chosen = match request.threads {
         Threads::All => None,
         Threads::Chosen(choice) => Some(evidence.choose_thread(choice).ok()),

@@ -1,7 +1,9 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
 use super::{Stack, Vm, VmThread};
-use crate::model::{CodeKind, Crash, Fact, Failure, ReplayFile, ThreadId, ThreadKind, error_handler_depth, file_name};
+use crate::model::{
+    Absence, CodeKind, Crash, Fact, Failure, ReplayFile, SitePath, ThreadId, ThreadKind, error_handler_depth, file_name,
+};
 use crate::target::{Os, Registers};
 
 /// `VMError::_detail_msg` has this size.
@@ -26,14 +28,17 @@ impl ErrorRecord {
         if thread as i64 == -1 {
             return Ok(None);
         }
-        let sent_by_kill = is_sent_by_kill(vm).unwrap_or(false);
-        let failure = read_failure(vm, sent_by_kill).unwrap_or(Failure::Unknown);
+        let signal_code = signal_code(vm).ok();
+        let failure = read_failure(vm, signal_code).unwrap_or(Failure::Unknown);
+        let is_signal = matches!(failure, Failure::Signal { .. });
         let stack = failing_stack(vm, thread, &failure).unwrap_or_default();
         let crash = Crash {
             thread: Some(thread),
             thread_kind: thread_kind(vm),
-            code: if let Failure::Signal { .. } = failure { code_kind(vm) } else { None },
-            sent_by_kill,
+            code: is_signal.then(|| code_kind(vm)).flatten(),
+            pc: vm.global("VMError::_pc").ok().filter(|_| is_signal),
+            signal_code,
+            sent_by_kill: signal_code.is_some_and(|code| is_sent_by_kill(vm, code)),
             replay: replay_file(vm),
             ..Crash::new(failure)
         };
@@ -45,18 +50,20 @@ impl ErrorRecord {
     }
 }
 
-fn text(vm: &Vm, address: u64) -> Option<String> {
-    vm.memory.string(address, MAX_MESSAGE).ok().filter(|text| address != 0 && !text.is_empty())
+/// `None` for a null pointer or an empty string.
+fn text(vm: &Vm, address: u64) -> Fact<Option<String>> {
+    Ok((address != 0).then(|| vm.memory.string(address, MAX_MESSAGE)).transpose()?.filter(|text| !text.is_empty()))
 }
 
-fn read_failure(vm: &Vm, sent_by_kill: bool) -> Fact<Failure> {
-    let detail = text(vm, vm.global_address("VMError::_detail_msg")?);
+fn read_failure(vm: &Vm, signal_code: Option<i32>) -> Fact<Failure> {
+    let detail = text(vm, vm.global_address("VMError::_detail_msg")?)?;
     let signal_info = vm.global("VMError::_siginfo")?;
     let id = vm.global("VMError::_id")?;
     if signal_info != 0 {
         let os = vm.memory.target().os();
         let name = os.signal_name(id);
-        let is_fault = !sent_by_kill && ["SIGSEGV", "SIGBUS"].contains(&name.as_str());
+        let is_fault =
+            signal_code.is_some_and(Crash::code_has_address) && ["SIGSEGV", "SIGBUS"].contains(&name.as_str());
         let fault_address =
             vm.memory.word(signal_info.wrapping_add(os.fault_address_offset())).ok().filter(|_| is_fault);
         return Ok(Failure::Signal { name, fault_address });
@@ -67,25 +74,29 @@ fn read_failure(vm: &Vm, sent_by_kill: bool) -> Fact<Failure> {
     if is_allocation || vm.global("VMError::_size").is_ok_and(|size| size != 0) {
         return Ok(Failure::OutOfMemory { detail });
     }
-    let file = text(vm, vm.global("VMError::_filename")?);
+    // These two are in libjvm's read-only data, which a core may lack.
+    let file = text(vm, vm.global("VMError::_filename")?).unwrap_or_else(|_| Some("an unreadable file".to_owned()));
+    let message = text(vm, vm.global("VMError::_message")?).unwrap_or_else(|_| Some("An unreadable check".to_owned()));
     Ok(Failure::Check {
-        message: text(vm, vm.global("VMError::_message")?).unwrap_or_else(|| "Internal Error".to_owned()),
+        message: message.unwrap_or_else(|| "Internal Error".to_owned()),
         detail,
         file: file.as_deref().map(file_name),
         line: Some(vm.global("VMError::_lineno")? as u32).filter(|&line| line != 0),
     })
 }
 
-fn is_sent_by_kill(vm: &Vm) -> Fact<bool> {
-    let signal_info = vm.global("VMError::_siginfo")?;
-    if signal_info == 0 {
-        return Ok(false);
+fn signal_code(vm: &Vm) -> Fact<i32> {
+    match vm.global("VMError::_siginfo")? {
+        0 => Err(Absence::Null("VMError::_siginfo".into())),
+        signal_info => Ok(vm.memory.uint(signal_info.wrapping_add(SIGNAL_CODE), 4)? as i32),
     }
-    let code = vm.memory.uint(signal_info.wrapping_add(SIGNAL_CODE), 4)? as i32;
-    Ok(match vm.memory.target().os() {
-        Os::Linux => code <= 0,
-        Os::MacOs => SENT_ON_MACOS.contains(&code),
-    })
+}
+
+fn is_sent_by_kill(vm: &Vm, signal_code: i32) -> bool {
+    match vm.memory.target().os() {
+        Os::Linux => signal_code <= 0,
+        Os::MacOs => SENT_ON_MACOS.contains(&signal_code),
+    }
 }
 
 fn thread_kind(vm: &Vm) -> Option<ThreadKind> {
@@ -118,8 +129,11 @@ fn replay_file(vm: &Vm) -> ReplayFile {
     if vm.global("DumpReplayDataOnError") == Ok(0) {
         return ReplayFile::TurnedOff;
     }
-    let pattern = vm.global("ReplayDataFile").ok().and_then(|address| text(vm, address));
-    pattern.map_or(ReplayFile::Default, |pattern| ReplayFile::named(&pattern, vm.memory.target().pid()))
+    match vm.global("ReplayDataFile").and_then(|address| text(vm, address)) {
+        Ok(Some(pattern)) => ReplayFile::named(&pattern, vm.memory.target().pid()),
+        Ok(None) => ReplayFile::Default,
+        Err(_) => ReplayFile::At(SitePath { text: None }),
+    }
 }
 
 fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {

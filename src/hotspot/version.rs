@@ -6,8 +6,9 @@ use crate::model::Jvm;
 const MAX_TEXT: usize = 512;
 
 pub fn describe(vm: &Vm) -> Jvm {
-    let flags = super::flags::compiler_flags(vm).unwrap_or_default();
-    Jvm { flags, can_replay: super::flags::can_replay(vm), ..identify(vm) }
+    let flags = super::flags::compiler_flags(vm);
+    let (has_all_flags, flags) = (flags.is_ok(), flags.unwrap_or_default());
+    Jvm { flags, has_all_flags, can_replay: super::flags::can_replay(vm), ..identify(vm) }
 }
 
 /// Without the flags, whose table is larger than a loop tree.

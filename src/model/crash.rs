@@ -1,6 +1,9 @@
 //! The fatal error that the VM was reporting.
 
-use super::{Compiler, Frame, ThreadId};
+use super::{Compiler, Frame, Method, ThreadId};
+
+/// Linux's `si_code` for a fault whose address the processor doesn't report.
+const SI_KERNEL: i32 = 0x80;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Crash {
@@ -11,11 +14,19 @@ pub struct Crash {
     pub thread_kind: Option<ThreadKind>,
     /// What the failing instruction belongs to.
     pub code: Option<CodeKind>,
+    /// Which compiler made that code, if it is a compiled Java method's.
+    pub compiled_by: Option<Compiler>,
+    /// Of the instruction that raised the signal.
+    pub pc: Option<u64>,
+    /// The signal's `si_code`.
+    pub signal_code: Option<i32>,
     /// The signal came from `kill`, not from an instruction.
     pub sent_by_kill: bool,
     /// What a report says about a core.
     pub core: Option<CoreDump>,
     pub replay: ReplayFile,
+    /// The hs_err file, where a text has only the console's part of it.
+    pub report_file: Option<SitePath>,
 }
 
 impl Crash {
@@ -26,10 +37,32 @@ impl Crash {
             frames: Vec::new(),
             thread_kind: None,
             code: None,
+            compiled_by: None,
+            pc: None,
+            signal_code: None,
             sent_by_kill: false,
             core: None,
             replay: ReplayFile::Default,
+            report_file: None,
         }
+    }
+
+    /// Whether `si_addr` holds an address, for a SIGSEGV or SIGBUS with this `si_code`. Otherwise it is just 0.
+    pub fn code_has_address(signal_code: i32) -> bool {
+        (1..SI_KERNEL).contains(&signal_code)
+    }
+
+    /// On x86-64 that is an access through a pointer that no mapping could hold. Windows reports it as address -1.
+    pub fn is_general_protection_fault(&self) -> bool {
+        let is_minus_one = matches!(self.failure, Failure::Signal { fault_address: Some(u64::MAX), .. });
+        self.signal_code == Some(SI_KERNEL) || (is_minus_one && self.signal_code.is_none())
+    }
+
+    /// The Java method whose compiled code has crashed.
+    pub fn compiled_method(&self) -> Option<Method> {
+        let frame = self.frames.first().filter(|_| self.code == Some(CodeKind::CompiledJava))?;
+        let (holder, name) = frame.name().rsplit_once('.')?;
+        Some(Method { holder: holder.replace("/0x", "+0x").replace('.', "/"), name: name.into(), signature: None })
     }
 }
 
@@ -54,6 +87,30 @@ pub enum Failure {
         detail: Option<String>,
     },
     Unknown,
+}
+
+impl Failure {
+    fn detail(&self) -> Option<&str> {
+        let Failure::Check { detail, .. } = self else { return None };
+        detail.as_deref()
+    }
+
+    /// Why a compiler gave up, if the VM has aborted for that under `-XX:+AbortVMOnCompilationFailure`.
+    pub fn bailout_reason(&self) -> Option<&str> {
+        let (start, reason) = self.detail()?.split_once(": ")?;
+        (start.starts_with("Not compilable at ") || start == "Never compilable").then_some(reason)
+    }
+
+    /// Under `-XX:CompileCommand=MemLimit` with `~crash`, which debug builds have by default.
+    pub fn is_memory_limit(&self) -> bool {
+        self.detail().is_some_and(|detail| detail.contains("Hit MemLimit"))
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
+        // The second is under -XX:+CrashOnOutOfMemoryError.
+        matches!(self, Failure::OutOfMemory { .. })
+            || self.detail().is_some_and(|detail| detail.starts_with("OutOfMemory encountered"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Compilation, Compiler, Crash, Fact, Flag, Frame, Method};
+use super::{Compilation, Compiler, Crash, Diagnostics, Fact, Flag, Frame, Method};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,7 @@ pub struct Evidence {
     pub jvm: Jvm,
     pub crash: Option<Crash>,
     pub threads: Vec<CompilerThread>,
+    pub diagnostics: Diagnostics,
     /// What limits every answer, such as a truncated core or inferred layouts. One `# ` line each, free of paths.
     pub caveats: Vec<String>,
 }
@@ -34,6 +35,8 @@ pub struct Jvm {
     pub pid: Option<u32>,
     /// The compiler's numeric and Boolean flags that differ from their defaults. Never a string flag.
     pub flags: Vec<Flag>,
+    /// False where the target shows only some of them, or none.
+    pub has_all_flags: bool,
     /// Whether this build has `-XX:+ReplayCompiles`.
     pub can_replay: Option<bool>,
 }

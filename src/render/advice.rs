@@ -3,55 +3,161 @@
 use std::borrow::Cow;
 
 use super::Page;
-use crate::analysis::explain::{Blame, Explanation, Replay};
-use crate::model::{CoreDump, Crash, Origin, ReplayFile, SitePath};
+use crate::analysis::explain::{Blame, ExcludedFrom, Exclusion, Explanation, OwnSetting, Replay};
+use crate::model::{Compiler, CoreDump, Crash, Flag, Jvm, Origin, ReplayFile, SitePath};
+
+/// A sentence, and the flags or the command that it introduces.
+pub struct NextStep {
+    pub text: String,
+    /// For a POSIX shell.
+    pub paste: Option<String>,
+}
+
+impl NextStep {
+    pub fn say(text: impl Into<String>) -> Self {
+        NextStep { text: text.into(), paste: None }
+    }
+
+    pub fn paste(text: impl Into<String>, paste: impl Into<String>) -> Self {
+        NextStep { text: text.into(), paste: Some(paste.into()) }
+    }
+
+    pub fn print(&self, page: &mut Page) {
+        page.context(&self.text);
+        self.paste.iter().for_each(|paste| page.line(format_args!("  {paste}")));
+    }
+}
 
 /// One word for a POSIX shell.
 pub fn quoted(word: &str) -> Cow<'_, str> {
     // Most flags need nothing, though shlex would quote their `=` for fear of an assignment.
     let is_plain = word.starts_with('-') && word.chars().all(|c| c.is_ascii_alphanumeric() || "-+=:,._/".contains(c));
-    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or_default() }
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    if is_plain { word.into() } else { quoter.quote(word).expect("only a NUL is ever refused") }
+}
+
+pub fn quoted_words(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
 }
 
 pub fn replay_command(replay: &Replay) -> String {
-    let flags: Vec<_> = replay.flags.iter().map(|flag| quoted(flag)).collect();
-    format!("java {} -cp \"$CLASSPATH\"", flags.join(" "))
+    format!("java {} -cp \"$CLASSPATH\"", quoted_words(&replay.flags))
 }
 
 pub fn what_to_do(page: &mut Page, explained: &Explanation) {
-    let advice = &explained.advice;
-    if let Some(exclude) = &advice.exclude {
-        let goal = match explained.blame {
-            Some(Blame::C2) => "To avoid the crash, keep this method from being compiled",
-            Some(_) => "If it is always this method, keep it from being compiled",
-            None => "To keep this method from being compiled",
-        };
-        page.context(format_args!("{goal}{}:", if exclude.is_wider { " (the * may match others too)" } else { "" }));
-        page.line(format_args!("  {}", quoted(&exclude.flag)));
+    next_steps(explained).iter().for_each(|step| step.print(page));
+}
+
+pub fn next_steps(explained: &Explanation) -> Vec<NextStep> {
+    let mut steps = ways_around(explained);
+    steps.extend(explained.blame.and_then(where_else_to_look).map(NextStep::say));
+    steps.extend(replay_steps(explained));
+    steps
+}
+
+/// The cheapest first.
+pub fn ways_around(explained: &Explanation) -> Vec<NextStep> {
+    let (advice, jvm) = (&explained.advice, &explained.evidence.jvm);
+    let mut ways: Vec<(String, String)> = Vec::new();
+    if let Some(switch) = advice.switches.first() {
+        let what = format!("turn off only {}; the fault may lie earlier", switch.turns_off);
+        ways.push((what, quoted_words(&switch.flags())));
     }
-    if let Some(narrower) = &advice.narrower {
-        let start = if advice.exclude.is_some() { "Or try" } else { "Try" };
-        page.context(format_args!("{start} turning off only {}; the fault may lie earlier:", narrower.turns_off));
-        page.line(format_args!("  {}", narrower.flag));
+    if let Some(exclusion) = &advice.exclusion {
+        let is_in_compiler = matches!(explained.blame, Some(Blame::C1 | Blame::C2));
+        let moves = if is_in_compiler { "; the crash often moves to another method" } else { "" };
+        ways.push((format!("{}{moves}", exclusion_text(exclusion, jvm)), quoted_words(&exclusion.flags)));
     }
-    if let Some(replay) = &advice.replay {
-        let build = match replay.needs_debug_build {
-            Some(true) => "in a debug build of this JDK, since its product build can't",
-            Some(false) => "in this same build",
-            None => "in the same JDK, a debug build of it before 20",
-        };
-        let lacks_flags = explained.evidence.origin == Origin::Report && explained.evidence.jvm.flags.is_empty();
-        let flags = if lacks_flags { " and -XX: flags" } else { "" };
-        page.context(format_args!("To replay the compilation {build}, with the application's class path{flags}:"));
-        page.line(format_args!("  {}", replay_command(replay)));
-        if replay.lacks_seed {
-            page.context("The stress seed is not known, so a replay may take another course; -XX:RepeatCompilation=N tries N more.");
+    if let Some((compiler, flags)) = &advice.without_compiler {
+        let cost = if *compiler == Compiler::C1 { "start-up" } else { "hot code" };
+        ways.push((format!("turn {compiler} off, which makes {cost} slower"), quoted_words(flags)));
+    }
+    let goal = match explained.blame {
+        _ if advice.own_setting.is_some() => "Or",
+        Some(Blame::C1 | Blame::C2 | Blame::C2OutOfMemory) => "For the meantime,",
+        Some(Blame::SomeCompiler | Blame::Unknown) => "For the meantime, in case it is C2,",
+        Some(_) => "To test whether the compiler is to blame, see if the crash stays when you",
+        None => "If this compilation gives trouble,",
+    };
+    let offer_trials = explained.crash.is_some() && !ways.is_empty();
+    let mut steps: Vec<NextStep> = advice.own_setting.map(own_setting).into_iter().collect();
+    for (position, (what, flags)) in ways.into_iter().enumerate() {
+        steps.push(NextStep::paste(format!("{} {what}:", if position == 0 { goal } else { "Or" }), flags));
+    }
+    let trials = "If the crash can be repeated, `c2scope workaround -- java …` finds out which flags avoid it.";
+    steps.extend(offer_trials.then(|| NextStep::say(trials)));
+    steps
+}
+
+/// `keep C2 from this method, and leave it to C1`
+pub fn exclusion_text(exclusion: &Exclusion, jvm: &Jvm) -> String {
+    let mut text = match exclusion.from {
+        ExcludedFrom::C2 if jvm.flag(Flag::TIERED) != Some("false") => "keep C2 from this method, and leave it to C1",
+        _ => "leave this method to the interpreter, which can make it 20 times slower",
+    }
+    .to_owned();
+    text.extend(exclusion.is_wider.then_some(" (the * may match others too)"));
+    let may_be_jdk_8 = exclusion.from == ExcludedFrom::C2 && jvm.feature_version().is_none();
+    text.extend(may_be_jdk_8.then_some(" (on JDK 8, write uintx for intx)"));
+    text
+}
+
+fn own_setting(setting: OwnSetting) -> NextStep {
+    match setting {
+        OwnSetting::Printer(flag) => {
+            NextStep::paste("Try turning off that printer; the fault may lie earlier:", format!("-XX:-{flag}"))
         }
-    } else if explained.blame.is_some_and(Blame::may_be_c2)
-        && explained.crash.is_some_and(|crash| crash.replay == ReplayFile::TurnedOff)
-    {
-        page.context("No replay file was written, because of -XX:-DumpReplayDataOnError.");
+        OwnSetting::AbortOnBailout => NextStep::paste(
+            "Turn the abort off, and the JVM goes on without this compilation:",
+            Flag::new(Flag::ABORT_ON_BAILOUT, false).to_string(),
+        ),
+        OwnSetting::CrashOnMemoryLimit => NextStep::say(
+            "Raise the limit in -XX:CompileCommand=MemLimit, or leave out its ~crash: the compiler then only gives the \
+             method up.",
+        ),
     }
+}
+
+fn where_else_to_look(blame: Blame) -> Option<&'static str> {
+    Some(match blame {
+        Blame::CompiledJava => "If it stays, look at native code and at uses of Unsafe, which can damage the heap.",
+        Blame::NativeCode => "Take it to the makers of that native library. -Xcheck:jni finds wrong uses of JNI.",
+        Blame::Collector | Blame::Interpreter | Blame::Runtime => {
+            "Native code, Unsafe or wrongly compiled code may have damaged memory earlier. -Xcheck:jni checks the \
+             first, and a crash under -XX:TieredStopAtLevel=1 rules C2 out."
+        }
+        Blame::BetweenCompilations | Blame::OtherCompiler => "Try the newest update, and report it if it stays.",
+        Blame::OutOfMemory => {
+            "With -XX:NativeMemoryTracking=summary, `jcmd PID VM.native_memory` shows what holds native memory."
+        }
+        Blame::SentByKill => "Look for the sender: a watchdog, a script, or the hs_err file's si_pid.",
+        _ => return None,
+    })
+}
+
+fn replay_steps(explained: &Explanation) -> Vec<NextStep> {
+    let Some(replay) = &explained.advice.replay else {
+        let is_off = explained.blame.is_some_and(Blame::may_be_c2)
+            && explained.crash.is_some_and(|crash| crash.replay == ReplayFile::TurnedOff);
+        let text = "No replay file was written, because of -XX:-DumpReplayDataOnError.";
+        return is_off.then(|| NextStep::say(text)).into_iter().collect();
+    };
+    let build = match replay.needs_debug_build {
+        Some(true) => "in a debug build of this JDK, since its product build can't",
+        Some(false) => "in this same build",
+        None => "in the same JDK, a debug build of it before 20",
+    };
+    let text = format!("To replay the compilation {build}, with the application's class path:");
+    let unknown = if explained.evidence.jvm.flags.is_empty() { "not known" } else { "known only in part" };
+    let lacks_flags =
+        format!("The JVM's flags are {unknown}: add its -XX: flags, or the replay may take another course.");
+    let lacks_seed =
+        "The stress seed is not known, so a replay may take another course; -XX:RepeatCompilation=N tries N more.";
+    let notes = [replay.may_lack_flags.then_some(lacks_flags.as_str()), replay.lacks_seed.then_some(lacks_seed)];
+    [NextStep::paste(text, replay_command(replay))]
+        .into_iter()
+        .chain(notes.into_iter().flatten().map(NextStep::say))
+        .collect()
 }
 
 /// What became of the core, and what to do about it.
@@ -91,6 +197,9 @@ pub fn core_text(core: &CoreDump, pid: Option<u32>) -> String {
 
 pub fn files(page: &mut Page, explained: &Explanation, crash: &Crash) {
     let jvm = &explained.evidence.jvm;
+    if let Some(SitePath { text: Some(path) }) = &crash.report_file {
+        page.context(format_args!("This is only the console's part. The method and the frames are in {path}"));
+    }
     crash.core.iter().for_each(|core| page.context(core_text(core, jvm.pid)));
     if let (ReplayFile::At(SitePath { text: Some(path) }), Some(_)) = (&crash.replay, explained.thread) {
         page.context(format_args!("The replay file should be at {path}"));

@@ -17,6 +17,7 @@ pub mod node;
 pub mod outline;
 mod page;
 pub mod pictures;
+pub mod summary;
 pub mod survey;
 mod text_comparison;
 pub mod threads;

@@ -31,7 +31,7 @@ fn row(group: &Group) -> [String; 7] {
 }
 
 /// `each` are explained in full, ahead of the table.
-pub fn table(page: &mut Page, groups: &[Group], skipped: &[Error], each: &[(&str, Explanation)]) {
+pub fn table(page: &mut Page, groups: &[Group], skipped: &[Error], each: &[(String, Explanation)]) {
     for (source, explained) in each {
         page.context(format_args!("=== {source}"));
         explanation::screen(page, explained);

@@ -21,8 +21,16 @@ pub struct Backtraces {
     thread: Option<ThreadId>,
     /// The one that the debugger has selected, and the signal that stopped it.
     current: Option<ThreadId>,
-    signal: Option<Failure>,
+    signal: Option<Signal>,
     has_heading: bool,
+}
+
+struct Signal {
+    failure: Failure,
+    /// `None` until the debugger names the thread that got it.
+    thread: Option<ThreadId>,
+    /// The debugger has caught it before the JVM's handler, which takes most of them for its own purposes.
+    is_intercepted: bool,
 }
 
 struct Printed {
@@ -39,6 +47,8 @@ pub struct Trace {
     pub frames: Vec<Frame>,
     pub failure: Option<Failure>,
     pub osr_bci: Option<Option<i32>>,
+    /// The JVM had not yet handled the signal, and may have lived on.
+    is_intercepted: bool,
 }
 
 pub fn gdb_frame(reader: &mut Reader, line: &str) -> bool {
@@ -105,14 +115,40 @@ pub fn thread_or_signal(reader: &mut Reader, line: &str) -> bool {
     let state = &mut reader.backtraces;
     let is_lldbs_stop = heading && signal.is_some();
     (state.thread, state.has_heading) = if heading { (id, !is_lldbs_stop) } else { (None, false) };
+    // The user's `thread N` is answered in lower case.
+    let is_users_choice = line.contains("[Switching to thread ");
+    if let Some(signal) = state.signal.as_mut().filter(|signal| selection && signal.thread.is_none()) {
+        signal.thread = if is_users_choice { state.current.or(Some(ThreadId::MAX)) } else { id };
+    }
     if selection || is_lldbs_stop {
         state.current = id;
     }
     if let Some(signal) = signal {
         let address = pattern!(r"address[=:] *(0x[[:xdigit:]]+)").captures(line).and_then(|found| hex(&found[1]));
-        state.signal = Some(Failure::Signal { name: signal[1].to_owned(), fault_address: address });
+        let failure = Failure::Signal { name: signal[1].to_owned(), fault_address: address };
+        let is_intercepted = !line.contains("terminated with") && &signal[1] != "SIGABRT";
+        state.signal = Some(Signal { failure, thread: id.filter(|_| is_lldbs_stop), is_intercepted });
     }
     true
+}
+
+/// What shows that the process has run on since the last signal.
+pub fn progress(reader: &mut Reader, line: &str) -> bool {
+    let resumes = pattern!(
+        r"Continuing\.|Process \d+ resuming|\(gdb\) +(?:c|cont|continue|r|run|n|next|s|step|fin|finish|signal .*)$"
+    );
+    let lives_on =
+        pattern!(r"(?:hit|^) ?(?:Temporary b|B)reakpoint \d+(?:\.\d+)?, |reason = breakpoint|exited (?:normally|with)");
+    let has_lived_on = lives_on.is_match(line);
+    if has_lived_on || resumes.is_match(line) {
+        close(reader);
+        reader.backtraces.signal = None;
+    }
+    if has_lived_on {
+        reader.draft.trace.take_if(|trace| trace.is_intercepted);
+    }
+    // The same line may also name a thread.
+    false
 }
 
 /// Files the backtrace that has been read: as the crash, as a compiler thread's, or not at all.
@@ -129,13 +165,18 @@ pub fn close(reader: &mut Reader) {
     let depth = handler_depth(&frames);
     let compiler = Compiler::of_frames(&frames);
     let is_jvms = compiler.is_some() || frames.iter().any(Frame::is_in_libjvm);
-    let signal = state.signal.clone().filter(|_| is_current && is_jvms);
+    let signal = state.signal.as_ref().filter(|signal| signal.thread.is_none() || signal.thread == thread);
+    let is_intercepted = depth == 0 && signal.is_some_and(|signal| signal.is_intercepted);
+    // Null checks and safepoints in Java code are such signals.
+    let is_in_java = compiler.is_none() && frames[0].function.is_none() && frames[0].module.is_none();
+    let signal = signal.filter(|_| is_current && is_jvms && !(is_intercepted && is_in_java));
+    let signal = signal.map(|signal| signal.failure.clone());
     let osr_bci = osr_bci(&printed);
     if depth > 0 || signal.is_some() {
         // The abort is how the VM ends after any failure.
         let signal = signal.filter(|signal| !matches!(signal, Failure::Signal { name, .. } if name == "SIGABRT"));
         let failure = failure(&printed[..depth]).or(signal);
-        file_crash(reader, Trace { thread, frames, failure, osr_bci });
+        file_crash(reader, Trace { thread, frames, failure, osr_bci, is_intercepted });
     } else if let Some(compiler) = compiler {
         let unknown = || Absence::NotInReport;
         let task = Task {

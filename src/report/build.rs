@@ -29,9 +29,7 @@ pub fn version(reader: &mut Reader, line: &str) -> bool {
         let suffix = pattern!(r"-((?:fast|slow)?debug)\b").captures(&found[2]).and_then(|level| level.get(1));
         draft.jvm.debug_level = debug_level(found.get(1).or(suffix));
         draft.jvm.platform = Some(found[3].to_owned());
-        if line.contains("64-Bit") && !line.contains("compressed oops") {
-            draft.flags.imply(Flag::new(Flag::COMPRESSED_OOPS, false));
-        }
+        implied_flags(line, draft.jvm.feature_version()).into_iter().for_each(|flag| draft.flags.imply(flag));
     } else if let Some(found) = info.captures(line) {
         draft.vm_info = Some(found[1].to_owned());
         draft.jvm.release.get_or_insert(found[4].to_owned());
@@ -44,6 +42,38 @@ pub fn version(reader: &mut Reader, line: &str) -> bool {
         return false;
     }
     true
+}
+
+/// The word in the `Java VM:` line, the flag, and the first JDK in which that is not experimental.
+const FEATURES: [(&str, &str, u32); 8] = [
+    (" serial gc,", "UseSerialGC", 0),
+    (" parallel gc,", "UseParallelGC", 0),
+    (" concurrent mark sweep gc,", "UseConcMarkSweepGC", 0),
+    (" g1 gc,", "UseG1GC", 0),
+    (" z gc,", "UseZGC", 15),
+    (" shenandoah gc,", "UseShenandoahGC", 15),
+    (" epsilon gc,", "UseEpsilonGC", u32::MAX),
+    (" compact obj headers,", "UseCompactObjectHeaders", 25),
+];
+
+fn implied_flags(line: &str, version: Option<u32>) -> Vec<Flag> {
+    let mut flags = Vec::new();
+    for (_, name, stable_in) in FEATURES.into_iter().filter(|feature| line.contains(feature.0)) {
+        flags.push(Flag::new(name, true));
+        let is_experimental = stable_in > version.unwrap_or(0);
+        flags.extend(is_experimental.then(|| Flag::new("UnlockExperimentalVMOptions", true)));
+    }
+    if line.contains("64-Bit") && !line.contains("compressed oops") {
+        flags.push(Flag::new(Flag::COMPRESSED_OOPS, false));
+    }
+    // Only the JDKs that name their collector here also say whether they have tiers.
+    if line.contains(" gc,")
+        && line.contains("Server VM")
+        && !pattern!("tiered|interpreted|emulated-client").is_match(line)
+    {
+        flags.push(Flag::new(Flag::TIERED, false));
+    }
+    flags
 }
 
 /// Up to JDK 8 the VM had a number of its own: 25.292-b10 is that of 1.8.0_292-b10.

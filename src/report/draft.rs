@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::backtrace::Trace;
 use super::dump::Dump;
 use super::flags::Flags;
@@ -9,7 +11,7 @@ use super::loop_lines::LoopLines;
 use super::native_frames::NativeFrame;
 use crate::model::{
     Absence, Compilation, Compiler, CompilerThread, CoreDump, Crash, Evidence, Fact, Failure, Frame, InlineSite, Jvm,
-    Origin, Phase, ReplayFile, Task, ThreadId, ThreadKind, error_handler_depth,
+    Origin, Phase, ReplayFile, SitePath, Task, ThreadId, ThreadKind, error_handler_depth,
 };
 
 /// The first JDK whose product builds have `-XX:+ReplayCompiles`.
@@ -53,6 +55,8 @@ pub struct Draft {
     /// The line with the failure, the pid and the tid, by which a second copy of a crash is known.
     pub headline: Option<String>,
     pub failure: Option<Failure>,
+    pub pc: Option<u64>,
+    pub signal_code: Option<i32>,
     pub sent_by_kill: bool,
     /// The failed check is in one of C2's source files.
     pub in_opto: bool,
@@ -60,6 +64,9 @@ pub struct Draft {
     pub flags: Flags,
     pub core: Option<CoreDump>,
     pub replay: Option<ReplayFile>,
+    pub report_file: Option<SitePath>,
+    /// The names of hidden classes, by the way in which a replay file refers to them.
+    pub hidden_classes: FxHashMap<String, String>,
     /// The console's copy of this crash has been merged in.
     pub is_merged: bool,
     pub thread: Option<ThreadId>,
@@ -147,7 +154,7 @@ impl Draft {
         threads.retain(|other| other.id.is_none() || other.id != self.thread);
         let id = crash.as_ref().map_or(self.thread, |crash| crash.thread);
         threads.splice(..0, self.thread(id, crash.is_some(), frames, &mut caveats));
-        Evidence { origin: Origin::Report, jvm, crash, threads, caveats }
+        Evidence { origin: Origin::Report, jvm, crash, threads, diagnostics: Default::default(), caveats }
     }
 
     fn crash(&mut self, frames: Vec<Frame>) -> Crash {
@@ -162,7 +169,11 @@ impl Draft {
             frames,
             thread_kind: self.thread_kind.or(self.implied_kind),
             code: top.and_then(|top| top.code),
+            compiled_by: top.and_then(|top| top.compiled_by),
+            pc: self.pc,
+            signal_code: self.signal_code,
             sent_by_kill: self.sent_by_kill,
+            report_file: self.report_file.clone().filter(|_| !self.has_body()),
             core: self.core.take(),
             replay: self.replay.take().or(self.flags.replay_file(self.jvm.pid)).unwrap_or(ReplayFile::Default),
             ..Crash::new(failure)
@@ -174,11 +185,16 @@ impl Draft {
         if let (None, Some(quoted)) = (&jvm.release, self.loose.jvm.take()) {
             (jvm.release, jvm.debug_level) = (quoted.release, quoted.debug_level);
         }
-        if !self.flags.has_command_line() && !self.loose.flags.to_model().is_empty() {
+        jvm.has_all_flags = self.flags.are_complete();
+        if !jvm.has_all_flags && !self.loose.flags.to_model().is_empty() {
             caveats.push("the flags are those of a java command that the text quotes".to_owned());
             self.flags.fill_from(std::mem::take(&mut self.loose.flags));
         }
         jvm.flags = self.flags.to_model();
+        let in_dll = |each: &NativeFrame| each.frame.module.as_deref() == Some("jvm.dll");
+        if jvm.platform.is_none() && self.stack.iter().chain(&self.problematic_frame).any(in_dll) {
+            jvm.platform = Some("windows".to_owned());
+        }
         jvm.can_replay = match jvm.debug_level.as_deref() {
             Some("fastdebug" | "slowdebug" | "debug") => Some(true),
             Some("product") => jvm.feature_version().map(|version| version >= REPLAY_IN_PRODUCT),

@@ -1,5 +1,7 @@
 //! The lines of an hs_err file that say where the core and the replay file were written, and announce other lines.
 
+use std::mem::take;
+
 use super::header::after_hash;
 use super::pattern;
 use super::reader::{Awaited, Reader};
@@ -34,21 +36,29 @@ pub fn core_dump(reader: &mut Reader, line: &str) -> bool {
 pub fn announcement(reader: &mut Reader, line: &str) -> bool {
     if line.contains("Problematic frame:") {
         reader.awaited = Awaited::ProblematicFrame;
+        // The frame may have been joined to this line.
+        return !pattern!(r"Problematic frame: +[VCJAjv] ").is_match(line);
     } else if line.contains("replay data") {
         (reader.awaited, reader.draft.implied_kind) = (Awaited::ReplayFile, Some(ThreadKind::SomeCompiler));
+    } else if line.contains("An error report file") {
+        reader.awaited = Awaited::ReportFile;
     } else {
         // The VM says that a crash was in native code only of a thread that runs Java code.
         reader.draft.implied_kind = Some(ThreadKind::Java);
     }
+    if let Some((_, rest)) = line.split_once("saved as: ") {
+        announced_file(reader, &format!("# {rest}"));
+    }
     true
 }
 
-pub fn replay_file(reader: &mut Reader, line: &str) {
-    let unmarked = || pattern!(r"[^ ]*replay_pid\d+\.log$").find(line).map(|path| path.as_str());
+pub fn announced_file(reader: &mut Reader, line: &str) {
+    let unmarked = || pattern!(r"[^ ]*(?:replay|hs_err)_pid\d+\.log$").find(line).map(|path| path.as_str());
     let Some(path) = after_hash(line).or_else(unmarked) else { return };
     // One that doesn't end as a file's name does has been wrapped or cut short.
-    if pattern!(r"\.\w{3,}$").is_match(path) {
-        reader.draft.replay = Some(ReplayFile::At(path.into()));
+    match take(&mut reader.awaited) {
+        _ if !pattern!(r"\.\w{3,}$").is_match(path) => {}
+        Awaited::ReplayFile => reader.draft.replay = Some(ReplayFile::At(path.into())),
+        _ => reader.draft.report_file = Some(path.into()),
     }
-    reader.awaited = Awaited::Nothing;
 }

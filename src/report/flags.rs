@@ -1,6 +1,6 @@
 //! The VM's flags, from its table of them and from command lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pattern;
 use super::reader::Reader;
@@ -12,8 +12,12 @@ const ON_COMMAND_LINE: FlagSource = FlagSource { ergonomic: false, of_compiler: 
 #[derive(Default)]
 pub struct Flags {
     by_name: BTreeMap<String, (Flag, FlagSource)>,
+    implied: BTreeMap<String, Flag>,
     replay_file: Option<String>,
     has_command_line: bool,
+    /// The names in the VM's table, which has every flag that the VM took.
+    in_table: BTreeSet<String>,
+    has_whole_table: bool,
 }
 
 impl Flags {
@@ -21,8 +25,8 @@ impl Flags {
         self.by_name.is_empty()
     }
 
-    pub fn has_command_line(&self) -> bool {
-        self.has_command_line
+    pub fn are_complete(&self) -> bool {
+        (self.has_command_line || self.has_whole_table) && self.by_name.len() < MAX_FLAGS
     }
 
     fn set(&mut self, flag: Flag, source: FlagSource) {
@@ -33,7 +37,7 @@ impl Flags {
 
     /// A value that shows in other ways than by being set.
     pub fn imply(&mut self, flag: Flag) {
-        self.set(flag, ON_COMMAND_LINE);
+        self.implied.insert(flag.name.clone(), flag);
     }
 
     pub fn fill_from(&mut self, mut other: Flags) {
@@ -42,7 +46,6 @@ impl Flags {
     }
 
     fn read_command_line(&mut self, line: &str) {
-        self.has_command_line = true;
         for found in pattern!(r#"-XX:(?:([-+])(\w+)|(\w+)=([^ "']+))"#).captures_iter(line) {
             match (found.get(1), found.get(3), found.get(4)) {
                 (Some(sign), ..) => self.set(Flag::new(&found[2], sign.as_str() == "+"), ON_COMMAND_LINE),
@@ -66,8 +69,15 @@ impl Flags {
     }
 
     pub fn to_model(&self) -> Vec<Flag> {
-        let wanted = self.by_name.values().filter(|(flag, source)| flag.shapes_compilation(*source));
-        wanted.map(|(flag, _)| flag.clone()).collect()
+        let ignores_some = self.has_whole_table && self.in_table.contains("IgnoreUnrecognizedVMOptions");
+        let taken = self.by_name.values().filter(|(flag, _)| !ignores_some || self.in_table.contains(&flag.name));
+        let wanted = taken.filter(|(flag, source)| flag.shapes_compilation(*source)).map(|(flag, _)| flag);
+        // A command that a ticket quotes may name another collector than the one that ran.
+        let knows_collector = self.implied.values().any(Flag::is_collector);
+        let wanted = wanted.filter(|flag| !(knows_collector && flag.is_collector()));
+        let implied = self.implied.values().filter(|flag| !self.are_complete() || flag.is_chosen_by_vm());
+        let by_name: BTreeMap<&str, &Flag> = implied.chain(wanted).map(|flag| (flag.name.as_str(), flag)).collect();
+        by_name.into_values().cloned().collect()
     }
 }
 
@@ -94,19 +104,32 @@ pub fn table_row(reader: &mut Reader, line: &str) -> bool {
         let rounded = value.parse::<f64>().ok().filter(|_| ty == "double");
         let flag = Flag::new(name, rounded.map_or(value.to_owned(), |value| value.to_string()));
         let of_compiler = kinds.split(' ').any(|kind| kind == "C2" || kind == "ARCH");
-        reader.draft.flags.set(flag, FlagSource { ergonomic: origin.contains("ergonomic"), of_compiler });
+        let flags = &mut reader.draft.flags;
+        if flags.in_table.len() < MAX_FLAGS {
+            flags.in_table.insert(name.to_owned());
+        }
+        flags.set(flag, FlagSource { ergonomic: origin.contains("ergonomic"), of_compiler });
     }
     true
 }
 
+/// The heading that follows the table in an hs_err file.
+pub fn end_of_table(reader: &mut Reader, _: &str) -> bool {
+    let flags = &mut reader.draft.flags;
+    flags.has_whole_table = !flags.in_table.is_empty();
+    flags.has_whole_table
+}
+
 pub fn command_line(reader: &mut Reader, line: &str) -> bool {
-    if line.contains("Command Line: ") || line.contains("jvm_args: ") {
+    if line.contains("Command Line:") || line.contains("jvm_args:") {
         // The second of the two must not undo what the first line, or the table, has said.
         let mut flags = Flags::default();
         flags.read_command_line(line);
         reader.reads_to_the_end();
+        let is_shortened = reader.place.is_unfinished || pattern!(r"\.\.\.|…|(?i:redacted|snip)").is_match(line);
         let own = &mut reader.draft.flags;
-        (own.has_command_line, own.replay_file) = (true, own.replay_file.take().or(flags.replay_file.take()));
+        own.has_command_line |= !is_shortened;
+        own.replay_file = own.replay_file.take().or(flags.replay_file.take());
         own.fill_from(flags);
     } else if pattern!(r#"(?:^|[ /\\])java(?:\.exe)?"? +-"#).is_match(line) {
         let flags = &mut reader.loose().flags;

@@ -1,8 +1,9 @@
 //! The lines of an hs_err file that tell the failure.
 
-use super::pattern;
+use super::draft::Draft;
 use super::reader::{Awaited, Reader};
-use crate::model::{Failure, file_name};
+use super::{hex, names, pattern};
+use crate::model::{Absence, Failure, Task, file_name};
 
 const INTERNAL_ERROR: &str = "Internal Error";
 
@@ -51,6 +52,7 @@ pub fn headline(reader: &mut Reader, line: &str) -> bool {
     reader.begin_part(|draft| draft.headline.is_some() || draft.thread.zip(thread).is_some_and(|(a, b)| a != b));
     let draft = &mut reader.draft;
     (draft.headline, draft.jvm.pid, draft.thread) = (Some(headline), pid, thread.or(draft.thread));
+    draft.pc = pattern!(r" at pc=(0x(?:[[:xdigit:]]{8}){1,2})\b").captures(line).and_then(|pc| hex(&pc[1]));
     draft.sent_by_kill = line.contains("(sent by kill)");
     let path = found.get(2).map(|path| path.as_str().replace('\\', "/")).filter(|_| !is_signal);
     // The runtime calls of compiled code live in the same folder.
@@ -93,6 +95,7 @@ pub fn message(reader: &mut Reader, line: &str) {
     match (split_message(&text), &mut reader.draft.failure) {
         (Some(parts), Some(Failure::Check { message, detail, .. })) => {
             (*message, *detail) = parts;
+            compilation_in_message(&mut reader.draft, &text);
             reader.reads_to_the_end();
             reader.awaited = Awaited::Nothing;
         }
@@ -108,6 +111,22 @@ pub fn message(reader: &mut Reader, line: &str) {
             reader.awaited = Awaited::Nothing;
         }
         _ => reader.awaited = Awaited::Nothing,
+    }
+}
+
+/// Two messages tell the compiler, and one of them the task, where the rest of the report is missing.
+fn compilation_in_message(draft: &mut Draft, text: &str) {
+    let over_limit = pattern!(r": (c[12]) (?:\((\d+)\) )?([^ ]+)::([^(]+)\((\(.*?\)[^ ]+)\): Hit MemLimit");
+    if let Some(found) = over_limit.captures(text) {
+        draft.compiler = Some(names::compiler(&found[1]));
+        draft.task.get_or_insert(Task {
+            compile_id: found.get(2).and_then(|id| id.as_str().parse().ok()).ok_or(Absence::NotInReport),
+            method: Ok(names::method(&found[3], &found[4], Some(&found[5]))),
+            osr_bci: Err(Absence::NotInReport),
+            inferred: false,
+        });
+    } else if let Some(found) = pattern!(r": Not compilable at tier (\d):").captures(text) {
+        draft.compiler = Some(names::compiler_of_tier(Some(&found[1])));
     }
 }
 

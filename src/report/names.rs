@@ -2,7 +2,20 @@
 
 use super::pattern;
 use crate::debuginfo::function_name;
-use crate::model::Method;
+use crate::model::{Compiler, Method};
+
+pub fn compiler(name: &str) -> Compiler {
+    match name {
+        "C1" | "c1" => Compiler::C1,
+        "C2" | "c2" => Compiler::C2,
+        _ => Compiler::Other,
+    }
+}
+
+/// The compiler of a tier. Without tiers the VM prints none, and has only C2.
+pub fn compiler_of_tier(tier: Option<&str>) -> Compiler {
+    if matches!(tier, Some("1" | "2" | "3")) { Compiler::C1 } else { Compiler::C2 }
+}
 
 /// `Foo<int>::bar` from `void Foo<int>::bar(char*) const [clone .part.0]`.
 pub fn function(printed: &str) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::reader::{Awaited, Reader};
 use super::{hex, names, pattern};
-use crate::model::{CodeKind, Frame, ThreadKind, error_handler_depth, file_name};
+use crate::model::{CodeKind, Compiler, Frame, ThreadKind, error_handler_depth, file_name};
 
 /// The VM prints 100 unless told otherwise.
 const MAX_FRAMES: usize = 1000;
@@ -12,6 +12,7 @@ pub struct NativeFrame {
     pub frame: Frame,
     /// `None` for an address that the VM couldn't place.
     pub code: Option<CodeKind>,
+    pub compiled_by: Option<Compiler>,
 }
 
 pub fn section(reader: &mut Reader, line: &str) -> bool {
@@ -78,17 +79,20 @@ fn parse(line: &str) -> Option<NativeFrame> {
     let named = |function: &str, code| NativeFrame {
         frame: Frame { function: Some(function.to_owned()), ..Frame::default() },
         code: Some(code),
+        compiled_by: None,
     };
     if let Some(found) = in_library.captures(line) {
         let frame = Frame { module: Some(file_name(&found[2])), offset: hex(&found[3]), ..Frame::default() };
         let code = if frame.is_in_libjvm() { CodeKind::Vm } else { CodeKind::Native };
-        let mut frame = NativeFrame { frame, code: Some(code) };
+        let mut frame = NativeFrame { frame, code: Some(code), compiled_by: None };
         name(&mut frame.frame, &found[4]);
         Some(frame)
     } else if nowhere.is_match(line) {
-        Some(NativeFrame { frame: Frame::default(), code: None })
+        Some(NativeFrame { frame: Frame::default(), code: None, compiled_by: None })
     } else if let Some(found) = in_java.captures(line) {
-        Some(named(&found[3], if found.get(1).is_some() { CodeKind::CompiledJava } else { CodeKind::Interpreter }))
+        let code = if found.get(1).is_some() { CodeKind::CompiledJava } else { CodeKind::Interpreter };
+        let compiled_by = found.get(2).map(|name| names::compiler(name.as_str()));
+        Some(NativeFrame { compiled_by, ..named(&found[3], code) })
     } else {
         stub.captures(line).map(|found| named(&found[1], CodeKind::Generated))
     }

@@ -24,6 +24,7 @@ const RULES: &[(&str, Rule)] = &[
     (r"idom\[\d|\bn: +\d", dump::dominator),
     (r"Bad graph detected", dump::bad_graph),
     (r"Loop: N\d", loop_lines::read),
+    (r"Continuing\.|reakpoint \d|Process \d+ (?:resuming|exited)|Inferior \d|\(gdb\) ", backtrace::progress),
     (r"[Tt]hread (?:#\d|\d+ \(|0x|is \d)| signal SIG", backtrace::thread_or_signal),
     (r"fatal error has been detected by|is insufficient memory for the Java", header::banner),
     (r" at pc=|Internal Error \(|Out of Memory Error \(", header::headline),
@@ -32,7 +33,7 @@ const RULES: &[(&str, Rule)] = &[
     (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build ", build::version),
     (r"[Cc]ore dump|no core file dumped", files::core_dump),
     (
-        r"Compiler replay data is saved|Problematic frame:|happened outside the Java Virtual Machine",
+        r"Compiler replay data is saved|An error report file with|Problematic frame:|happened outside the Java Virtual Machine",
         files::announcement,
     ),
     (r"# JDK ", build::own_context),
@@ -44,7 +45,9 @@ const RULES: &[(&str, Rule)] = &[
     (r"\b[VC] +(?:\[|0x)|\b[JA] +\d|\bj +[\w$]|\bv +(?:~|blob)", native_frames::frame),
     (r"/libjvm\.(?:so|dylib)", build::library),
     (r"\} +\{", flags::table_row),
-    (r"-XX:", flags::command_line),
+    (r"Logging:$", flags::end_of_table),
+    (r"-XX:|Command Line:|jvm_args:", flags::command_line),
+    (r"\binstanceKlass +@", replay::hidden_class),
     (r"\bcompile [^ ]+ [^ ]+.* \(", replay::compile),
 ];
 
@@ -60,6 +63,7 @@ pub enum Awaited {
     Message(String),
     ProblematicFrame,
     ReplayFile,
+    ReportFile,
     /// The line of the task, with as much of it as has come.
     Task(String),
     /// The rest of a frame whose line was wrapped.
@@ -85,7 +89,7 @@ impl Reader {
             backtrace::continuation(self, line);
             match self.awaited {
                 Awaited::Message(_) => header::message(self, line),
-                Awaited::ReplayFile => files::replay_file(self, line),
+                Awaited::ReplayFile | Awaited::ReportFile => files::announced_file(self, line),
                 Awaited::Task(_) => thread::rest_of_task(self, line),
                 Awaited::FrameName => native_frames::rest_of_frame(self, line),
                 Awaited::Nothing | Awaited::ProblematicFrame => {}

@@ -2,22 +2,14 @@
 
 use super::reader::{Awaited, Reader};
 use super::{hex, names, pattern};
-use crate::model::{Absence, Compiler, CompilerThread, Failure, Task, ThreadKind};
+use crate::model::{Absence, Compiler, CompilerThread, Crash, Failure, Task, ThreadKind};
 
 const MAX_LISTED: usize = 1000;
 /// A terminal that breaks lines in the middle of a word does so no earlier.
 const TERMINAL_WIDTH: usize = 79;
 
-fn compiler_named(name: &str) -> Compiler {
-    match name {
-        "C1" => Compiler::C1,
-        "C2" => Compiler::C2,
-        _ => Compiler::Other,
-    }
-}
-
 fn compiler_of_thread(line: &str) -> Option<Compiler> {
-    Some(compiler_named(&pattern!(r#"JavaThread +["“]([\w-]+) +CompilerThread\d*["”]"#).captures(line)?[1]))
+    Some(names::compiler(&pattern!(r#"JavaThread +["“]([\w-]+) +CompilerThread\d*["”]"#).captures(line)?[1]))
 }
 
 fn id(line: &str) -> Option<u64> {
@@ -59,8 +51,8 @@ pub fn task(reader: &mut Reader, line: &str) -> bool {
     let compile_id = pattern!(r": *\d+ +(\d+) ").captures(&line[at..]).and_then(|id| id[1].parse().ok());
     let is_other = |task: &Task| task.compile_id.as_ref().is_ok_and(|known| Some(*known) != compile_id);
     reader.begin_part(|draft| draft.task.as_ref().is_some_and(is_other));
-    reader.draft.compiler = Some(compiler_named(&start[1]));
-    reader.draft.thread_kind.get_or_insert(ThreadKind::Compiler(compiler_named(&start[1])));
+    reader.draft.compiler = Some(names::compiler(&start[1]));
+    reader.draft.thread_kind.get_or_insert(ThreadKind::Compiler(names::compiler(&start[1])));
     complete(reader, line[at..].to_owned());
     true
 }
@@ -92,7 +84,7 @@ fn complete(reader: &mut Reader, text: String) {
     reader.draft.task = Some(Task {
         compile_id: found[1].parse().map_err(|_| Absence::NotInReport),
         method: Ok(known.unwrap_or(method)),
-        osr_bci: Ok(found.get(5).and_then(|bci| bci.as_str().parse().ok())),
+        osr_bci: found.get(5).map(|bci| bci.as_str().parse()).transpose().map_err(|_| Absence::NotInReport),
         inferred: false,
     });
     reader.awaited = Awaited::Nothing;
@@ -116,9 +108,10 @@ pub fn signal_info(reader: &mut Reader, line: &str) -> bool {
         draft.failure = Some(Failure::Signal { name: name[1].to_owned(), fault_address: None });
     }
     draft.sent_by_kill |= pattern!(r"\(SI_(?:USER|TKILL|QUEUE)\)").is_match(line);
+    draft.signal_code = pattern!(r"si_code[:=] *(-?\d+)[ ,]").captures(line).and_then(|code| code[1].parse().ok());
     if let Some(Failure::Signal { name, fault_address: address }) = &mut draft.failure {
         let is_fault = matches!(name.as_str(), "SIGSEGV" | "SIGBUS") || name.starts_with("EXCEPTION_");
-        *address = fault_address(line).filter(|_| is_fault && !draft.sent_by_kill);
+        *address = fault_address(line).filter(|_| is_fault && draft.signal_code.is_none_or(Crash::code_has_address));
     }
     draft.stack_is_closed |= !draft.stack.is_empty();
     true

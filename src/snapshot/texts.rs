@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::model::{Evidence, Failure, Frame, Method, Origin, TypeKind};
+use crate::model::{Diagnostics, Evidence, Failure, Frame, Method, Origin, TypeKind};
 
 /// The compiled methods come first.
 pub fn methods(evidence: &mut Evidence) -> impl Iterator<Item = &mut Method> {
     let parts = evidence.threads.iter_mut().map(|thread| (&mut thread.task, &mut thread.compilation));
     let (tasks, compilations): (Vec<_>, Vec<_>) = parts.unzip();
-    let compiled = tasks.into_iter().filter_map(|task| task.as_mut().ok()?.as_mut()?.method.as_mut().ok());
-    compiled.chain(compilations.into_iter().flatten().flat_map(|compilation| {
+    let Diagnostics { activity, compilation_memory, bailouts, .. } = &mut evidence.diagnostics;
+    let tasks = tasks.into_iter().chain(activity.iter_mut().map(|thread| &mut thread.task));
+    let compiled = tasks.filter_map(|task| task.as_mut().ok()?.as_mut()?.method.as_mut().ok());
+    let measured = compilation_memory.iter_mut().map(|each| &mut each.method);
+    let given_up = bailouts.iter_mut().map(|each| &mut each.method);
+    compiled.chain(measured).chain(given_up).chain(compilations.into_iter().flatten().flat_map(|compilation| {
         let inlined = compilation.inlining.iter_mut().flatten().map(|site| &mut site.method);
         let positions = compilation.graph.jvm_states.iter_mut().flat_map(|state| &mut state.positions);
         let attributes = compilation.graph.nodes.iter_mut().flat_map(|node| &mut node.attributes);
@@ -32,7 +36,7 @@ pub fn sentences(evidence: &mut Evidence) -> impl Iterator<Item = &mut String> {
         Failure::Signal { .. } | Failure::Unknown => [None, None],
     });
     let bailouts = evidence.threads.iter_mut().map(|thread| thread.compilation.as_mut()?.bailout.as_mut());
-    of_failure.chain(bailouts).flatten()
+    of_failure.chain(bailouts).flatten().chain(evidence.diagnostics.bailouts.iter_mut().map(|each| &mut each.reason))
 }
 
 fn is_fixed(message: &str) -> bool {

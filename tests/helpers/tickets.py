@@ -1,5 +1,17 @@
 """Texts of made-up crashes, in the forms that tickets have."""
 
+from pathlib import Path
+
+import lab
+
+PROGRAM = lab.java("Tickets", lab.NO_OSR, javac_flags=("-source", "8", "-target", "8", "-nowarn"))
+
+
+def case(name: str) -> Path:
+    """One of the texts in tests/reports."""
+    return Path(__file__).parents[1] / f"reports/{name}.txt"
+
+
 HEADER = """\
 #
 # A fatal error has been detected by the Java Runtime Environment:

@@ -6,8 +6,8 @@ import lldb
 
 from c2scope import _core
 from c2scope._lldb import callbacks
-from c2scope._lldb.commands import Command
 from c2scope._lldb.breakpoints import LOADER
+from c2scope._lldb.commands import Command
 
 
 def register(debugger: lldb.SBDebugger) -> None:

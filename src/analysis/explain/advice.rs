@@ -1,114 +1,95 @@
 //! Ways around a crash, and the way to repeat it.
 
-use super::exclude::{Exclude, exclude};
+use super::blame::Blame;
+use super::exclude::{ExcludedFrom, Exclusion, exclusion};
 use super::frames::Printer;
-use crate::model::{CompilerThread, Crash, Evidence, Flag, Frame, Jvm, ReplayFile};
+use super::replay::{Replay, replay};
+use super::switches::{self, Switch};
+use crate::model::{Compiler, CompilerThread, Crash, Flag, Frame, Jvm};
 
 #[derive(Default)]
 pub struct Advice {
-    pub exclude: Option<Exclude>,
-    pub narrower: Option<Narrower>,
+    /// The user's own setting that has made the VM fail.
+    pub own_setting: Option<OwnSetting>,
+    /// For the optimisations on the stack, the innermost first.
+    pub switches: Vec<&'static Switch>,
+    pub exclusion: Option<Exclusion>,
+    /// The flags that turn the whole compiler off.
+    pub without_compiler: Option<(Compiler, Vec<String>)>,
     pub replay: Option<Replay>,
 }
 
-/// A flag that turns off only the optimisation that failed.
-pub struct Narrower {
-    pub flag: String,
-    pub turns_off: &'static str,
+#[derive(Clone, Copy)]
+pub enum OwnSetting {
+    /// The flag that runs one of the VM's printers.
+    Printer(&'static str),
+    AbortOnBailout,
+    CrashOnMemoryLimit,
 }
 
-pub struct Replay {
-    /// The JVM's flags, not yet quoted. It also needs the application's class path.
-    pub flags: Vec<String>,
-    /// `None` where its name is not known; the flags then hold `REPLAY_FILE` in its place.
-    pub file: Option<String>,
-    pub needs_debug_build: Option<bool>,
-    pub stress_seed: Option<String>,
-    /// Stress flags were on, but the target doesn't hold their seed.
-    pub lacks_seed: bool,
+/// What `advise` looks at.
+pub struct Situation<'e> {
+    pub jvm: &'e Jvm,
+    pub crash: Option<&'e Crash>,
+    pub blame: Option<Blame>,
+    pub thread: Option<&'e CompilerThread>,
+    pub stack: &'e [Frame],
+    pub printer: Option<Printer>,
 }
 
-/// How the functions of an optimisation begin, the product flag that turns it off, and its name.
-const SWITCHES: &[(&str, &str, &str)] = &[
-    (
-        "SuperWord:: VLoop VTransform VPointer:: SWPointer:: PhaseIdealLoop::auto_vectorize",
-        "-UseSuperWord",
-        "auto-vectorisation",
-    ),
-    ("PhaseIdealLoop::loop_predication IdealLoopTree::loop_predication", "-UseLoopPredicate", "loop predication"),
-    ("PhaseIdealLoop::do_unswitching IdealLoopTree::policy_unswitching", "-LoopUnswitching", "loop unswitching"),
-    ("PhaseIdealLoop::partial_peel", "-PartialPeelLoop", "partial peeling"),
-    ("PhaseIdealLoop::conditional_move", "ConditionalMoveLimit=0", "conditional moves"),
-    ("PhaseIdealLoop::split_if_with_blocks PhaseIdealLoop::do_split_if", "-SplitIfBlocks", "split-if"),
-    ("PhaseIdealLoop::do_range_check", "-RangeCheckElimination", "range check elimination"),
-    ("PhaseIdealLoop::do_unroll PhaseIdealLoop::do_maximally_unroll", "LoopUnrollLimit=0", "loop unrolling"),
-    ("IdealLoopTree::reassociate", "-ReassociateInvariants", "the reassociation of invariants"),
-    ("PhaseIdealLoop::do_intrinsify_fill PhaseIdealLoop::intrinsify_fill", "-OptimizeFill", "array fill intrinsics"),
-    (
-        "LoopNode::verify_strip_mined OuterStripMinedLoopNode::adjust PhaseIdealLoop::create_outer_strip_mined_loop",
-        "-UseCountedLoopSafepoints",
-        "loop strip mining",
-    ),
-    ("ConnectionGraph::", "-DoEscapeAnalysis", "escape analysis"),
-    ("PhaseMacroExpand::eliminate_allocate_node", "-EliminateAllocations", "scalar replacement"),
-    ("PhaseMacroExpand::eliminate_locking_node", "-EliminateLocks", "lock elimination"),
-    ("Compile::inline_boxing_calls PhaseMacroExpand::eliminate_boxing_node", "-EliminateAutoBox", "box elimination"),
-    ("PhaseStringOpts:: StringConcat::", "-OptimizeStringConcat", "the merging of string concatenations"),
-    ("PhaseBlockLayout::", "-BlockLayoutByFrequency", "block layout by frequency"),
-    ("Scheduling::DoScheduling", "-OptoScheduling", "instruction scheduling"),
-];
-
-pub fn advise(
-    evidence: &Evidence,
-    crash: Option<&Crash>,
-    thread: &CompilerThread,
-    stack: &[Frame],
-    printer: Option<Printer>,
-) -> Advice {
-    let in_dll = stack.iter().any(|frame| frame.module.as_deref() == Some("jvm.dll"));
-    let on_windows = in_dll || evidence.jvm.is_on_windows();
-    let printing = printer.and_then(|printer| printer.flag);
-    let not_printing = printing.map(|flag| Narrower { flag: format!("-XX:-{flag}"), turns_off: "that printer" });
-    Advice {
-        exclude: thread.task().and_then(|task| exclude(task, on_windows)),
-        narrower: not_printing.or_else(|| narrower(stack)),
-        replay: crash.and_then(|crash| replay(&evidence.jvm, crash)),
+pub fn advise(&Situation { jvm, crash, blame, thread, stack, printer }: &Situation) -> Advice {
+    let exclude_task = |from| {
+        let task = thread?.task()?;
+        exclusion(task.method.as_ref().ok()?, task.inferred, from, jvm)
+    };
+    let exclude_running = |from| exclusion(&crash?.compiled_method()?, false, from, jvm);
+    let no_c2 = Some((Compiler::C2, without_c2(jvm)));
+    let no_c1 = Some((Compiler::C1, vec![Flag::new(Flag::TIERED, false).to_string()]));
+    let replay = crash.and_then(|crash| replay(jvm, crash));
+    let hit_limit =
+        crash.is_some_and(|crash| crash.failure.is_memory_limit()).then_some(OwnSetting::CrashOnMemoryLimit);
+    let nothing = Advice::default();
+    match (blame, crash.and_then(|crash| crash.compiled_by)) {
+        (None, _) if thread.is_some_and(|thread| thread.compiler == Compiler::C2) => {
+            Advice { switches: switches::on_stack(stack, jvm), exclusion: exclude_task(ExcludedFrom::C2), ..nothing }
+        }
+        (Some(Blame::C2 | Blame::C2OutOfMemory), _) => Advice {
+            own_setting: hit_limit.or(printer.and_then(|printer| printer.flag).map(OwnSetting::Printer)),
+            switches: switches::on_stack(stack, jvm),
+            exclusion: exclude_task(narrowest_exclusion(stack)),
+            without_compiler: no_c2,
+            replay,
+        },
+        (Some(Blame::C2Bailout), _) => Advice { own_setting: Some(OwnSetting::AbortOnBailout), replay, ..nothing },
+        (Some(Blame::C1), _) if crash.is_some_and(|crash| crash.failure.bailout_reason().is_some()) => {
+            Advice { own_setting: Some(OwnSetting::AbortOnBailout), ..nothing }
+        }
+        (Some(Blame::C1), _) => {
+            let exclusion = exclude_task(ExcludedFrom::AllCompilers);
+            Advice { own_setting: hit_limit, exclusion, without_compiler: no_c1, ..nothing }
+        }
+        (Some(Blame::CompiledJava), Some(Compiler::C2)) => {
+            Advice { exclusion: exclude_running(ExcludedFrom::C2), without_compiler: no_c2, ..nothing }
+        }
+        (Some(Blame::CompiledJava), Some(Compiler::C1)) => {
+            Advice { exclusion: exclude_running(ExcludedFrom::AllCompilers), without_compiler: no_c1, ..nothing }
+        }
+        (Some(Blame::CompiledJava | Blame::GeneratedCode | Blame::SomeCompiler | Blame::Unknown), None) => {
+            Advice { without_compiler: no_c2, ..nothing }
+        }
+        _ => nothing,
     }
 }
 
-/// That of the innermost optimisation.
-fn narrower(stack: &[Frame]) -> Option<Narrower> {
-    stack.iter().find_map(|frame| {
-        let runs = |starts: &str| starts.split(' ').any(|start| frame.name().starts_with(start));
-        let &(_, flag, turns_off) = SWITCHES.iter().find(|row| runs(row.0))?;
-        Some(Narrower { flag: format!("-XX:{flag}"), turns_off })
-    })
+pub fn without_c2(jvm: &Jvm) -> Vec<String> {
+    let tiers = (jvm.flag(Flag::TIERED) == Some("false")).then(|| Flag::new(Flag::TIERED, true));
+    tiers.into_iter().chain([Flag::new("TieredStopAtLevel", 1)]).map(|flag| flag.to_string()).collect()
 }
 
-/// The flags that make C2 draw random numbers.
-const RANDOMISED: &str = "StressLCM StressGCM StressIGVN StressCCP StressIncrementalInlining StressMacroExpansion \
-    StressUnstableIfTraps StressBailout StressLoopPeeling";
-
-fn replay(jvm: &Jvm, crash: &Crash) -> Option<Replay> {
-    let file = match &crash.replay {
-        ReplayFile::TurnedOff => return None,
-        ReplayFile::At(path) => path.text.clone(),
-        ReplayFile::Default => jvm.pid.map(|pid| format!("replay_pid{pid}.log")),
-    };
-    // An unlocking flag must come before those that it unlocks.
-    let (unlocking, others): (Vec<&Flag>, Vec<&Flag>) =
-        jvm.flags.iter().partition(|flag| flag.name.starts_with("Unlock"));
-    let mut flags = vec!["-XX:+UnlockDiagnosticVMOptions".to_owned()];
-    flags.extend(unlocking.iter().chain(&others).map(ToString::to_string));
-    flags.extend(["-XX:+ReplayCompiles", "-XX:+ReplayIgnoreInitErrors"].map(String::from));
-    flags.push(format!("-XX:ReplayDataFile={}", file.as_deref().unwrap_or("REPLAY_FILE")));
-    let stress_seed = jvm.flags.iter().find(|flag| flag.name == Flag::STRESS_SEED).map(|flag| flag.value.clone());
-    let is_random = |flag: &Flag| flag.value == "true" && RANDOMISED.split_whitespace().any(|name| name == flag.name);
-    Some(Replay {
-        flags,
-        file,
-        needs_debug_build: jvm.can_replay.map(|can| !can),
-        lacks_seed: stress_seed.is_none() && jvm.flags.iter().any(is_random),
-        stress_seed,
-    })
+/// A node limit makes C2 give up only once it has loaded the method's profile.
+fn narrowest_exclusion(stack: &[Frame]) -> ExcludedFrom {
+    let has = |start: &str| stack.iter().any(|frame| frame.name().starts_with(start));
+    let is_under_way = ["Parse::do_all_blocks", "Compile::Optimize", "Compile::Code_Gen"].into_iter().any(has);
+    let is_before_limit = !is_under_way && has("Compile::Compile") && (has("ciMethod") || has("ciTypeFlow::"));
+    if is_before_limit { ExcludedFrom::AllCompilers } else { ExcludedFrom::C2 }
 }

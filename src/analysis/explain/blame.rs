@@ -1,12 +1,14 @@
 //! Whose crash it is.
 
-use crate::model::{CodeKind, Compiler, CompilerThread, Crash, Failure, ThreadKind};
+use crate::model::{CodeKind, Compiler, CompilerThread, Crash, ThreadKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Blame {
     C2,
     /// An allocation of C2's failed. It may have used the memory up, or only have asked last.
     C2OutOfMemory,
+    /// C2 gave up on a method, and `-XX:+AbortVMOnCompilationFailure` made that fatal.
+    C2Bailout,
     C1,
     OtherCompiler,
     /// The text shows that it was a compiler, but not which.
@@ -26,7 +28,7 @@ pub enum Blame {
 
 impl Blame {
     pub fn may_be_c2(self) -> bool {
-        matches!(self, Blame::C2 | Blame::C2OutOfMemory)
+        matches!(self, Blame::C2 | Blame::C2OutOfMemory | Blame::C2Bailout)
     }
 
     /// Stable, for scripts.
@@ -34,6 +36,7 @@ impl Blame {
         match self {
             Blame::C2 => "c2",
             Blame::C2OutOfMemory => "c2-out-of-memory",
+            Blame::C2Bailout => "c2-bailout",
             Blame::C1 => "c1",
             Blame::OtherCompiler => "other-compiler",
             Blame::SomeCompiler => "some-compiler",
@@ -84,10 +87,11 @@ pub fn blame(crash: &Crash, thread: Option<&CompilerThread>) -> Blame {
     if crash.sent_by_kill {
         return Blame::SentByKill;
     }
-    if is_out_of_memory(&crash.failure) {
+    if crash.failure.is_out_of_memory() {
         return if in_c2 { Blame::C2OutOfMemory } else { Blame::OutOfMemory };
     }
     match (compiler, crash.thread_kind, crash.code) {
+        (Some(Compiler::C2), ..) if crash.failure.bailout_reason().is_some() => Blame::C2Bailout,
         _ if in_c2 => Blame::C2,
         (Some(Compiler::C2), ..) => Blame::BetweenCompilations,
         (Some(Compiler::C1), ..) => Blame::C1,
@@ -115,13 +119,4 @@ fn in_c_library(crash: &Crash) -> bool {
     ["libc.", "libc-", "libm.", "ld-musl", "libpthread", "libsystem_", "ntdll", "ucrtbase", "msvcr", "vcruntime"]
         .iter()
         .any(|start| module.starts_with(start))
-}
-
-fn is_out_of_memory(failure: &Failure) -> bool {
-    match failure {
-        Failure::OutOfMemory { .. } => true,
-        // Under -XX:+CrashOnOutOfMemoryError.
-        Failure::Check { detail: Some(detail), .. } => detail.starts_with("OutOfMemory encountered"),
-        _ => false,
-    }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::blame::{Blame, blame};
 use super::frames::at_work;
+use super::processes::{Process, Source};
 use crate::model::{Crash, Evidence, Failure, Frame};
 
 /// What stays the same from one occurrence of a fault to the next: no address, id or line number.
@@ -21,9 +22,15 @@ pub struct Member {
     pub file: String,
     /// Where it begins, in a text with several crashes.
     pub line: Option<usize>,
+    /// The other files of the same process.
+    pub other_files: Vec<String>,
     pub signature: Signature,
     pub release: Option<String>,
     pub method: Option<String>,
+    /// What the console shows of the stack: the innermost frame, and a check's source file.
+    top_frame: Option<String>,
+    source_file: Option<String>,
+    has_stack: bool,
 }
 
 pub struct Group {
@@ -33,13 +40,25 @@ pub struct Group {
 
 impl Member {
     /// `None` if nothing has crashed.
-    pub fn new(file: String, line: Option<usize>, evidence: &Evidence) -> Option<Self> {
-        let crash = evidence.crash.as_ref()?;
+    pub fn new(process: &Process, evidence: &Evidence) -> Option<Self> {
+        let (crash, (best, others)) = (evidence.crash.as_ref()?, process.sources.split_first()?);
         let thread = evidence.threads.iter().find(|thread| thread.crashed);
-        let signature =
-            Signature { failure: failure(&crash.failure), place: place(crash), blame: blame(crash, thread) };
-        let method = thread.and_then(|thread| thread.task()?.method.as_ref().ok()).map(ToString::to_string);
-        Some(Member { file, line, signature, release: evidence.jvm.release.clone(), method })
+        let top = crash.frames.iter().find(|frame| !frame.inlined);
+        Some(Member {
+            file: best.file.display().to_string(),
+            line: best.line,
+            other_files: others.iter().map(Source::name).collect(),
+            signature: Signature {
+                failure: failure_text(&crash.failure),
+                place: place(crash),
+                blame: blame(crash, thread),
+            },
+            release: evidence.jvm.release.clone(),
+            method: thread.and_then(|thread| thread.task()?.method.as_ref().ok()).map(ToString::to_string),
+            top_frame: top.and_then(|frame| frame.function.clone().or(offset_text(frame))),
+            source_file: if let Failure::Check { file, .. } = &crash.failure { file.clone() } else { None },
+            has_stack: crash.frames.len() > 1,
+        })
     }
 
     /// `file`, or `file:line`.
@@ -66,8 +85,32 @@ fn commonest_first<'m>(values: impl Iterator<Item = &'m str>) -> Vec<&'m str> {
     distinct
 }
 
+/// Gives a crash without a stack the signature of those with one that begin in the same way, if they all have the same.
+fn complete_signatures(members: &mut [Member]) {
+    let mut by_start: FxHashMap<(String, Option<String>), Option<Signature>> = FxHashMap::default();
+    for member in members.iter().filter(|member| member.has_stack) {
+        for start in [Some(member.top_frame.clone()), member.source_file.clone().map(Some)].into_iter().flatten() {
+            let key = (member.signature.failure.clone(), start);
+            by_start.entry(key).or_insert(Some(member.signature.clone())).take_if(|known| *known != member.signature);
+        }
+    }
+    for member in members.iter_mut().filter(|member| !member.has_stack) {
+        let key = (member.signature.failure.clone(), member.top_frame.clone().or(member.source_file.clone()));
+        let own = member.signature.blame;
+        let is_compatible = |known: &Signature| match own {
+            Blame::Unknown => key.1.is_some(),
+            Blame::SomeCompiler => matches!(known.blame, Blame::C1 | Blame::C2 | Blame::OtherCompiler),
+            _ => known.blame == own,
+        };
+        if let Some(known) = by_start.get(&key).cloned().flatten().filter(is_compatible) {
+            member.signature = known;
+        }
+    }
+}
+
 /// The largest group first.
-pub fn group(members: Vec<Member>) -> Vec<Group> {
+pub fn group(mut members: Vec<Member>) -> Vec<Group> {
+    complete_signatures(&mut members);
     let mut positions: FxHashMap<Signature, usize> = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for member in members {
@@ -81,7 +124,7 @@ pub fn group(members: Vec<Member>) -> Vec<Group> {
     groups
 }
 
-fn failure(failure: &Failure) -> String {
+pub fn failure_text(failure: &Failure) -> String {
     match failure {
         // Where the condition says nothing, the detail does. Elsewhere its wording varies between JDKs.
         Failure::Check { message, detail: Some(detail), .. }
@@ -102,7 +145,7 @@ fn place(crash: &Crash) -> Option<String> {
     // Only a core and DWARF show inlined frames, and both must end up in one group with a bare report.
     let stack: Vec<Frame> = crash.frames.iter().filter(|frame| !frame.inlined).cloned().collect();
     let named = at_work(&stack).next().or(stack.first().filter(|frame| frame.function.is_some()));
-    let mut offsets = stack.iter().filter_map(|frame| Some(format!("{}+{:#x}", frame.module.as_ref()?, frame.offset?)));
+    let mut offsets = stack.iter().filter_map(offset_text);
     match (&crash.failure, named) {
         // Whoever asks last is hit.
         (Failure::OutOfMemory { .. }, _) => None,
@@ -111,4 +154,8 @@ fn place(crash: &Crash) -> Option<String> {
         (Failure::Check { file, .. }, None) => file.clone(),
         (_, None) => offsets.next(),
     }
+}
+
+fn offset_text(frame: &Frame) -> Option<String> {
+    Some(format!("{}+{:#x}", frame.module.as_ref()?, frame.offset?))
 }

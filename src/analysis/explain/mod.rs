@@ -5,13 +5,19 @@ mod blame;
 mod exclude;
 mod frames;
 mod groups;
+mod processes;
 mod reading;
+mod replay;
 mod suspects;
+mod switches;
 
-pub use advice::{Advice, Replay};
+pub use advice::{Advice, OwnSetting};
 pub use blame::Blame;
+pub use exclude::{ExcludedFrom, Exclusion};
 pub use frames::{Printer, ShownFrame};
 pub use groups::{Group, Member, group};
+pub use processes::{Process, Source, by_process};
+pub use replay::Replay;
 pub use suspects::Suspect;
 
 use super::checks::{self, Verdict};
@@ -76,7 +82,7 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
         frames: frames::that_matter(stack),
         suspects,
         verdict,
-        advice: accused.map(|thread| advice::advise(evidence, crash, thread, stack, printer)).unwrap_or_default(),
+        advice: advice::advise(&advice::Situation { jvm: &evidence.jvm, crash, blame, thread, stack, printer }),
         printer,
     })
 }

@@ -24,6 +24,13 @@ pub fn reading(crash: &Crash) -> Option<String> {
             let known = KNOWN.iter().find(|(part, _)| message.contains(part) || detail.contains(part));
             wrong_class(message, detail, who).or(known.map(|(_, meaning)| (*meaning).to_owned()))
         }
+        Failure::Signal { .. } if crash.is_general_protection_fault() => Some(
+            "The processor gave no address, which suggests a wild pointer, as from freed or overwritten memory."
+                .to_owned(),
+        ),
+        Failure::Signal { .. } if crash.pc == Some(0) => Some(
+            "The code jumped to address 0: a call through a null pointer, as in a destroyed node's vtable.".to_owned(),
+        ),
         Failure::Signal { fault_address: Some(address), .. } if *address < NULL_PAGES => {
             Some("So low an address suggests a null pointer.".to_owned())
         }

@@ -2,6 +2,7 @@
 //!
 //! Their doc comments become the descriptions in the JSON Schema.
 
+mod advice;
 mod blocks;
 mod diff;
 mod envelope;
@@ -18,8 +19,10 @@ mod loops;
 mod monitor;
 mod node;
 mod outline;
+mod survey;
 mod types;
 
+pub use advice::*;
 pub use blocks::*;
 pub use diff::*;
 pub use envelope::*;
@@ -36,6 +39,7 @@ pub use loops::*;
 pub use monitor::*;
 pub use node::*;
 pub use outline::*;
+pub use survey::*;
 pub use types::*;
 
 /// One line of JSON.

@@ -9,7 +9,9 @@ use crate::snapshot::stored::{Keys, Stored};
 use crate::snapshot::v2::{self, BadLink, LinkFlaw, LoopFault, LoopLink};
 
 impl From<Evidence> for v2::Record {
-    fn from(Evidence { origin, jvm, crash, threads, caveats }: Evidence) -> Self {
+    fn from(Evidence { origin, mut jvm, crash, threads, caveats }: Evidence) -> Self {
+        // From memory, version 1 had all flags or none.
+        jvm.has_all_flags = origin != v2::Origin::Report && !jvm.flags.is_empty();
         let thread = |Thread { id, compiler, crashed, task, frames, compilation }| v2::Thread {
             id,
             compiler,
@@ -18,7 +20,14 @@ impl From<Evidence> for v2::Record {
             frames,
             compilation: compilation.map(Into::into),
         };
-        v2::Record { origin, jvm, crash, threads: threads.into_iter().map(thread).collect(), caveats }
+        v2::Record {
+            origin,
+            jvm,
+            crash,
+            threads: threads.into_iter().map(thread).collect(),
+            diagnostics: Default::default(),
+            caveats,
+        }
     }
 }
 

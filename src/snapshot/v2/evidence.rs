@@ -18,7 +18,7 @@ stored_structs! {
         pid: Option<u32>,
         flags: Vec<Flag>,
         can_replay: Option<bool>,
-    };
+    } optional { has_all_flags: bool };
     Flag { name: String, value: String };
     Crash {
         failure: Failure,
@@ -29,6 +29,11 @@ stored_structs! {
         sent_by_kill: bool,
         core: Option<CoreDump>,
         replay: ReplayFile,
+    } optional {
+        compiled_by: Option<Compiler>,
+        pc: Option<u64>,
+        signal_code: Option<i32>,
+        report_file: Option<SitePath>,
     };
     Frame {} optional {
         module: Option<String>,

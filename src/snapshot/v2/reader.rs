@@ -71,6 +71,7 @@ impl<'r> Reader<'r> {
             jvm: record.jvm.load(positions)?,
             crash: record.crash.load(positions)?,
             threads,
+            diagnostics: record.diagnostics.load(positions)?,
             caveats: record.caveats.load(positions)?,
         })
     }

@@ -12,6 +12,8 @@ pub struct Record {
     pub jvm: Jvm,
     pub crash: Option<Crash>,
     pub threads: Vec<Thread>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diagnostics: Diagnostics,
     pub caveats: Vec<String>,
 }
 

@@ -28,7 +28,7 @@ struct Written {
 
 impl Writer {
     pub fn record(&mut self, evidence: &model::Evidence) -> Record {
-        let model::Evidence { origin, jvm, crash, threads, caveats } = evidence;
+        let model::Evidence { origin, jvm, crash, threads, diagnostics, caveats } = evidence;
         let compilations = threads.iter().filter(|thread| thread.compilation.is_some()).count();
         self.graphs.resize_with(compilations, Written::default);
         let (mut graphs, mut crashed) = (self.graphs.iter_mut(), None);
@@ -57,6 +57,7 @@ impl Writer {
             jvm: Stored::store(jvm, keys),
             crash: Stored::store(crash, keys),
             threads,
+            diagnostics: Stored::store(diagnostics, keys),
             caveats: Stored::store(caveats, keys),
         }
     }
