@@ -4,6 +4,8 @@
 
 mod error;
 
+mod interrupt;
+
 mod model;
 
 mod progress;

@@ -23,6 +23,7 @@ impl Progress {
     }
 
     pub fn advance(&mut self, by: u64) {
+        crate::interrupt::poll();
         self.done += by;
         if self.started.elapsed() < QUIET_FOR {
             return;

@@ -1,8 +1,11 @@
 """`--pid` leaves the JVM unharmed, also when c2scope is killed at the worst moment."""
 
+import json
 import random
+import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lab
@@ -46,3 +49,44 @@ def test_a_hundred_inspections_with_random_kills():
         assert killed_while_attached
         assert jvm.communicate(timeout=120)[0] == f"[{steady_result()}]\n"
         assert jvm.returncode == 0
+
+
+def test_ctrl_z_leaves_no_thread_stopped():
+    jdk = lab.product(17)
+    with lab.frozen(jdk, lab.wide(15), "PhaseIdealLoop::split_if_with_blocks") as jvm:
+        command = [lab.tool("c2scope"), "graph", "--pid", jvm.pid, *jdk.options]
+        lab.run(command)  # fills the layout cache
+
+        def is_traced() -> bool:
+            return "t" in lab.thread_states(jvm.pid)
+
+        def is_caught_while_attached() -> bool:
+            # The kernel drops SIGTSTP for an orphaned process group.
+            with lab.started(command, stdout=subprocess.DEVNULL, process_group=0) as reader:
+                while reader.poll() is None and not is_traced():
+                    pass
+                reader.send_signal(signal.SIGTSTP)
+                lab.wait_until(lambda: reader.poll() is not None or lab.thread_states(reader.pid) == {"T"}, "a stop")
+                was_stopped = reader.returncode is None
+                assert not is_traced()
+                reader.send_signal(signal.SIGCONT)
+                assert reader.wait() == 0
+                return was_stopped
+
+        lab.wait_until(is_caught_while_attached, "Ctrl-Z to come at the right moment")
+
+
+def test_readers_of_one_jvm_take_turns_and_a_debugger_is_named():
+    jdk = lab.product(17)
+    with lab.frozen(jdk, lab.wide(15), "PhaseIdealLoop::split_if_with_blocks") as jvm:
+        target = ["--pid", jvm.pid, *jdk.options]
+        expected = lab.c2scope("graph", *target).stdout
+        monitor = [lab.tool("c2scope"), "monitor", *target, "--json", "--interval", 0.001]
+        with lab.started(monitor, stdout=subprocess.PIPE) as watch:
+            watch.stdout.readline()
+            with ThreadPoolExecutor(3) as pool:
+                assert set(pool.map(lambda _: lab.c2scope("graph", *target).stdout, range(9))) == {expected}
+            watch.send_signal(signal.SIGINT)
+            assert json.loads(watch.stdout.readlines()[-1])["result"]["reason"] == "interrupted"
+        [refusal] = lab.gdb(["-p", jvm.pid], f"shell {lab.tool('c2scope')} threads --pid {jvm.pid}")
+        assert "is being traced by process" in refusal and "root" not in refusal

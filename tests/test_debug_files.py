@@ -54,3 +54,39 @@ def test_found_in_a_sysroot_and_again_when_the_cache_is_damaged(nest11, tmp_path
     for path in files:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert_tree_from_dwarf(nest11, nest11.core, "--sysroot", nest11.jdk.root, env=cold)
+
+
+def test_found_wherever_a_vendors_archive_was_unpacked(nest11, tmp_path, cold):
+    """As Temurin's debug image lies."""
+    file = tmp_path / "downloads/jdk-11.0.25+9-debug-image/jdk-11.0.25+9/lib/server/libjvm.debuginfo"
+    file.parent.mkdir(parents=True)
+    file.symlink_to(nest11.jdk.debug_file)
+    assert_tree_from_dwarf(nest11, nest11.core, "--debug-dir", tmp_path / "downloads", env=cold)
+
+
+def objcopy(*arguments: object) -> None:
+    done = lab.run([lab.tool("objcopy"), *arguments])
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_debug_file_that_holds_only_the_symbol_table(nest11, tmp_path, cold):
+    """As Debian's JDK 8 comes."""
+    stripped, symbols = tmp_path / "libjvm.so", tmp_path / "debug/libjvm.debuginfo"
+    symbols.parent.mkdir()
+    objcopy("--strip-all", nest11.jdk.libjvm, stripped)
+    objcopy("--only-keep-debug", nest11.jdk.libjvm, symbols)
+    for way in (["--debug-dir", symbols.parent], ["--debug-file", symbols]):
+        text = lab.c2scope("dump-loop", nest11.core, "--libjvm", stripped, *way, env=cold).stdout
+        assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))
+
+
+def test_dwarf_without_classes_is_no_damage(nest11, tmp_path, cold):
+    """A copy of libjvm gets the DWARF of a small program that was compiled with -g1."""
+    (tmp_path / "small.cpp").write_text("struct Node { int idx; } node;\nint main() { return node.idx; }\n")
+    assert lab.run([lab.tool("g++"), "-g1", "-o", "small", "small.cpp"], cwd=tmp_path).returncode == 0
+    files = {name: f".debug_{name}={tmp_path / name}" for name in ("info", "abbrev", "line", "str", "line_str")}
+    objcopy(*(f"--dump-section={each}" for each in files.values()), tmp_path / "small")
+    objcopy(*(f"--add-section={each}" for each in files.values()), nest11.jdk.libjvm, tmp_path / "libjvm.so")
+    for _ in ("from the file", "from the cache"):
+        text = lab.c2scope("dump-loop", nest11.core, "--libjvm", tmp_path / "libjvm.so", env=cold).stdout
+        assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))

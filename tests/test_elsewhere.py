@@ -1,8 +1,10 @@
 """A core or process whose files are not where it says: moved, replaced, zipped, shared, or on a server."""
 
 import http.server
+import os
 import re
 import shutil
+import struct
 import subprocess
 import threading
 import zipfile
@@ -14,6 +16,7 @@ import pytest
 import lab
 from helpers.marks import long
 from helpers.walks import assert_tree_from_dwarf
+from lab import debuggers, elf
 
 # The core then lacks libjvm's constants, and the names of the JDK's methods.
 LEAN = ("-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore", "-XX:ArchiveRelocationMode=0")
@@ -109,12 +112,14 @@ def test_dwarf_that_dwz_has_shared(nest11, form, tmp_path, cold):
 
 
 @pytest.fixture
-def server():
+def server(tmp_path):
     """A debuginfod server on loopback: `files` by path, and the paths that were `asked` for."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             served.asked.append(self.path)
+            served.token = self.headers["X-Token"]
+            served.may_answer.wait()
             if self.path not in served.files:
                 return self.send_error(404)
             self.send_response(200)
@@ -125,31 +130,64 @@ def server():
             pass
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.files, served.asked = {}, []
+        served.files, served.asked, served.may_answer = {}, [], threading.Event()
+        served.may_answer.set()
         served.env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{served.server_port}/", "no_proxy": "127.0.0.1"}
+        served.env["DEBUGINFOD_CACHE_PATH"] = str(tmp_path / "debuginfod")
         threading.Thread(target=served.serve_forever, daemon=True).start()
         yield served
+        served.may_answer.set()
         served.shutdown()
 
 
 def test_a_download_from_debuginfod_is_checked_and_kept(nest11, server, tmp_path, cold):
     core, _ = moved(nest11, tmp_path / "core")
     path = f"/buildid/{nest11.jdk.build_id}/debuginfo"
-    kept = tmp_path / "cache/debuginfod_client" / nest11.jdk.build_id / "debuginfo"
-
-    def refusal(env: dict[str, str]) -> str:
-        return lab.refusal("threads", core, env=env)
-
-    assert "debuginfod" not in refusal(cold) and not server.asked
+    kept = tmp_path / "debuginfod" / nest11.jdk.build_id / "debuginfo"
+    assert "debuginfod" not in lab.refusal("threads", core, env=cold) and not server.asked
     server.files[path] = nest11.jdk.java
-    assert "another build" in refusal(cold | server.env) and not kept.exists()
-    server.files.clear()
-    assert "not there" in refusal(cold | server.env)
-    assert str(kept) in refusal(cold | server.env) and server.asked == [path, path]
+    assert "another build" in lab.refusal("threads", core, env=cold | server.env)
     kept.unlink()
     server.files[path] = nest11.jdk.debug_file
     assert_tree_from_dwarf(nest11, core, env=cold | server.env)
-    assert kept.stat().st_size == server.files[path].stat().st_size and len(server.asked) == 3
+    assert kept.stat().st_size == server.files[path].stat().st_size and server.asked == [path, path]
+
+
+def test_elfutils_settings_hold(nest11, server, tmp_path, cold):
+    """A URL without a scheme, a file of headers, and a limit on the time."""
+    (tmp_path / "headers").write_text("X-Token: letmein\n")
+    env = cold | server.env | {"DEBUGINFOD_URLS": f"127.0.0.1:{server.server_port}", "DEBUGINFOD_MAXTIME": "1"}
+    server.may_answer.clear()
+    env["DEBUGINFOD_HEADERS_FILE"] = str(tmp_path / "headers")
+    done = lab.c2scope("threads", nest11.core, env=env, timeout=60)
+    assert "no DWARF" in done.stdout and server.token == "letmein"
+
+
+@pytest.mark.parametrize("elfutils", [None, *long("0.194")])
+def test_an_unsigned_file_is_neither_used_nor_kept_under_ima_enforcing(nest11, server, elfutils, tmp_path, cold):
+    server.files[f"/buildid/{nest11.jdk.build_id}/debuginfo"] = nest11.jdk.debug_file
+    env = cold | server.env | {"DEBUGINFOD_URLS": f"ima:enforcing {server.env['DEBUGINFOD_URLS']}"}
+    if elfutils:
+        env["PATH"] = f"{debuggers.from_conda('elfutils', elfutils, 'debuginfod-find').parent}:{os.environ['PATH']}"
+    assert "no DWARF" in lab.c2scope("threads", nest11.core, env=env).stdout
+    assert not [file for file in tmp_path.glob("debuginfod/*/debuginfo") if file.stat().st_size]
+
+
+def test_the_mappings_of_a_core_in_any_order(nest17, tmp_path):
+    core = lab.sparse_copy(nest17.core, tmp_path / "core")
+    notes = next(segment for segment in elf.segments(core) if segment.kind == elf.PT_NOTE)
+    with open(core, "r+b") as file:
+        file.seek(notes.offset)
+        data = file.read(notes.size)
+        start = data.index(struct.pack("<I", elf.NT_FILE) + b"CORE") + 12
+        [count] = struct.unpack_from("<Q", data, start)
+        entries = [data[start + 16 + 24 * at :][:24] for at in range(count)]
+        names = data[start + 16 + 24 * count :].split(b"\0")[:count]
+        file.seek(notes.offset + start + 16)
+        file.write(b"".join(reversed(entries)) + b"\0".join(reversed(names)))
+    for command in ("dump-loop", "explain"):
+        reordered = lab.c2scope(command, core, *nest17.jdk.options).stdout.replace(str(core), str(nest17.core))
+        assert reordered.replace(str(tmp_path), str(nest17.folder)) == lab.c2scope(command, nest17).stdout
 
 
 def test_without_a_build_id_the_bytes_decide(nest11, tmp_path, cold):

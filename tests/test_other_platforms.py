@@ -1,7 +1,9 @@
 """Cores from AArch64 Linux and from macOS, read on this machine."""
 
+import os
 import re
 import shutil
+import struct
 import zipfile
 
 import pytest
@@ -9,6 +11,8 @@ import pytest
 import lab
 from helpers.walks import assert_graph
 from lab import arm64, macos
+from lab.macos import macho
+from lab.macos.transplant import DYLD
 
 
 def assert_tree(text: str, walk: dict) -> None:
@@ -75,8 +79,33 @@ def test_macos_tree_and_graph(mac, kind):
 def test_a_dsym_says_what_it_lacks_unless_it_was_made_whole(mac, tmp_path, cold):
     assert "--no-odr" in lab.c2scope("dump-loop", mac.crashed).stdout
     assert lab.run([lab.tool("dsymutil-19"), "--no-odr", mac.library, "-o", tmp_path / "whole.dSYM"]).returncode == 0
+    # Both have one UUID, and share one cache.
     text = lab.c2scope("dump-loop", mac.crashed, "--debug-file", tmp_path / "whole.dSYM", env=cold).stdout
     assert text == lab.c2scope("dump-loop", mac.original).stdout
+    assert "--no-odr" in lab.c2scope("dump-loop", mac.crashed, env=cold).stdout
+
+
+def test_dyld_inside_the_shared_cache(mac, tmp_path):
+    """As from macOS 13 on: other code comes before dyld in its segment."""
+    core = lab.sparse_copy(mac.crashed, tmp_path / "core")
+    with open(core, "r+b") as file:
+        head = file.read(1 << 20)
+        segments = (at + 24 for kind, at in macho.commands(head) if kind == macho.LC_SEGMENT_64)
+        place = next(at for at in segments if struct.unpack_from("<Q", head, at)[0] == DYLD)
+        _, size, offset, _ = struct.unpack_from("<4Q", head, place)
+        file.seek(offset)
+        text = bytes(5 * macho.PAGE) + file.read(size)
+        end = file.seek(0, os.SEEK_END)
+        file.write(text)
+        file.seek(place)
+        file.write(struct.pack("<4Q", DYLD - 5 * macho.PAGE, len(text), end, len(text)))
+    assert_tree(lab.c2scope("dump-loop", core).stdout, mac.walk)
+
+
+def test_lldb_is_told_to_leave_a_jvms_mach_exceptions_alone(mac):
+    target = ["--arch", f"{mac.arch}-apple-macosx", mac.library]
+    _, setting = lab.lldb(target, "c2-break-phase igvn", "settings show platform.plugin.darwin.ignored-exceptions")
+    assert "EXC_BAD_ACCESS" in setting and "EXC_BAD_INSTRUCTION" in setting
 
 
 def test_macos_signal(mac):

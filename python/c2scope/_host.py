@@ -9,18 +9,21 @@ from typing import Any, Protocol
 
 
 class Host(Protocol):
-    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
+    def describe(self) -> tuple[str, list[str] | None, int, int, bool] | None:
         """None without a target.
 
-        Else the architecture's name, the core's path if it is a core, the process id or 0, a number that changes
-        when the loaded libraries do, and whether reading is so slow that small blocks are better.
+        Else the architecture's name; for a core, the files of which it may be one; the process id or 0; a number
+        that changes when the loaded libraries do; and whether reading is so slow that small blocks are better.
         """
+
+    def check_interrupt(self) -> None:
+        """Raise `KeyboardInterrupt` if the user has pressed Ctrl-C."""
 
     def read(self, address: int, length: int) -> bytes | None:
         """All the bytes, or None."""
 
     def mappings(self) -> list[tuple[int, int, int, str]]:
-        """Start, end, file offset and path of the libraries' mappings, in address order."""
+        """Start, end, file offset and path of the libraries' mappings."""
 
     def threads(self) -> list[int]:
         """The system ids of the threads whose registers can be read."""
@@ -44,7 +47,7 @@ class Host(Protocol):
         """The debugger's own value for a pointer to that class."""
 
     def set_breakpoint(self, token: int, place: str | int, size: int, listed: bool) -> int:
-        """Call `_core.on_breakpoint_hit` at a function's name, at an address of code, or, with a size, on a write to an address.
+        """Call `_core.on_breakpoint_hit` at a function's name or an address; with a size, on a write there.
 
         Returns the breakpoint's number. The user sees it if it is `listed`.
         """
@@ -53,7 +56,7 @@ class Host(Protocol):
         """Remove a breakpoint, unless the user has."""
 
     def breakpoint_states(self) -> tuple[dict[int, bool], int]:
-        """Whether each breakpoint that still exists is enabled, and how many hardware watchpoints are the user's own."""
+        """Whether each of ours that still exists is enabled, and how many hardware watchpoints are the user's."""
 
-    def pass_signals(self, names: list[str]) -> None:
-        """Hand these signals to the target without a stop or a word."""
+    def pass_signals(self, names: list[str]) -> str | None:
+        """Hand these signals to the target without a stop or a word. Returns what is left for the user to do."""

@@ -7,6 +7,8 @@ use pyo3::prelude::*;
 
 use super::host::Host;
 use crate::commands::{self, Completion, Console};
+use crate::error::Result;
+use crate::interrupt;
 
 /// Collects what a command prints, so that the adapter can hand it to the debugger outside our stack.
 #[derive(Default)]
@@ -35,7 +37,7 @@ impl Console for Transcript {
         self.terminal
     }
 
-    fn package_folder(&self) -> PathBuf {
+    fn package_folder(&self) -> Result<PathBuf> {
         super::package_folder()
     }
 }
@@ -50,8 +52,11 @@ pub fn run_in_debugger(
     colour: bool,
 ) -> PyResult<(u8, String, String)> {
     let (host, mut transcript) = (Host::new(host), Transcript { terminal, colour, ..Transcript::default() });
-    let status = commands::run_in_debugger(name, line, &host, &mut transcript);
+    let asked = host.clone();
+    let run = || commands::run_in_debugger(name, line, &host, &mut transcript);
+    let status = interrupt::unless(move || asked.is_interrupted(), run);
     host.check()?;
+    let status = status.expect("only a failure of the host interrupts");
     Ok((status as u8, transcript.answer, transcript.stderr))
 }
 

@@ -17,17 +17,22 @@ use crate::target::Target;
 pub struct Host {
     object: Arc<Py<PyAny>>,
     /// Ctrl-C, or a lost connection. What was read after it only looks like unreadable memory.
-    breakdown: Arc<OnceLock<PyErr>>,
+    failure: Arc<OnceLock<PyErr>>,
 }
 
 impl Host {
     pub fn new(object: Py<PyAny>) -> Self {
-        Host { object: Arc::new(object), breakdown: Arc::default() }
+        Host { object: Arc::new(object), failure: Arc::default() }
     }
 
     /// Fails if the answer that was just worked out must not be shown.
     pub fn check(&self) -> PyResult<()> {
-        self.breakdown.get().map_or(Ok(()), |cause| Err(Python::attach(|py| cause.clone_ref(py))))
+        self.failure.get().map_or(Ok(()), |cause| Err(Python::attach(|py| cause.clone_ref(py))))
+    }
+
+    /// Whether the user has pressed Ctrl-C, or the connection is lost.
+    pub fn is_interrupted(&self) -> bool {
+        self.call::<Py<PyAny>>("check_interrupt", ()).is_err() && self.failure.get().is_some()
     }
 
     /// The adapters raise exceptions whose text is meant for the user.
@@ -40,7 +45,7 @@ impl Host {
             value.and_then(|value| value.extract::<T>().map_err(Into::into)).map_err(|cause| {
                 let error = Error::target(cause.value(py).to_string());
                 if method == "read" || !cause.is_instance_of::<PyException>(py) {
-                    let _ = self.breakdown.set(cause);
+                    let _ = self.failure.set(cause);
                 }
                 error
             })
@@ -66,8 +71,8 @@ impl Debugger for Host {
         })
     }
 
-    fn is_at_event(&self) -> bool {
-        self.call("is_at_event", ()).unwrap_or(false)
+    fn is_at_event(&self) -> Result<bool> {
+        self.call("is_at_event", ())
     }
 
     fn set_breakpoint(&self, token: Token, breakpoint: Breakpoint, listed: bool) -> Result<i64> {
@@ -87,8 +92,8 @@ impl Debugger for Host {
             .map(|(enabled, users_watchpoints)| BreakpointStates { enabled, users_watchpoints })
     }
 
-    fn pass_signals(&self, names: &[&str]) -> Result<()> {
+    fn pass_signals(&self, names: &[&str]) -> Result<Option<String>> {
         let names: Vec<String> = names.iter().map(|&name| name.to_owned()).collect();
-        self.call::<Py<PyAny>>("pass_signals", (names,)).map(drop)
+        self.call("pass_signals", (names,))
     }
 }

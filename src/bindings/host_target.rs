@@ -28,6 +28,9 @@ impl UnwindTables {
     }
 }
 
+/// What `Host.describe` returns.
+type Description = (String, Option<Vec<PathBuf>>, u32, i64, bool);
+
 pub struct HostTarget {
     host: Host,
     arch: Arch,
@@ -41,18 +44,18 @@ pub struct HostTarget {
 impl HostTarget {
     /// `None` while the debugger has no process and no core.
     pub fn of(host: &Host) -> Result<Option<Arc<dyn Target>>> {
-        let description: Option<(String, Option<PathBuf>, u32, i64, bool)> = host.call("describe", ())?;
-        let Some((architecture, core, pid, epoch, is_remote)) = description else { return Ok(None) };
+        let description: Option<Description> = host.call("describe", ())?;
+        let Some((architecture, cores, pid, epoch, is_remote)) = description else { return Ok(None) };
         let os = if architecture.contains("apple") { Os::MacOs } else { Os::Linux };
         let arch = match architecture {
             name if name.contains("x86-64") || name.contains("x86_64") => Arch::X86_64,
             name if name.contains("aarch64") || name.contains("arm64") => Arch::AArch64,
             name => return Err(Error::target(format!("the target is {name}, and neither x86-64 nor AArch64"))),
         };
-        let (is_core, pid, epoch) = (core.is_some(), Some(pid).filter(|&pid| pid != 0), epoch as u64);
+        let (is_core, pid, epoch) = (cores.is_some(), Some(pid).filter(|&pid| pid != 0), epoch as u64);
         let target: Arc<dyn Target> =
             Arc::new(HostTarget { host: host.clone(), arch, os, is_core, is_remote, pid, epoch });
-        Ok(Some(core.into_iter().fold(target, |target, path| CoreCheckedTarget::wrap(target, &path))))
+        Ok(Some(CoreCheckedTarget::wrap(target, &cores.unwrap_or_default())))
     }
 
     fn unwind_tables(&self) -> MutexGuard<'static, UnwindTables> {

@@ -7,7 +7,11 @@ mod host_target;
 mod live;
 mod shell;
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
+
+use crate::error::{Error, Result};
 
 /// A large graph is many small allocations. This allocator puts them on huge pages, which makes walks much quicker.
 #[global_allocator]
@@ -29,7 +33,7 @@ mod _core {
 }
 
 /// The folder of the `c2scope` package.
-fn package_folder() -> std::path::PathBuf {
-    let file = Python::attach(|py| py.import("c2scope")?.getattr("__file__")?.extract::<std::path::PathBuf>());
-    file.ok().and_then(|file| Some(file.parent()?.to_owned())).unwrap_or_default()
+fn package_folder() -> Result<PathBuf> {
+    let folder = Python::attach(|py| py.import("c2scope")?.getattr("__path__")?.get_item(0)?.extract());
+    folder.map_err(|cause| Error::unavailable(format!("c2scope's own folder is unknown: {cause}")))
 }

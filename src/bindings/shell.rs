@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 
 use crate::commands::{Console, run_in_shell};
+use crate::error::Result;
 
 struct StandardStreams;
 
@@ -28,7 +29,7 @@ impl Console for StandardStreams {
         true
     }
 
-    fn package_folder(&self) -> PathBuf {
+    fn package_folder(&self) -> Result<PathBuf> {
         super::package_folder()
     }
 }

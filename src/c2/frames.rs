@@ -15,6 +15,7 @@ const SEARCHED_BYTES: u64 = 512;
 pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Stack>], failing: Option<&Stack>) {
     let all = stacks.iter().chain([&failing]).flatten().flat_map(|stack| &stack.frames);
     let sources = vm.build.source_frames(all.filter_map(|frame| offset_in_libjvm(vm, frame)));
+    let sources = sources.map_err(|error| evidence.caveats.push(error.message)).unwrap_or_default();
     let failure = evidence.crash.as_ref().map(|crash| &crash.failure);
     for (thread, stack) in evidence.threads.iter_mut().zip(stacks) {
         let Some(stack) = stack else { continue };
@@ -33,7 +34,7 @@ pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Sta
 /// One stack with its inlined calls and lines.
 pub fn frames_with_lines(vm: &Vm, stack: &Stack) -> Vec<Frame> {
     let sources = vm.build.source_frames(stack.frames.iter().filter_map(|frame| offset_in_libjvm(vm, frame)));
-    source_level(vm, stack, &sources, &mut Subjects::new(vm, None), None)
+    source_level(vm, stack, &sources.unwrap_or_default(), &mut Subjects::new(vm, None), None)
 }
 
 /// What the registers of the innermost frames hold. No edge need lead to a node that C2 has just made or removed.

@@ -20,14 +20,14 @@ pub fn read_variable(
     frame: &StackFrame,
     subjects: &mut Subjects,
 ) -> Option<Variable> {
-    let word = variable.place.read(&frame.native, &vm.memory)?;
+    let word = variable.location.read(&frame.native, &vm.memory)?;
     Some(Variable { name: variable.name.clone(), value: interpret(variable.kind, word, subjects)? })
 }
 
 fn interpret(kind: VariableKind, word: u64, subjects: &mut Subjects) -> Option<Subject> {
     match kind {
         VariableKind::Pointer if word == 0 => Some(Subject::Null),
-        VariableKind::Pointer | VariableKind::Unknown => subjects.at(word),
+        VariableKind::Pointer => subjects.at(word),
         VariableKind::Boolean => (word as u8 <= 1).then_some(Subject::Boolean(word as u8 == 1)),
         VariableKind::Integer { size, signed } => {
             let value = Scalar::of_type(&FieldType::Integer { size, signed })?.value(word);
@@ -47,7 +47,7 @@ pub fn named_members(
 ) -> Vec<Variable> {
     let object = |name: &str| {
         let variable = variables.iter().rfind(|each| each.name == name && each.kind == VariableKind::Pointer)?;
-        let address = variable.place.read(&frame.native, &vm.memory)?;
+        let address = variable.location.read(&frame.native, &vm.memory)?;
         let as_this = || vm.object(function.rsplit_once("::").filter(|_| name == "this")?.0, address).ok();
         as_this().or_else(|| vm.polymorphic(address).ok())
     };

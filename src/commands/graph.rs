@@ -78,7 +78,8 @@ impl Command for Graph {
         let path = self.output.as_deref().filter(|&path| path != "-");
         let format = self.format(path, context.invocation.common.json)?;
         context.invocation.common.json |= self.format == Some(Format::Json);
-        let file = path.map(|path| OutputFile::new(path, context.invocation.file.as_deref())).transpose()?;
+        let open = if self.append { OutputFile::to_extend } else { OutputFile::new };
+        let file = path.map(|path| open(path, context.invocation.file.as_deref())).transpose()?;
         let centres = self.node.iter().map(|text| context.reference(text)).collect::<Result<Vec<_>>>()?;
         let top = self.in_loop.as_deref().map(|text| context.reference(text)).transpose()?;
         let focus = context.focus_on(&centres)?;

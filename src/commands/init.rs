@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 /// Print the one line that loads c2scope into a debugger
 #[derive(clap::Args)]
 pub struct Init {
+    #[arg(value_name = "DEBUGGER")]
     host: Host,
 }
 
@@ -25,7 +26,7 @@ impl Command for Init {
     type Json = InitJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        let package = context.invocation.console.package_folder();
+        let package = context.invocation.console.package_folder()?;
         let package =
             package.to_str().ok_or_else(|| Error::usage("c2scope is installed in a folder whose name isn't UTF-8"))?;
         let line = match self.host {

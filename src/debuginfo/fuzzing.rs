@@ -1,13 +1,12 @@
 //! The fuzzer's way in, past the cache and past the tables that are kept for the life of the process.
 
+use super::code_table::CodeTable;
 use super::{Libjvm, dwarf};
 use crate::error::Result;
 
 pub fn read_everything(libjvm: &Libjvm) -> Result<()> {
     let file = libjvm.debug_file()?;
-    file.read_only_segments();
     let addresses: Vec<u64> = file.symbols().iter().take(8).map(|&(offset, ..)| u64::from(offset) + 12).collect();
-    dwarf::classes(&file)?;
-    dwarf::CodeSections::read(&file, Some(&addresses))?.finder()?.all_at(&addresses);
+    CodeTable::in_memory(dwarf::extract(&file)?.code?).frames_at(&addresses);
     Ok(())
 }

@@ -1,11 +1,11 @@
 //! Whether a file is the one that a target has loaded: by build id, or else by comparing bytes.
 
 use object::read::elf::{ElfFile64, ProgramHeader, Rela, SectionHeader};
-use object::{LittleEndian as LE, ObjectSegment, elf};
+use object::{LittleEndian as LE, ObjectSegment, ReadCache, elf};
 
 use super::object_file::ObjectFile;
 use crate::error::{Error, Result};
-use crate::target::{BuildId, LoadedImage, Memory, Module, Target};
+use crate::target::{BuildId, FilePart, LoadedImage, Memory, Module, Target};
 
 const PAGE: usize = 4096;
 const CHUNK: usize = 64 * PAGE;
@@ -60,7 +60,7 @@ impl<'a> Loaded<'a> {
 
     fn compare(&self, file: &ObjectFile) -> Result<()> {
         let differs = |address| another_build(file, format_args!("it differs from the JVM's memory at {address:#x}"));
-        let saw_all_constants = self.compare_constants(file).map_err(differs)?;
+        let saw_all_constants = self.compare_constants(file)?.map_err(differs)?;
         if self.compare_pointers(file).map_err(differs)? >= MIN_POINTERS || saw_all_constants {
             return Ok(());
         }
@@ -69,27 +69,23 @@ impl<'a> Loaded<'a> {
     }
 
     /// Compares code and constants, and says whether the target held them all.
-    fn compare_constants(&self, file: &ObjectFile) -> Comparison<bool> {
+    fn compare_constants(&self, file: &ObjectFile) -> Result<Comparison<bool>> {
         let segments = file.read_only_segments();
-        let (mut saw_all, mut buffer) = (!segments.is_empty(), vec![0; CHUNK]);
-        let mut compare = |address: u64, expected: &[u8]| {
-            let found = &mut buffer[..expected.len()];
-            let is_held = self.target.read(address, found).is_ok();
-            match is_held.then(|| first_difference(found, expected)).flatten() {
-                Some(at) => Err(address.wrapping_add(at as u64)),
-                None => Ok(is_held),
-            }
-        };
-        for (offset, bytes) in segments {
-            for (at, chunk) in (0..).step_by(CHUNK).zip(bytes.chunks(CHUNK)) {
-                let address = self.module.range.start.wrapping_add(offset).wrapping_add(at);
-                if !compare(address, chunk)? {
-                    saw_all = false;
-                    compare(address, &chunk[..chunk.len().min(PAGE)])?;
+        let (mut saw_all, mut found, mut expected) = (!segments.is_empty(), vec![0; CHUNK], vec![0; CHUNK]);
+        for (offset, segment) in segments {
+            for at in (0..segment.part.length).step_by(CHUNK) {
+                let address = self.module.range.start.wrapping_add(*offset).wrapping_add(at);
+                let whole = (segment.part.length - at).min(CHUNK as u64) as usize;
+                let is_held = |&length: &usize| self.target.read(address, &mut found[..length]).is_ok();
+                let held = [whole, whole.min(PAGE)].into_iter().find(is_held).unwrap_or(0);
+                saw_all &= held == whole;
+                segment.part.read_at(at, &mut expected[..held]).map_err(|cause| file.damaged(cause))?;
+                if let Some(differing) = first_difference(&found[..held], &expected[..held]) {
+                    return Ok(Err(address.wrapping_add(differing as u64)));
                 }
             }
         }
-        Ok(saw_all)
+        Ok(Ok(saw_all))
     }
 
     /// Every core holds the pointers that the dynamic linker has set and then made read-only. In libjvm they are the
@@ -97,7 +93,7 @@ impl<'a> Loaded<'a> {
     fn compare_pointers(&self, file: &ObjectFile) -> Comparison<usize> {
         let (memory, base) = (Memory::new(self.target), self.module.range.start);
         let mut equal = 0;
-        for (offset, value) in fixed_pointers(file.bytes()).unwrap_or_default() {
+        for (offset, value) in fixed_pointers(&file.contents).unwrap_or_default() {
             match memory.word(base.wrapping_add(offset)) {
                 Ok(found) if found == base.wrapping_add(value) => equal += 1,
                 Ok(_) => return Err(base.wrapping_add(offset)),
@@ -117,13 +113,16 @@ fn first_difference(found: &[u8], expected: &[u8]) -> Option<usize> {
 }
 
 /// Each pointer from the library's `RELRO` segment into the library: its offset, and the offset that it points to.
-fn fixed_pointers(bytes: &[u8]) -> Option<Vec<(u64, u64)>> {
+fn fixed_pointers(contents: &FilePart) -> Option<Vec<(u64, u64)>> {
     use object::Object;
-    let file = ElfFile64::<LE>::parse(bytes).ok()?;
+    let bytes = &ReadCache::new(contents.reader());
+    let file = ElfFile64::<LE, _>::parse(bytes).ok()?;
     let relro = file.elf_program_headers().iter().find(|header| header.p_type(LE) == elf::PT_GNU_RELRO)?;
     let fixed = relro.p_vaddr(LE)..relro.p_vaddr(LE).saturating_add(relro.p_memsz(LE));
     let segment = file.segments().find(|segment| fixed.start.wrapping_sub(segment.address()) < segment.size())?;
-    let stored = |at| Some((at, u64::from_le_bytes(*segment.data_range(at, 8).ok()??.first_chunk()?)));
+    let data = segment.data().ok()?;
+    let word_at = |at: u64| data.get(usize::try_from(at.checked_sub(segment.address())?).ok()?..)?.first_chunk();
+    let stored = |at| Some((at, u64::from_le_bytes(*word_at(at)?)));
     let mut pointers = Vec::new();
     let sections = || file.elf_section_table().iter();
     if let Some((relocations, _)) = sections().find_map(|section| section.rela(LE, bytes).ok()?) {

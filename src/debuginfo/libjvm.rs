@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use object::{BinaryFormat, Object};
-
 use super::identity::{Loaded, another_build, check_build_id};
 use super::object_file::ObjectFile;
 use super::search::{Search, below, tails_below, without_repeats};
 use super::{debuginfod, package};
 use crate::error::{Error, Result};
-use crate::target::{BuildId, Module, Target, path_of};
+use crate::target::{BuildId, CachedPart, Module, Target};
 
 pub struct Libjvm {
     /// As the target names it, perhaps on another machine.
@@ -20,6 +18,26 @@ pub struct Libjvm {
     /// The library, or else where it was looked for.
     pub library: Result<ObjectFile>,
     pub search: Search,
+    /// `search.debug_file`, checked.
+    named_debug_file: Option<ObjectFile>,
+}
+
+/// What a debug file is wanted for.
+#[derive(Clone, Copy)]
+enum Content {
+    Dwarf,
+    Symbols,
+}
+
+impl Content {
+    fn check(self, file: &ObjectFile) -> Result<()> {
+        match self {
+            Content::Dwarf if file.has_dwarf() => Ok(()),
+            // A stripped library may be among the debugger's suggestions.
+            Content::Symbols if file.has_symbols() && !file.has_code() => Ok(()),
+            _ => Err(Error::debug_info(format!("no DWARF in {}", file.path.display()))),
+        }
+    }
 }
 
 /// The first of `paths` that `open` accepts. Otherwise `error` gains a line for each.
@@ -82,44 +100,69 @@ impl Libjvm {
         let key = match (&build_id, &library) {
             (Some(id), _) => id.to_string(),
             (None, Ok(file)) => {
-                let (front, back) = file.bytes().split_at(file.bytes().len() / 2);
-                format!("bytes-{:x}-{:08x}{:08x}", file.bytes().len(), crc32fast::hash(front), crc32fast::hash(back))
+                let (length, checksum) = (file.contents.length, file.contents.crc32());
+                format!("bytes-{length:x}-{:08x}", checksum.map_err(|cause| file.damaged(cause))?)
             }
             (None, Err(missing)) => return Err(missing.clone()),
         };
-        let libjvm = Libjvm { path, build_id, key, library, search };
-        libjvm.search.debug_file.as_deref().map(|path| libjvm.open_debug_file(path)).transpose()?;
+        let mut libjvm = Libjvm { path, build_id, key, library, search, named_debug_file: None };
+        let open = |path| package::open_matching(path, |file| libjvm.check_debug_file(file));
+        libjvm.named_debug_file = libjvm.search.debug_file.as_deref().map(open).transpose()?;
         Ok(libjvm)
+    }
+
+    /// Whether an answer through either would be the same.
+    pub(super) fn has_same_files(&self, other: &Libjvm) -> bool {
+        let has_same_library = match (&self.library, &other.library) {
+            (Ok(own), Ok(others)) => own.path == others.path && own.contents.check_unchanged().is_ok(),
+            (own, others) => own.is_err() && others.is_err(),
+        };
+        (&self.key, &self.path, &self.search) == (&other.key, &other.path, &other.search) && has_same_library
+    }
+
+    pub(super) fn is_macho(&self) -> bool {
+        self.library.as_ref().map_or(self.path.extension() == Some("dylib".as_ref()), ObjectFile::is_macho)
+    }
+
+    /// Whether the user has named a file with DWARF, and so expects it to be used.
+    pub(super) fn names_dwarf(&self) -> bool {
+        self.named_debug_file.as_ref().is_some_and(ObjectFile::has_dwarf)
     }
 
     /// The file that holds the DWARF, with its supplement. The error lists where it was looked for.
     pub fn debug_file(&self) -> Result<ObjectFile> {
-        let mut file = match (&self.search.debug_file, &self.library) {
-            (Some(path), _) => self.open_debug_file(path)?,
-            (None, Ok(library)) if library.has_dwarf() => library.clone(),
-            (None, _) => self.find_debug_file()?,
-        };
+        let mut file = self.find_debug_file(Content::Dwarf)?;
         if let Some((path, id)) = file.supplement_link() {
             file.supplement = Some(Box::new(self.find_supplement(&file, &path, &id)?));
         }
         Ok(file)
     }
 
-    fn open_debug_file(&self, path: &Path) -> Result<ObjectFile> {
-        package::open_matching(path, |file| {
-            match (&self.build_id, &self.library) {
-                (Some(id), _) => check_build_id(file, id)?,
-                (None, library) => check_without_id(file, library.as_ref().map_err(Clone::clone)?)?,
-            }
-            file.has_dwarf().then_some(()).ok_or_else(|| Error::debug_info(format!("no DWARF in {}", path.display())))
-        })
+    /// A debug file that holds the symbol table which was stripped from the library.
+    pub(super) fn symbol_file(&self) -> Option<ObjectFile> {
+        self.find_debug_file(Content::Symbols).ok()
     }
 
-    fn find_debug_file(&self) -> Result<ObjectFile> {
+    fn check_debug_file(&self, file: &ObjectFile) -> Result<()> {
+        match (&self.build_id, &self.library) {
+            (Some(id), _) => check_build_id(file, id),
+            (None, library) => check_without_id(file, library.as_ref().map_err(Clone::clone)?),
+        }
+    }
+
+    fn find_debug_file(&self, content: Content) -> Result<ObjectFile> {
+        match (&self.named_debug_file, &self.library) {
+            (Some(file), _) => return content.check(file).map(|()| file.clone()),
+            (None, Ok(library)) if content.check(library).is_ok() => return Ok(library.clone()),
+            _ => {}
+        }
         let id = self.build_id.as_ref().map_or("no build id".to_owned(), |id| format!("build id {id}"));
         let missing = Error::debug_info(format!("no debug information for {} ({id})", self.path.display()));
-        let open = |path: &Path| self.open_debug_file(path);
-        first_found(self.debug_places(), open, missing)
+        let check = |file: &ObjectFile| self.check_debug_file(file).and_then(|()| content.check(file));
+        let open = |path: &Path| package::open_matching(path, check);
+        let places = self.debug_places();
+        let deeper = self.search.in_debug_dirs(self.debug_names()).filter(|path| !places.contains(path));
+        first_found(places.iter().cloned().chain(deeper), open, missing)
             .or_else(|missing| self.ask_servers(self.build_id.as_ref(), open, missing))
             .map_err(|missing| {
                 missing
@@ -128,30 +171,29 @@ impl Libjvm {
             })
     }
 
+    /// What the debug file may be called, the likeliest first.
+    fn debug_names(&self) -> Vec<PathBuf> {
+        let link = self.library.iter().filter_map(|library| Some(library.debug_link()?.0.clone()));
+        let usual = if self.is_macho() { "libjvm.dylib.dSYM" } else { "libjvm.debuginfo" };
+        let by_build_id = self.build_id.iter().filter_map(|id| Some(format!("{}.debug", id.to_string().get(2..)?)));
+        link.chain([usual, "libjvm.diz"].map(PathBuf::from)).chain(by_build_id.map(PathBuf::from)).collect()
+    }
+
     fn debug_places(&self) -> Vec<PathBuf> {
-        let (search, library) = (&self.search, self.library.as_ref().ok());
-        let is_macho = library.map_or(self.path.extension() == Some("dylib".as_ref()), |library| {
-            library.object().format() == BinaryFormat::MachO
-        });
-        let usual = PathBuf::from(if is_macho { "libjvm.dylib.dSYM" } else { "libjvm.debuginfo" });
-        let link = library.and_then(|library| Some(path_of(library.object().gnu_debuglink().ok()??.0)));
-        let homes = library.map(|file| file.path.clone()).into_iter().chain(search.places(&self.path));
-        let homes: Vec<PathBuf> = homes.collect();
+        let (search, names) = (&self.search, self.debug_names());
+        let homes: Vec<PathBuf> =
+            self.library.iter().map(|file| file.path.clone()).chain(search.places(&self.path)).collect();
         let mut paths = search.suggestions.clone();
-        paths.extend(self.build_id.iter().filter(|_| !is_macho).flat_map(|id| search.by_build_id(id)));
-        paths.extend(homes.iter().map(|home| home.with_file_name(link.as_ref().unwrap_or(&usual))));
+        paths.extend(self.build_id.iter().filter(|_| !self.is_macho()).flat_map(|id| search.by_build_id(id)));
+        paths.extend(homes.iter().map(|home| home.with_file_name(&names[0])));
         // The places from here on are too many to list when they are empty.
         let listed = paths.len();
-        // A vendor's archive unpacks into a folder of its own.
-        let unpacked = search.debug_dirs.iter().flat_map(|root| root.read_dir()).flatten().flatten();
-        let roots: Vec<PathBuf> = search.debug_roots().into_iter().chain(unpacked.map(|entry| entry.path())).collect();
-        for name in link.iter().chain([&usual, &"libjvm.diz".into()]) {
+        for name in &names {
             let in_target = self.path.with_file_name(name);
             paths.extend(
                 homes.iter().flat_map(|home| [home.with_file_name(name), home.with_file_name(".debug").join(name)]),
             );
-            paths.extend(roots.iter().flat_map(|root| tails_below(root, &in_target)));
-            paths.extend(search.debug_dirs.iter().map(|root| root.join(name)));
+            paths.extend(search.debug_roots().iter().flat_map(|root| tails_below(root, &in_target)));
         }
         paths.extend(search.debug_dirs.iter().filter(|path| path.extension() == Some("dSYM".as_ref())).cloned());
         let kept = paths.into_iter().enumerate().filter(|(at, path)| *at < listed || path.exists());
@@ -190,17 +232,21 @@ impl Libjvm {
 /// A debug file is then known by the checksum in the library's debug link, or by being the library before `strip`.
 fn check_without_id(file: &ObjectFile, library: &ObjectFile) -> Result<()> {
     // Stripping changes the ELF header, which says where the section table is.
-    fn constants(file: &ObjectFile) -> Vec<(u64, &[u8])> {
-        let header = |offset| if offset == 0 { size_of::<object::elf::FileHeader64<object::Endianness>>() } else { 0 };
-        let segments = file.read_only_segments().into_iter();
-        segments.map(|(offset, bytes)| (offset, bytes.get(header(offset)..).unwrap_or_default())).collect()
-    }
-    if file.has_code() && constants(file) == constants(library) {
+    let constants = |file: &ObjectFile| -> Result<Vec<(u64, Vec<u8>)>> {
+        let read = |(offset, segment): &(u64, CachedPart)| {
+            let mut bytes = segment.part.to_vec().map_err(|cause| file.damaged(cause))?;
+            let header = if *offset == 0 { size_of::<object::elf::FileHeader64<object::Endianness>>() } else { 0 };
+            bytes.drain(..header.min(bytes.len()));
+            Ok((*offset, bytes))
+        };
+        file.read_only_segments().iter().map(read).collect()
+    };
+    if file.has_code() && constants(file)? == constants(library)? {
         return Ok(());
     }
-    match library.object().gnu_debuglink() {
-        Ok(Some((_, checksum))) if checksum == crc32fast::hash(file.bytes()) => Ok(()),
-        Ok(Some(_)) => Err(another_build(file, "its checksum is not the one in libjvm's debug link")),
+    match library.debug_link() {
+        Some((_, checksum)) if *checksum == file.contents.crc32().map_err(|cause| file.damaged(cause))? => Ok(()),
+        Some(_) => Err(another_build(file, "its checksum is not the one in libjvm's debug link")),
         _ if file.has_code() => Err(another_build(file, "its code is not that of the JVM's library")),
         _ => Err(Error::debug_info(format!(
             "{} can't be checked: libjvm has neither a build id nor a debug link",

@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod code_table;
 mod compact_unwind;
 mod debuginfod;
 mod definition;
@@ -12,15 +13,14 @@ mod identity;
 mod index;
 mod layout;
 mod libjvm;
-mod lines;
 pub mod mangling;
 mod object_file;
 mod omitted;
 mod package;
-mod place;
 mod scalar;
 mod search;
 mod signature;
+mod source_frame;
 mod symbols;
 mod unwind;
 
@@ -32,9 +32,9 @@ pub use layout::{Field, Layout, Layouts};
 pub use libjvm::Libjvm;
 pub use mangling::function_name;
 pub use omitted::OmittedPages;
-pub use place::{Place, SourceFrame, SourceFrames, SourceVariable, VariableKind};
 pub use scalar::Scalar;
 pub use search::Search;
 pub use signature::{Parameter, parameters};
+pub use source_frame::{SourceFrame, SourceFrames, SourceVariable, VariableKind};
 pub use symbols::Symbol;
 pub use unwind::{NativeFrame, unwind};

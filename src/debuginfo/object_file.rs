@@ -1,27 +1,44 @@
 //! A library or debug file on disk: ELF, or one architecture's part of a Mach-O file.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use memmap2::Mmap;
+use object::read::elf::Sym;
 use object::read::macho::{FatArch, MachOFatFile};
 use object::{
-    BinaryFormat, CompressionFormat, FileKind, Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol,
-    SymbolKind, macho,
+    BinaryFormat, CompressedFileRange, CompressionFormat, FileKind, LittleEndian as LE, Object, ObjectKind,
+    ObjectSection, ObjectSegment, ObjectSymbol, ReadCache, StringTable, elf, macho, pod,
 };
 
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::target::{BuildId, map, path_of};
+use crate::target::{BuildId, CachedPart, FilePart, PartReader, path_of};
 
 /// The largest section that is held in memory whole. libjvm's largest of those has about 100 MB.
 const MAX_SECTION: u64 = 2 << 30;
 /// More than a universal file ever has.
 const MAX_ARCHITECTURES: usize = 16;
+/// All that are read, by their names in ELF.
+const SECTIONS: [&str; 15] = [
+    ".text",
+    ".symtab",
+    ".strtab",
+    ".debug_abbrev",
+    ".debug_addr",
+    ".debug_info",
+    ".debug_line",
+    ".debug_line_str",
+    ".debug_loc",
+    ".debug_loclists",
+    ".debug_ranges",
+    ".debug_rnglists",
+    ".debug_str",
+    ".debug_str_offsets",
+    ".debug_sup",
+];
 
 /// Paths come from the target too, and opening a pipe or a device could block.
 pub fn open_regular(path: &Path) -> Result<File> {
@@ -41,9 +58,19 @@ pub struct ObjectFile {
     pub path: PathBuf,
     /// The file in which dwz has put what several debug files share.
     pub supplement: Option<Box<ObjectFile>>,
-    file: Arc<File>,
-    mapping: Arc<Mmap>,
-    part: Range<usize>,
+    pub contents: FilePart,
+    headers: Arc<Headers>,
+    symbols: Arc<OnceLock<Vec<(u32, u32, String)>>>,
+}
+
+struct Headers {
+    is_macho: bool,
+    is_loadable: bool,
+    build_id: Option<BuildId>,
+    debug_link: Option<(PathBuf, u32)>,
+    alt_link: Option<(PathBuf, BuildId)>,
+    sections: HashMap<&'static str, object::Result<CompressedFileRange>>,
+    read_only: Vec<(u64, CachedPart)>,
 }
 
 /// A section's bytes, inflated as they are read.
@@ -52,29 +79,47 @@ pub struct SectionStream {
     pub length: u64,
 }
 
-/// Reads on from an offset of its own, so that several can share a file.
-struct FileReader(Arc<File>, u64);
+type Parsed<'c> = object::File<'c, &'c ReadCache<PartReader>>;
 
-impl Read for FileReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(buffer, self.1).inspect(|&count| self.1 += count as u64)
+impl Headers {
+    fn read(contents: &FilePart) -> object::Result<Self> {
+        let cache = ReadCache::new(contents.reader());
+        let object = Parsed::parse(&cache)?;
+        let section = |name| {
+            let section = object.section_by_name(name).filter(|section| section.file_range().is_some())?;
+            Some((name, section.compressed_file_range()))
+        };
+        let loaded = || object.segments().filter(|segment| segment.file_range().1 != 0);
+        let start = loaded().map(|segment| segment.address()).min().unwrap_or(0);
+        let read_only = loaded().filter(|segment| !segment.permissions().writable()).filter_map(|segment| {
+            let (offset, length) = segment.file_range();
+            Some((segment.address() - start, CachedPart::new(contents.part(offset, length)?)))
+        });
+        let build_id = object.build_id().ok().flatten().filter(|id| !id.is_empty()).map(<[u8]>::to_vec);
+        Ok(Headers {
+            is_macho: object.format() == BinaryFormat::MachO,
+            is_loadable: matches!(object.kind(), ObjectKind::Dynamic | ObjectKind::Executable),
+            build_id: build_id.or(object.mach_uuid()?.map(Vec::from)).map(BuildId),
+            debug_link: object.gnu_debuglink()?.map(|(path, checksum)| (path_of(path), checksum)),
+            alt_link: object.gnu_debugaltlink()?.map(|(path, id)| (path_of(path), BuildId(id.to_vec()))),
+            sections: SECTIONS.into_iter().filter_map(section).collect(),
+            read_only: read_only.collect(),
+        })
     }
 }
 
 impl ObjectFile {
     /// One object, or one for each architecture of a universal file.
     pub(super) fn all_in(file: File, path: &Path) -> Result<Vec<Self>> {
-        let mapping = Arc::new(map(&file).map_err(|cause| damaged(path, cause))?);
-        let parts = match FileKind::parse(&**mapping) {
-            Ok(FileKind::MachOFat32) => parts::<macho::FatArch32>(&mapping),
-            Ok(FileKind::MachOFat64) => parts::<macho::FatArch64>(&mapping),
-            kind => kind.map(|_| std::iter::once(0..mapping.len()).collect()),
+        let whole = FilePart::whole(file).map_err(|cause| damaged(path, cause))?;
+        let parts = match FileKind::parse(&ReadCache::new(whole.reader())) {
+            Ok(FileKind::MachOFat32) => architectures::<macho::FatArch32>(&whole),
+            Ok(FileKind::MachOFat64) => architectures::<macho::FatArch64>(&whole),
+            kind => kind.map(|_| vec![whole]),
         };
-        let file = Arc::new(file);
-        let open = |part: Range<usize>| {
-            object::File::parse(&mapping[part.clone()])?;
-            let (file, mapping) = (file.clone(), mapping.clone());
-            Ok(ObjectFile { path: path.to_owned(), supplement: None, file, mapping, part })
+        let open = |contents: FilePart| {
+            let headers = Arc::new(Headers::read(&contents)?);
+            Ok(ObjectFile { path: path.to_owned(), supplement: None, contents, headers, symbols: Arc::default() })
         };
         parts.and_then(|parts| parts.into_iter().map(open).collect()).map_err(|cause| damaged(path, cause))
     }
@@ -83,25 +128,23 @@ impl ObjectFile {
         damaged(&self.path, cause)
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.mapping[self.part.clone()]
-    }
-
-    pub fn object(&self) -> object::File<'_> {
-        object::File::parse(self.bytes()).expect("it was parsed when it was opened")
+    pub fn is_macho(&self) -> bool {
+        self.headers.is_macho
     }
 
     /// For a supplement in DWARF 5's form, the checksum that stands in for it.
     pub fn build_id(&self) -> Option<BuildId> {
-        let object = self.object();
-        let own = object.build_id().ok().flatten().filter(|id| !id.is_empty()).map(<[u8]>::to_vec);
-        own.or_else(|| Some(object.mach_uuid().ok()??.to_vec())).map(BuildId).or_else(|| Some(self.debug_sup(true)?.1))
+        self.headers.build_id.clone().or_else(|| Some(self.debug_sup(true)?.1))
+    }
+
+    /// The name and checksum of the library's debug file.
+    pub(super) fn debug_link(&self) -> Option<&(PathBuf, u32)> {
+        self.headers.debug_link.as_ref()
     }
 
     /// The path and build id of the supplement that this file's DWARF refers to.
     pub(super) fn supplement_link(&self) -> Option<(PathBuf, BuildId)> {
-        let link = self.object().gnu_debugaltlink().ok().flatten();
-        link.map(|(path, id)| (path_of(path), BuildId(id.to_vec()))).or_else(|| self.debug_sup(false))
+        self.headers.alt_link.clone().or_else(|| self.debug_sup(false))
     }
 
     /// `.debug_sup`: a version, whether this is the supplement, a path, and a checksum behind its length.
@@ -113,53 +156,81 @@ impl ObjectFile {
     }
 
     pub fn has_dwarf(&self) -> bool {
-        self.has_section(".debug_info")
+        self.headers.sections.contains_key(".debug_info")
+    }
+
+    /// The length of `.debug_info`, which tells two dSYMs of one build apart.
+    pub(super) fn dwarf_length(&self) -> Option<u64> {
+        Some(self.headers.sections.get(".debug_info")?.as_ref().ok()?.uncompressed_size)
+    }
+
+    pub fn has_symbols(&self) -> bool {
+        self.is_macho() || self.headers.sections.contains_key(".symtab")
     }
 
     /// A debug file has its library's headers, but not the bytes that they describe.
     pub fn has_code(&self) -> bool {
-        matches!(self.object().kind(), ObjectKind::Dynamic | ObjectKind::Executable) && self.has_section(".text")
-    }
-
-    fn has_section(&self, name: &str) -> bool {
-        self.object().section_by_name(name).is_some_and(|section| section.file_range().is_some())
+        self.headers.is_loadable && self.headers.sections.contains_key(".text")
     }
 
     /// The segments that a process can't have written, by their offset from the image's start.
-    pub fn read_only_segments(&self) -> Vec<(u64, &[u8])> {
-        let object = self.object();
-        let loaded = || object.segments().filter(|segment| segment.file_range().1 != 0);
-        let start = loaded().map(|segment| segment.address()).min().unwrap_or(0);
-        let constant = loaded().filter(|segment| !segment.permissions().writable());
-        constant.filter_map(|segment| Some((segment.address() - start, segment.data().ok()?))).collect()
+    pub fn read_only_segments(&self) -> &[(u64, CachedPart)] {
+        &self.headers.read_only
+    }
+
+    /// Makes [`Self::symbols`] ready, or says why it would be empty.
+    pub(super) fn load_symbols(&self) -> Result<&Self> {
+        if self.symbols.get().is_none() {
+            let _ = self.symbols.set(if self.is_macho() { self.macho_symbols()? } else { self.elf_symbols()? });
+        }
+        Ok(self)
     }
 
     /// The offset, size and mangled name of each function and variable.
     pub fn symbols(&self) -> Vec<(u32, u32, &str)> {
-        let object = self.object();
-        if object.format() == BinaryFormat::MachO {
-            return macho_symbols(&object);
-        }
-        let wanted = object
-            .symbols()
-            .filter(|symbol| matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data) && !symbol.is_undefined());
-        wanted
-            .filter_map(|symbol| {
-                Some((symbol.address().try_into().ok()?, symbol.size().try_into().ok()?, symbol.name().ok()?))
-            })
-            .collect()
+        let all = self.load_symbols().ok().and_then(|file| file.symbols.get()).into_iter().flatten();
+        all.map(|(offset, size, name)| (*offset, *size, name.as_str())).collect()
     }
 
-    /// Reads through the file rather than the mapping, so that a large section isn't kept resident.
+    fn elf_symbols(&self) -> Result<Vec<(u32, u32, String)>> {
+        let (table, names) = (self.section(".symtab")?, self.section(".strtab")?);
+        let table: &[elf::Sym64<LE>] = pod::slice_from_all_bytes(&table).map_err(|()| self.damaged("its symbols"))?;
+        let names = || StringTable::<&[u8]>::new(&names);
+        let wanted = table.iter().filter(|symbol| {
+            matches!(symbol.st_type(), elf::STT_FUNC | elf::STT_GNU_IFUNC | elf::STT_OBJECT) && !symbol.is_undefined(LE)
+        });
+        let entry = |symbol: &elf::Sym64<LE>| {
+            let name = str::from_utf8(symbol.name(LE, names()).ok()?).ok()?;
+            Some((symbol.st_value(LE).try_into().ok()?, symbol.st_size(LE).try_into().ok()?, name.to_owned()))
+        };
+        Ok(wanted.filter_map(entry).collect())
+    }
+
+    /// Mach-O puts an underscore before each name and records no sizes: a symbol reaches to the next, or to the end
+    /// of its section.
+    fn macho_symbols(&self) -> Result<Vec<(u32, u32, String)>> {
+        let cache = ReadCache::new(self.contents.reader());
+        let object = Parsed::parse(&cache).map_err(|cause| self.damaged(cause))?;
+        let defined = || object.symbols().filter(|symbol| symbol.section_index().is_some());
+        let section_ends = object.sections().map(|section| section.address().saturating_add(section.size()));
+        let mut ends: Vec<u64> = defined().map(|symbol| symbol.address()).chain(section_ends).collect();
+        ends.sort_unstable();
+        let symbols = defined().filter_map(|symbol| {
+            let start = symbol.address();
+            let size = ends.get(ends.partition_point(|&end| end <= start))? - start;
+            Some((start.try_into().ok()?, size.try_into().ok()?, symbol.name().ok()?.strip_prefix('_')?.to_owned()))
+        });
+        let symbols = symbols.collect();
+        self.contents.check_unchanged().map(|()| symbols).map_err(|cause| self.damaged(cause))
+    }
+
     pub fn stream(&self, name: &str) -> Result<Option<SectionStream>> {
-        let object = self.object();
-        let Some(section) = object.section_by_name(name) else { return Ok(None) };
-        let range = section.compressed_file_range().map_err(|cause| self.damaged(cause))?;
-        if range.offset.saturating_add(range.compressed_size) > self.part.len() as u64 {
-            return Err(self.damaged(format!("it ends before its {name} does")));
-        }
-        let file = FileReader(self.file.clone(), self.part.start as u64 + range.offset);
-        let stored = BufReader::with_capacity(1 << 18, file.take(range.compressed_size));
+        debug_assert!(SECTIONS.contains(&name));
+        let Some(range) = self.headers.sections.get(name) else { return Ok(None) };
+        let range = range.as_ref().map_err(|cause| self.damaged(cause))?;
+        let stored = self.contents.part(range.offset, range.compressed_size);
+        let stored = stored.ok_or_else(|| self.damaged(format!("it ends before its {name} does")))?;
+        let stored = BufReader::with_capacity(1 << 18, stored.reader());
         let reader: Box<dyn Read + Send> = match range.format {
             CompressionFormat::None => Box::new(stored),
             CompressionFormat::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
@@ -186,26 +257,8 @@ impl ObjectFile {
     }
 }
 
-fn parts<Arch: FatArch>(bytes: &[u8]) -> object::Result<Vec<Range<usize>>> {
-    let part = |arch: &Arch| {
-        let (length, start) = (arch.data(bytes)?.len(), arch.file_range().0 as usize);
-        Ok(if length == 0 { 0..0 } else { start..start + length })
-    };
-    MachOFatFile::<Arch>::parse(bytes)?.arches().iter().take(MAX_ARCHITECTURES).map(part).collect()
-}
-
-/// Mach-O puts an underscore before each name and records no sizes: a symbol reaches to the next, or to the end of
-/// its section.
-fn macho_symbols<'a>(object: &object::File<'a>) -> Vec<(u32, u32, &'a str)> {
-    let defined = || object.symbols().filter(|symbol| symbol.section_index().is_some());
-    let section_ends = object.sections().map(|section| section.address().saturating_add(section.size()));
-    let mut ends: Vec<u64> = defined().map(|symbol| symbol.address()).chain(section_ends).collect();
-    ends.sort_unstable();
-    defined()
-        .filter_map(|symbol| {
-            let start = symbol.address();
-            let size = ends.get(ends.partition_point(|&end| end <= start))? - start;
-            Some((start.try_into().ok()?, size.try_into().ok()?, symbol.name().ok()?.strip_prefix('_')?))
-        })
-        .collect()
+fn architectures<Arch: FatArch>(whole: &FilePart) -> object::Result<Vec<FilePart>> {
+    let cache = ReadCache::new(whole.reader());
+    let ranges = MachOFatFile::<Arch>::parse(&cache)?.arches().iter().take(MAX_ARCHITECTURES).map(Arch::file_range);
+    Ok(ranges.filter_map(|(offset, length)| whole.part(offset, length)).collect())
 }

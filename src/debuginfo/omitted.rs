@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use memmap2::Mmap;
 use parking_lot::Mutex;
 
 use super::Build;
@@ -13,7 +12,7 @@ use super::object_file::{ObjectFile, open_regular};
 use super::package;
 use super::search::Search;
 use crate::model::caveat::LACKS_PAGES;
-use crate::target::{Mapping, Memory, Module, Supplier, Target, map};
+use crate::target::{CachedPart, FilePart, Mapping, Memory, Module, Supplier, Target};
 
 /// The variables that lead to the headers of the CDS archives in use.
 const ARCHIVE_INFOS: [&str; 2] = ["FileMapInfo::_current_info", "FileMapInfo::_dynamic_archive_info"];
@@ -28,7 +27,7 @@ pub struct OmittedPages {
     modules: Vec<Module>,
     /// By the target's path, all that were asked for; `None` where no file matched.
     libraries: Mutex<BTreeMap<PathBuf, Option<ObjectFile>>>,
-    archives: Mutex<BTreeMap<PathBuf, Option<Mmap>>>,
+    archives: Mutex<BTreeMap<PathBuf, Option<CachedPart>>>,
 }
 
 impl OmittedPages {
@@ -54,7 +53,7 @@ impl OmittedPages {
         let mut libraries = self.libraries.lock();
         let file = libraries.entry(module.path.clone()).or_insert_with(find).as_ref()?;
         let offset = address - module.range.start;
-        file.read_only_segments().into_iter().find_map(|(start, bytes)| copy(bytes, offset.checked_sub(start)?, buffer))
+        file.read_only_segments().iter().find_map(|(start, part)| part.read_at(offset.checked_sub(*start)?, buffer))
     }
 
     fn of_archive(&self, target: &dyn Target, mapping: &Mapping, address: u64, buffer: &mut [u8]) -> Option<()> {
@@ -62,13 +61,13 @@ impl OmittedPages {
             let library = self.build.libjvm.library.as_ref().ok();
             let beside = library.zip(mapping.path.file_name()).map(|(file, name)| file.path.with_file_name(name));
             let headers = self.archive_headers(&Memory::new(target));
-            let open = |path: PathBuf| map(&open_regular(&path).ok()?).ok();
+            let open = |path: PathBuf| FilePart::whole(open_regular(&path).ok()?).ok().map(CachedPart::new);
             let mut files = self.search().places(&mapping.path).into_iter().chain(beside).filter_map(open);
             files.find(|file| headers.iter().any(|header| is_header_of(header, file)))
         };
         let mut archives = self.archives.lock();
         let file = archives.entry(mapping.path.clone()).or_insert_with(find).as_ref()?;
-        copy(file, mapping.file_offset.checked_add(address - mapping.range.start)?, buffer)
+        file.read_at(mapping.file_offset.checked_add(address - mapping.range.start)?, buffer)
     }
 
     /// What each pointer in a `FileMapInfo` leads to. Looking at them all spares us its layout.
@@ -83,20 +82,16 @@ impl OmittedPages {
 }
 
 /// The VM has read the header from the file, and has since filled in only fields that are zero there.
-fn is_header_of(header: &[u8], file: &[u8]) -> bool {
-    let stored = file.get(..ARCHIVE_HEADER).unwrap_or_default();
+fn is_header_of(header: &[u8], file: &CachedPart) -> bool {
+    let mut stored = [0; ARCHIVE_HEADER];
+    let is_read = file.read_at(0, &mut stored).is_some();
     let mut fields = stored.as_chunks::<4>().0.iter().zip(header.as_chunks().0);
-    is_archive(stored) && fields.all(|(stored, loaded)| stored == loaded || *stored == [0; 4])
+    is_read && is_archive(&stored) && fields.all(|(stored, loaded)| stored == loaded || *stored == [0; 4])
 }
 
 /// By the magic number of a static or a dynamic archive.
 fn is_archive(start: &[u8]) -> bool {
     matches!(start, [0xa2 | 0xa8, 0xab, 0x0b, 0xf0, ..])
-}
-
-fn copy(bytes: &[u8], offset: u64, buffer: &mut [u8]) -> Option<()> {
-    buffer.copy_from_slice(bytes.get(usize::try_from(offset).ok()?..)?.get(..buffer.len())?);
-    Some(())
 }
 
 fn is_named_like_library(path: &Path) -> bool {
@@ -115,12 +110,13 @@ impl Supplier for OmittedPages {
 
     fn caveats(&self) -> Vec<String> {
         let (libraries, archives) = (self.libraries.lock(), self.archives.lock());
-        let libraries = libraries.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
-        let archives = archives.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path);
+        let libraries = libraries.iter().map(|(path, file)| (path, file.as_ref().map(|file| &file.contents)));
+        let archives = archives.iter().map(|(path, file)| (path, file.as_ref().map(|file| &file.part)));
+        let lacking = libraries.chain(archives).filter(|(_, file)| file.is_none_or(|it| it.check_unchanged().is_err()));
         let caveat = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().display();
             format!("{LACKS_PAGES} of {name}, and no file here matches it; see --sysroot")
         };
-        libraries.chain(archives).map(caveat).collect()
+        lacking.map(|(path, _)| caveat(path)).collect()
     }
 }

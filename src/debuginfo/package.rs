@@ -9,7 +9,6 @@ use rawzip::{CompressionMethod, ZipArchive};
 use super::object_file::{ObjectFile, damaged, open_regular};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::target::map;
 
 const IN_BUNDLE: &str = "Contents/Resources/DWARF";
 /// A slowdebug libjvm's has about 700 MB.
@@ -40,14 +39,14 @@ fn open_file(path: &Path) -> Result<Vec<ObjectFile>> {
     let file = open_regular(path)?;
     let mut magic = [0; 4];
     let is_zip = (&file).read_exact(&mut magic).is_ok() && magic == *b"PK\x03\x04";
-    ObjectFile::all_in(if is_zip { unzip(&file).map_err(|cause| damaged(path, cause))? } else { file }, path)
+    ObjectFile::all_in(if is_zip { unzip(file).map_err(|cause| damaged(path, cause))? } else { file }, path)
 }
 
 /// libjvm's DWARF, in a file without a name.
-fn unzip(file: &File) -> Result<File, Box<dyn std::error::Error>> {
-    let bytes = map(file)?;
-    let archive = ZipArchive::from_slice(&*bytes)?;
-    let mut entries = archive.entries();
+fn unzip(file: File) -> Result<File, Box<dyn std::error::Error>> {
+    let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+    let archive = ZipArchive::from_file(file, &mut buffer)?;
+    let mut entries = archive.entries(&mut buffer);
     while let Some(entry) = entries.next_entry()? {
         let name = entry.file_path();
         if !name.as_ref().ends_with(b"libjvm.debuginfo") && !name.as_ref().ends_with(b"DWARF/libjvm.dylib") {
@@ -58,8 +57,8 @@ fn unzip(file: &File) -> Result<File, Box<dyn std::error::Error>> {
         }
         let stored = archive.get_entry(entry.wayfinder())?;
         let reader: Box<dyn Read> = match entry.compression_method() {
-            CompressionMethod::STORE => Box::new(stored.data()),
-            CompressionMethod::DEFLATE => Box::new(flate2::bufread::DeflateDecoder::new(stored.data())),
+            CompressionMethod::STORE => Box::new(stored.reader()),
+            CompressionMethod::DEFLATE => Box::new(flate2::read::DeflateDecoder::new(stored.reader())),
             _ => return Err("it is compressed in an unknown way".into()),
         };
         let copy = tempfile::tempfile()?;

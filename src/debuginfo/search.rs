@@ -3,11 +3,16 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::target::{BuildId, Target};
 
 const SYSTEM_DEBUG_DIR: &str = "/usr/lib/debug";
 /// A path from the target that is deeper than this is damaged.
 const MAX_DEPTH: usize = 64;
+/// How much of a `--debug-dir` is searched for a file by its name.
+const SEARCHED_DEPTH: usize = 10;
+const SEARCHED_ENTRIES: usize = 50_000;
 
 /// Where to look for files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +62,15 @@ impl Search {
     pub(super) fn debug_roots(&self) -> Vec<PathBuf> {
         let in_sysroot = self.sysroot.iter().map(|root| below(root, Path::new(SYSTEM_DEBUG_DIR)));
         self.debug_dirs.iter().cloned().chain(in_sysroot).chain([SYSTEM_DEBUG_DIR.into()]).collect()
+    }
+
+    /// Whatever has one of these names anywhere in the user's folders: a vendor's archive brings folders of its own.
+    pub(super) fn in_debug_dirs(&self, names: Vec<PathBuf>) -> impl Iterator<Item = PathBuf> {
+        let walk = |root| WalkDir::new(root).follow_links(true).max_depth(SEARCHED_DEPTH).sort_by_file_name();
+        // A debugger's default. Packages put their files where the other searches find them.
+        let roots = self.debug_dirs.iter().filter(|root| *root != Path::new(SYSTEM_DEBUG_DIR));
+        let entries = roots.flat_map(move |root| walk(root).into_iter().take(SEARCHED_ENTRIES).flatten());
+        entries.filter(move |entry| names.iter().any(|name| name == entry.file_name())).map(DirEntry::into_path)
     }
 
     pub(super) fn by_build_id(&self, id: &BuildId) -> Vec<PathBuf> {

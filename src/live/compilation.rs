@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::lookup;
 use crate::c2::{LoopPhase, NodeObject, Scope, frames_with_lines};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::hotspot::{Object, Stack, Vm, VmThread, compiler_threads};
 use crate::model::{Frame, ThreadId};
 use crate::session::{Focus, Reference, Session};
@@ -108,9 +108,14 @@ impl<'v> LiveCompilation<'v> {
     pub fn node(&self, reference: Reference) -> Result<Option<NodeObject<'v>>> {
         let address = match reference {
             Reference::Address(address) => Some(address),
-            Reference::Index(idx) if self.frame_of_matcher()?.is_none() => lookup::by_idx(self.compile()?, idx),
+            Reference::Index(idx) if self.frame_of_matcher()?.is_none() => {
+                lookup::by_idx(self.compile()?, idx).map_err(|why| why.blocks("the graph"))?
+            }
             // Only the model tells the old nodes from the new.
-            _ => reference.node(self.model(&[])?.graph()).ok().and_then(|node| node.address),
+            _ => match reference.node(self.model(&[])?.require_graph()?) {
+                Err(Error { kind: ErrorKind::NotFound, .. }) => None,
+                node => node?.address,
+            },
         };
         address.map(|address| NodeObject::at(self.vm, address).map_err(|why| why.blocks("the node"))).transpose()
     }

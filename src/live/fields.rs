@@ -90,7 +90,8 @@ fn scalar_text(vm: &Vm, ty: &FieldType, value: i64) -> String {
             let note = match &**pointee {
                 FieldType::Class(class) => describe(vm, class, value as u64).map(|text| format!(" <{text}>")),
                 FieldType::Integer { size: 1, signed: true } => {
-                    vm.memory.string(value as u64, MAX_STRING).ok().map(|text| format!(" {text:?}"))
+                    let text = vm.memory.string(value as u64, MAX_STRING).ok();
+                    text.map(|text| format!(" {text:?}{}", if text.len() < MAX_STRING { "" } else { "..." }))
                 }
                 _ => None,
             };

@@ -16,7 +16,7 @@ fn ask<T>(
     question: impl FnOnce(&LiveCompilation, Option<ThreadId>) -> Result<T>,
 ) -> Result<T> {
     let session = Session::in_debugger(debugger, Search::default())?;
-    let thread = debugger.is_at_event().then(|| session.selected_thread()).flatten();
+    let thread = debugger.is_at_event()?.then(|| session.selected_thread()).flatten();
     question(&LiveCompilation::new(&session, &session.vm()?, thread), thread)
 }
 

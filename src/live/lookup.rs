@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::c2::NodeObject;
 use crate::hotspot::Object;
+use crate::model::Fact;
 
 /// For an index, the way from Root through inputs by which it was last found. Checked anew before every use.
 static PATHS: LazyLock<Mutex<FxHashMap<u32, Vec<u64>>>> = LazyLock::new(Mutex::default);
@@ -31,28 +32,32 @@ pub fn newest(compile: Object) -> Option<NodeObject> {
     (u64::from(node.idx().ok()?) + 1 == compile.uint("_unique").ok()?).then_some(node)
 }
 
-pub fn by_idx(compile: Object, idx: u32) -> Option<u64> {
+pub fn by_idx(compile: Object, idx: u32) -> Fact<Option<u64>> {
+    let root = compile.uint("_root")?;
     if compile.uint("_unique").is_ok_and(|unique| u64::from(idx) >= unique) {
-        return None;
+        return Ok(None);
+    }
+    if root != 0 {
+        NodeObject::at(compile.vm, root)?.input_addresses()?;
     }
     let node = |address| NodeObject::at(compile.vm, address).ok();
     let has_idx = |node: &NodeObject| node.idx() == Ok(idx);
     let leads = |step: &[u64]| {
         node(step[0]).and_then(|from| from.input_addresses().ok()).is_some_and(|inputs| inputs.contains(&step[1]))
     };
-    let holds = |path: &&Vec<u64>| path.first().copied() == compile.uint("_root").ok() && path.windows(2).all(leads);
+    let holds = |path: &&Vec<u64>| path.first() == Some(&root) && path.windows(2).all(leads);
     let remembered = PATHS.lock().get(&idx).filter(holds).and_then(|path| node(*path.last()?));
     if let Some(found) = remembered.filter(has_idx) {
-        return Some(found.address);
+        return Ok(Some(found.address));
     }
     let mut walk = Walk::new(compile, false);
     if let Some(found) = walk.find(has_idx) {
         let mut path: Vec<u64> = successors(Some(found.address), |address| walk.reached_from[address]).collect();
         path.reverse();
         PATHS.lock().insert(idx, path);
-        return Some(found.address);
+        return Ok(Some(found.address));
     }
-    Walk::new(compile, true).chain(newest(compile)).find(has_idx).map(|found| found.address)
+    Ok(Walk::new(compile, true).chain(newest(compile)).find(has_idx).map(|found| found.address))
 }
 
 /// The nodes that Root and top lead to, nearest first. What is damaged is passed over.

@@ -87,6 +87,7 @@ impl Page {
     }
 
     fn append(&mut self, write: impl FnOnce(&mut String)) {
+        crate::interrupt::poll();
         let start = self.text.len();
         write(&mut self.text);
         if let Cow::Owned(escaped) = printable(&self.text[start..]) {

@@ -36,13 +36,13 @@ pub fn frames(draft: &Draft, search: &Search, caveats: &mut Vec<String>) -> Resu
             Error::debug_info(format!("{} doesn't belong to this report: {why}", build.libjvm.path.display()))
         })?;
         caveats.extend(matches!(found, Match::SameRelease).then(|| BY_RELEASE.to_owned()));
-        return Ok(describe(build, &frames));
+        return Ok(describe(build, &frames, caveats));
     }
     let places = draft.libjvm.iter().flat_map(|path| search.places(Path::new(path)));
     let open = |path| Build::of(Libjvm::of_files(&Search { libjvm: Some(path), ..search.clone() }).ok()?).ok();
     let builds: Vec<&Build> = places.filter_map(open).collect();
     match builds.iter().find(|build| matches!(check(build, draft, &frames), Ok(Match::Proven))) {
-        Some(build) => Ok(describe(build, &frames)),
+        Some(build) => Ok(describe(build, &frames, caveats)),
         None => {
             caveats.extend(builds.first().map(|_| REFUSED.to_owned()));
             Ok(frames)
@@ -66,7 +66,8 @@ fn words(text: &str) -> String {
 
 /// What the library prints as `vm_info`. A debug file doesn't hold it.
 fn banner(build: &Build) -> Option<String> {
-    build.read_only.iter().rev().find_map(|(_, bytes)| {
+    build.read_only.iter().rev().find_map(|(_, segment)| {
+        let bytes = &segment.part.to_vec().ok()?;
         let middle = memmem::find(bytes, b"), built on ")?;
         let start = memchr::memrchr(0, &bytes[..middle]).map_or(0, |at| at + 1).max(middle.saturating_sub(MAX_BANNER));
         let end = middle + memchr::memchr(0, &bytes[middle..])?;
@@ -130,8 +131,9 @@ fn name_at(build: &Build, offset: u64) -> Option<String> {
     build.symbols.at(offset).map(|symbol| function_name(symbol.name))
 }
 
-fn describe(build: &Build, frames: &[Frame]) -> Vec<Frame> {
+fn describe(build: &Build, frames: &[Frame], caveats: &mut Vec<String>) -> Vec<Frame> {
     let sources = build.source_frames(frames.iter().enumerate().filter_map(code_offset));
+    let sources = sources.map_err(|error| caveats.push(error.message)).unwrap_or_default();
     let mut described = Vec::new();
     for (position, frame) in frames.iter().enumerate() {
         let at = code_offset((position, frame));

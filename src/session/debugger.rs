@@ -12,8 +12,8 @@ use crate::hotspot::compiler_threads;
 use crate::model::ThreadId;
 use crate::target::{Selection, Target};
 
-/// A thread of a process, by the debugger's id.
-type SelectedThread = (Option<u32>, ThreadId);
+/// The target's epoch, and the debugger's id. Cores of two containers may well have the same process id.
+type SelectedThread = (Option<u64>, ThreadId);
 
 static THREAD_IDS: LazyLock<Mutex<HashMap<SelectedThread, ThreadId>>> = LazyLock::new(Mutex::default);
 
@@ -28,7 +28,7 @@ pub trait Debugger {
     fn evaluate(&self, expression: &str) -> Result<Evaluated>;
 
     /// Whether a breakpoint's condition or callback is asking, so that only the selected thread counts.
-    fn is_at_event(&self) -> bool;
+    fn is_at_event(&self) -> Result<bool>;
 
     /// Returns the debugger's number for it. The user sees it among the breakpoints if it is `listed`.
     fn set_breakpoint(&self, token: Token, breakpoint: Breakpoint, listed: bool) -> Result<i64>;
@@ -37,8 +37,9 @@ pub trait Debugger {
 
     fn breakpoint_states(&self) -> Result<BreakpointStates>;
 
-    /// Makes the debugger hand these signals to the target without a stop or a word.
-    fn pass_signals(&self, names: &[&str]) -> Result<()>;
+    /// Makes the debugger hand these signals to the target without a stop or a word. Returns what is left for the
+    /// user to do, if anything.
+    fn pass_signals(&self, names: &[&str]) -> Result<Option<String>>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +90,7 @@ impl Session {
     pub fn selected_thread(&self) -> Option<ThreadId> {
         let Session::Memory(JvmMemory { target, .. }) = self else { return None };
         let Selection { thread, sp } = target.selection()?;
-        let (key, known) = ((target.pid(), thread), || THREAD_IDS.lock());
+        let (key, known) = ((target.epoch(), thread), || THREAD_IDS.lock());
         if let Some(&id) = known().get(&key) {
             return Some(id);
         }

@@ -1,13 +1,12 @@
-//! Typed reads from a target, through a cache that lives for one look at it.
+//! Typed reads from a target, through a cache that lives for one command.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::{Target, words};
+use super::{CachedPart, Target, words};
 use crate::model::{Absence, Fact, Origin};
 
 const PAGE: u64 = 4096;
@@ -35,7 +34,7 @@ pub struct Memory<'t> {
     pages: RefCell<Pages>,
     misses: Cell<u32>,
     /// Read-only parts of verified files, by their address in the target.
-    constant: Vec<(u64, &'static [u8])>,
+    constant: Vec<(u64, &'static CachedPart)>,
     supplier: Option<Arc<dyn Supplier>>,
 }
 
@@ -43,7 +42,7 @@ pub struct Memory<'t> {
 struct Pages {
     /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
     index: FxHashMap<u64, Option<(u32, u32)>>,
-    blocks: Vec<Bytes>,
+    blocks: Vec<Vec<u8>>,
     /// The entry of `index` that was used last. The next read is mostly of the same object.
     latest: Cell<Option<(u64, (u32, u32))>>,
 }
@@ -63,9 +62,9 @@ impl<'t> Memory<'t> {
         self.target
     }
 
-    /// Serves `bytes` at `address`. Only for memory that the target can't have written.
-    pub fn add_constant(&mut self, address: u64, bytes: &'static [u8]) {
-        self.constant.push((address, bytes));
+    /// Serves a part of a file at `address`. Only for memory that the target can't have written.
+    pub fn add_constant(&mut self, address: u64, part: &'static CachedPart) {
+        self.constant.push((address, part));
     }
 
     pub fn set_supplier(&mut self, supplier: impl Supplier + 'static) {
@@ -84,11 +83,7 @@ impl<'t> Memory<'t> {
     }
 
     pub fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
-        let from_file = self.constant.iter().find_map(|&(start, bytes)| {
-            bytes.get(usize::try_from(address.checked_sub(start)?).ok()?..)?.get(..buffer.len())
-        });
-        if let Some(bytes) = from_file {
-            buffer.copy_from_slice(bytes);
+        if self.constant.iter().any(|&(start, part)| part.read_at(address.wrapping_sub(start), buffer).is_some()) {
             return Ok(());
         }
         let mut pages = self.pages.borrow_mut();
@@ -121,6 +116,7 @@ impl<'t> Memory<'t> {
 
     /// `wanted` bytes from the start of `page` on are about to be read.
     fn load(&self, pages: &mut Pages, page: u64, wanted: usize) -> Option<(u32, u32)> {
+        crate::interrupt::poll();
         self.misses.set(self.misses.get().saturating_add(1));
         let read_ahead = u64::from(self.misses.get()) * self.page > MISSES_BEFORE_READ_AHEAD * PAGE;
         let is_missing = |offset: &u64| page.checked_add(*offset).is_some_and(|at| !pages.index.contains_key(&at));
@@ -135,12 +131,10 @@ impl<'t> Memory<'t> {
     }
 
     fn load_block(&self, pages: &mut Pages, start: u64, length: u64) -> bool {
-        let copy = || {
-            let mut block = vec![0; length as usize];
-            self.target.read(start, &mut block).ok().map(|()| Bytes::from(block))
-        };
-        let lent = (length == BLOCK).then(|| self.target.lend(start, length as usize)).flatten();
-        let Some(block) = lent.or_else(copy) else { return false };
+        let mut block = vec![0; length as usize];
+        if self.target.read(start, &mut block).is_err() {
+            return false;
+        }
         for offset in (0..length).step_by(self.page as usize) {
             pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
         }

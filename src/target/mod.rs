@@ -2,8 +2,10 @@
 
 mod compressed;
 mod core_file;
+mod file_part;
 mod identity;
-mod mapped;
+#[cfg(target_os = "linux")]
+mod job_control;
 mod memory;
 mod os;
 #[cfg(target_os = "linux")]
@@ -17,15 +19,13 @@ use std::path::PathBuf;
 
 pub use compressed::Compression;
 pub use core_file::{Core, CoreCheckedTarget};
+pub use file_part::{CachedPart, FilePart, PartReader};
 pub use identity::{BuildId, LoadedImage};
-pub use mapped::map;
 pub use memory::{Memory, Supplier};
 pub use os::Os;
 #[cfg(target_os = "linux")]
 pub use process::Process;
 pub use registers::{Arch, Registers};
-
-use bytes::Bytes;
 
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin, ThreadId};
@@ -57,11 +57,6 @@ pub trait Target: Send + Sync {
     /// Whether several threads may read it at once, and all see the same.
     fn can_be_shared(&self) -> bool {
         false
-    }
-
-    /// The same bytes without a copy, if the target can show them so.
-    fn lend(&self, _address: u64, _length: usize) -> Option<Bytes> {
-        None
     }
 
     fn modules(&self) -> Result<Vec<Module>>;
@@ -159,9 +154,10 @@ impl Module {
         matches!(self.file_name().as_str(), "libjvm.so" | "libjvm.dylib")
     }
 
-    /// Joins the file mappings of a process, in address order, into modules.
+    /// Joins the file mappings of a process into modules.
     pub fn from_mappings(mappings: impl IntoIterator<Item = Mapping>) -> Vec<Module> {
-        let mut modules: Vec<Module> = Vec::new();
+        let (mut modules, mut mappings) = (Vec::<Module>::new(), Vec::from_iter(mappings));
+        mappings.sort_by_key(|mapping| mapping.range.start);
         for Mapping { range, file_offset, path } in mappings {
             match modules.last_mut() {
                 Some(last) if file_offset != 0 && last.path == path => last.range.end = range.end,

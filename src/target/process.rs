@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::sys::ptrace::{self, Options, regset};
@@ -13,9 +14,15 @@ use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
 use parking_lot::Mutex;
 
+use super::job_control::DeferredStop;
 use super::{Arch, Mapping, Module, Registers, Target, path_of};
 use crate::error::{Error, Result};
 use crate::model::{Absence, Fact, Origin, ThreadId};
+
+/// Another c2scope holds a thread for as long as it reads a graph, which takes seconds at most.
+const LONGEST_WAIT_FOR_TURN: Duration = Duration::from_secs(60);
+/// A refusal with no tracer in sight may be one that has only just left.
+const ATTEMPTS_WITHOUT_TRACER: u32 = 20;
 
 pub struct Process {
     pid: u32,
@@ -29,6 +36,7 @@ struct Paused {
     thread: Pid,
     /// The signal that it was about to receive when it stopped, or 0.
     signal: i32,
+    _deferred: DeferredStop,
 }
 
 impl Process {
@@ -39,10 +47,43 @@ impl Process {
 
     /// The id that the JVM itself has for one of its threads. Other processes' threads have none.
     fn own_id(&self, thread: Pid) -> Option<ThreadId> {
+        let ids = self.status(thread, "NSpid:").or_else(|| self.status(thread, "Pid:"))?;
+        ids.split_whitespace().next_back()?.parse().ok()
+    }
+
+    fn status(&self, thread: Pid, field: &str) -> Option<String> {
         let status = fs::read(format!("/proc/{}/task/{thread}/status", self.pid)).ok()?;
-        let status = String::from_utf8_lossy(&status);
-        let field = |name| status.lines().find_map(|line| line.strip_prefix(name));
-        field("NSpid:").or_else(|| field("Pid:"))?.split_whitespace().next_back()?.parse().ok()
+        String::from_utf8_lossy(&status).lines().find_map(|line| Some(line.strip_prefix(field)?.trim().to_owned()))
+    }
+
+    fn tracer(&self, thread: Pid) -> Option<String> {
+        self.status(thread, "TracerPid:").filter(|tracer| tracer != "0")
+    }
+
+    /// A thread has one tracer at a time, so this waits for its turn. `None` if the thread has ended.
+    fn seize(&self, thread: Pid) -> Result<Option<DeferredStop>> {
+        let (start, mut attempts_left) = (Instant::now(), ATTEMPTS_WITHOUT_TRACER);
+        loop {
+            let deferred = DeferredStop::new();
+            let cause = match ptrace::seize(thread, Options::empty()).and_then(|()| ptrace::interrupt(thread)) {
+                Ok(()) => return Ok(Some(deferred)),
+                Err(Errno::ESRCH) => return Ok(None),
+                Err(cause) => cause,
+            };
+            drop(deferred);
+            // A debugger takes the main thread too, and stays. c2scope does neither.
+            let is_debugged = self.tracer(Pid::from_raw(self.pid as i32)).is_some();
+            match self.tracer(thread) {
+                Some(tracer) if is_debugged || start.elapsed() > LONGEST_WAIT_FOR_TURN => {
+                    return Err(Error::target(format!("process {} is being traced by process {tracer}", self.pid))
+                        .hint("If that is gdb or lldb, use the c2- commands inside it."));
+                }
+                Some(_) => attempts_left = ATTEMPTS_WITHOUT_TRACER,
+                None if attempts_left == 0 => return Err(refusal(self.pid, &cause.into())),
+                None => attempts_left -= 1,
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// `thread` comes from the JVM's memory, so it is believed only if the kernel agrees.
@@ -77,7 +118,7 @@ fn refusal(pid: u32, cause: &io::Error) -> Error {
 }
 
 /// Waits for a seized thread to stop; `None` if it ended instead.
-fn wait_for_stop(thread: Pid) -> Option<Paused> {
+fn wait_for_stop(thread: Pid, deferred: DeferredStop) -> Option<Paused> {
     // WNOWAIT leaves a pending signal with the kernel, which then delivers it even if we are killed before detaching.
     let flags = libc::WSTOPPED | libc::WEXITED | libc::WNOWAIT | libc::__WALL;
     // SAFETY: `siginfo_t` is plain data that `waitid` fills, and `si_status` is valid for what it reports.
@@ -96,7 +137,7 @@ fn wait_for_stop(thread: Pid) -> Option<Paused> {
         return None;
     }
     let is_event = status >> 8 != 0;
-    Some(Paused { thread, signal: if is_event { 0 } else { status } })
+    Some(Paused { thread, signal: if is_event { 0 } else { status }, _deferred: deferred })
 }
 
 impl Target for Process {
@@ -148,24 +189,21 @@ impl Target for Process {
 
     fn pause(&self, thread: ThreadId) -> Result<()> {
         let Some(thread) = self.our_id(thread) else { return Ok(()) };
-        match ptrace::seize(thread, Options::empty()).and_then(|()| ptrace::interrupt(thread)) {
-            Ok(()) => self.paused.lock().extend(wait_for_stop(thread)),
-            Err(Errno::ESRCH) => {}
-            Err(cause) => return Err(refusal(self.pid, &cause.into())),
-        }
+        let paused = self.seize(thread)?.and_then(|deferred| wait_for_stop(thread, deferred));
+        self.paused.lock().extend(paused);
         Ok(())
     }
 
-    fn cpu_time(&self, thread: ThreadId) -> Option<std::time::Duration> {
+    fn cpu_time(&self, thread: ThreadId) -> Option<Duration> {
         let stat = fs::read(format!("/proc/{}/task/{}/stat", self.pid, self.our_id(thread)?)).ok()?;
         // utime and stime, counted from the end of the thread's name, in hundredths of a second.
         let stat = String::from_utf8_lossy(&stat);
         let ticks = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2).map(|field| field.parse::<u64>().ok());
-        Some(std::time::Duration::from_millis(10 * ticks.sum::<Option<u64>>()?))
+        Some(Duration::from_millis(10 * ticks.sum::<Option<u64>>()?))
     }
 
     fn resume(&self) {
-        for Paused { thread, signal } in self.paused.lock().drain(..) {
+        for Paused { thread, signal, _deferred } in self.paused.lock().drain(..) {
             // SAFETY: no memory is passed. nix's wrapper can't represent real-time signals.
             let failed = unsafe { libc::ptrace(libc::PTRACE_DETACH, thread.as_raw(), 0, signal as libc::c_long) } != 0;
             if failed {

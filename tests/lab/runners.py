@@ -62,25 +62,36 @@ def init_line(debugger: str) -> str:
 
 
 def gdb(
-    target: Recording | list | None, *commands: str, jdk: Jdk | None = None, dwarf: bool = False, under=(), **options
+    target: Recording | list | None,
+    *commands: str,
+    jdk: Jdk | None = None,
+    dwarf: bool = False,
+    under=(),
+    program=None,
+    **options,
 ) -> list[str]:
     """One gdb with the extension loaded. Returns what each command printed, errors included.
 
     `target` is a recording, or gdb's own arguments for one: `["-p", pid]`, `["--args", …]`. gdb reads
     no DWARF itself unless `dwarf` is set, which C++ expressions such as `this` need. `under` is a
-    command, such as strace, to run gdb with.
+    command, such as strace, to run gdb with, and `program` another gdb than the system's.
     """
     if isinstance(target, Recording):
         jdk, target = jdk or target.jdk, [target.jdk.java, target.core]
     script = [word for command in commands for word in ("-ex", f"echo {MARK}\\n", "-ex", command)]
-    start = [*under, *gdb_command(jdk, dwarf), "-ex", init_line("gdb")]
+    start = [*under, program or tool("gdb"), *gdb_command(jdk, dwarf)[1:], "-ex", init_line("gdb")]
     done = run([*start, *script, "-ex", f"echo {MARK}\\n", *(target or [])], stderr=subprocess.STDOUT, **options)
     assert done.returncode >= 0, f"gdb died of signal {-done.returncode}:\n{done.stdout}"
     return _answers(done.stdout, commands)
 
 
 def lldb(
-    target: Recording | list | None, *commands: str, jdk: Jdk | None = None, dwarf: bool = False, **options
+    target: Recording | list | None,
+    *commands: str,
+    jdk: Jdk | None = None,
+    dwarf: bool = False,
+    program=None,
+    **options,
 ) -> list[str]:
     """One lldb with the extension loaded. Returns what each command printed, errors included.
 
@@ -100,7 +111,7 @@ def lldb(
         script = Path(folder, "commands")
         script.write_text("\n".join(lines) + "\n", encoding="utf-8")
         source = f"command source --stop-on-error false --stop-on-continue false {script}"
-        start = [*lldb_command(), "--no-use-colors", *early]
+        start = [program or lldb_command()[0], *lldb_command()[1:], "--no-use-colors", *early]
         done = run([*start, "-o", source, *(target or [])], stderr=subprocess.STDOUT, **options)
     return _answers(done.stdout, commands)
 

@@ -66,7 +66,7 @@ def _mappings_of_sections() -> list[tuple[int, int, int, str]]:
             low, high = extents.get(path, (start, end))
             extents[path] = min(low, start), max(high, end)
     # A library's first section shares a page with its header.
-    return sorted((start - start % PAGE, end, 0, path) for path, (start, end) in extents.items())
+    return [(start - start % PAGE, end, 0, path) for path, (start, end) in extents.items()]
 
 
 def _mappings_of_process() -> list[tuple[int, int, int, str]]:
@@ -76,7 +76,8 @@ def _mappings_of_process() -> list[tuple[int, int, int, str]]:
         numbers, slash, path = line.partition(" /")
         words = numbers.split()
         if slash and len(words) >= 4 and words[0].startswith("0x"):
-            mappings.append((int(words[0], 16), int(words[1], 16), int(words[3], 16), "/" + path))
+            # From gdb 16 on, a space follows the path.
+            mappings.append((int(words[0], 16), int(words[1], 16), int(words[3], 16), "/" + path.rstrip(" ")))
     return mappings
 
 
@@ -91,7 +92,7 @@ class _Libraries:
 
     def forget(self, _event: object = None) -> None:
         self.changes += 1
-        self.cores: dict[int, str] = {}
+        self.connections: dict[int, tuple[str, list[str] | None]] = {}
         self.files: dict[int, list[str]] = {}
         self.pointer_types: dict[str, gdb.Type] = {}
 
@@ -99,28 +100,34 @@ class _Libraries:
 _libraries = _Libraries()
 
 
-def _core_path() -> str:
-    """From "Local core dump file:", followed by "`PATH', file type …"."""
-    connection = gdb.selected_inferior().connection_num
-    if connection not in _libraries.cores:
-        _libraries.cores[connection] = gdb.execute("info target", to_string=True).partition("`")[2].partition("',")[0]
-    return _libraries.cores[connection]
+def _connection(number: int) -> tuple[str, list[str] | None]:
+    """Its kind, such as `native` or `extended-remote`, and a core's path. gdb 11 tells them only in its output."""
+    if number not in _libraries.connections:
+        rows = (line.lstrip("* ").split() for line in gdb.execute("info connections", to_string=True).splitlines())
+        kind, core = next(row[1] for row in rows if row[:1] == [str(number)]), None
+        if kind == "core":  # "Local core dump file:", followed by "`PATH', file type …"
+            core = [gdb.execute("info target", to_string=True).partition("`")[2].partition("',")[0]]
+        _libraries.connections[number] = kind, core
+    return _libraries.connections[number]
 
 
 class GdbHost:
     def __init__(self) -> None:
         self.inferior = gdb.selected_inferior()
 
-    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
+    def describe(self) -> tuple[str, list[str] | None, int, int, bool] | None:
         if gdb.selected_thread() is None:
             return None
         try:
             architecture = gdb.newest_frame().architecture()
         except gdb.error:
             raise gdb.GdbError("the target is running; stop it with `interrupt -a`") from None
-        core = _core_path() if self.inferior.connection.type == "core" else None
+        kind, core = _connection(self.inferior.connection_num)
         epoch = hash((_libraries.changes, self.inferior.connection_num, self.inferior.pid))
-        return architecture.name(), core, self.inferior.pid, epoch, "remote" in self.inferior.connection.type
+        return architecture.name(), core, self.inferior.pid, epoch, "remote" in kind
+
+    def check_interrupt(self) -> None:
+        """gdb leaves Ctrl-C to Python, which raises it as soon as it runs any code."""
 
     def read(self, address: int, length: int) -> bytes | None:
         try:

@@ -25,11 +25,12 @@ live: dict[int, OwnBreakpoint] = {}
 _retired: list[OwnBreakpoint] = []
 
 
-def run(debugger: lldb.SBDebugger, command: str) -> None:
+def run(debugger: lldb.SBDebugger, command: str) -> str:
     result = lldb.SBCommandReturnObject()
     debugger.GetCommandInterpreter().HandleCommand(command, result)
     if not result.Succeeded():
         raise RuntimeError(result.GetError().strip())
+    return str(result.GetOutput())
 
 
 def make(target: lldb.SBTarget, token: int, place: str | int, size: int, listed: bool) -> int:

@@ -31,7 +31,10 @@ class Command:
         # A script that runs the command wants the whole answer, and plain.
         terminal = os.isatty(1) and sys._getframe().f_back is None
         host, colour = LldbHost(context, debugger), terminal and has_colour(debugger)
-        status, answer, stderr = _core.run_in_debugger(host, self.name, line, terminal, colour)
+        try:
+            status, answer, stderr = _core.run_in_debugger(host, self.name, line, terminal, colour)
+        except KeyboardInterrupt:  # lldb would print a traceback
+            status, answer, stderr = NO_ANSWER, "", "interrupted"
         if answer:
             result.AppendMessage(answer.removesuffix("\n"))
         if status == NO_ANSWER and stderr:

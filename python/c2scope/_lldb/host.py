@@ -6,6 +6,11 @@ import lldb
 
 from c2scope._lldb import breakpoints
 
+# On macOS a fault reaches the debugger as a Mach exception first, and never becomes a signal if that takes it.
+MACH_EXCEPTIONS = (
+    "settings set platform.plugin.darwin.ignored-exceptions EXC_BAD_ACCESS|EXC_BAD_INSTRUCTION|EXC_ARITHMETIC"
+)
+
 
 def is_libjvm(module: lldb.SBModule) -> bool:
     return str(module.GetFileSpec().GetFilename()).startswith("libjvm.")
@@ -36,14 +41,26 @@ class LldbHost:
         context = lldb.SBExecutionContext(frame)
         return cls(context, context.GetTarget().GetDebugger(), at_event=True)
 
-    def describe(self) -> tuple[str, str | None, int, int, bool] | None:
+    def describe(self) -> tuple[str, list[str] | None, int, int, bool] | None:
         if not self.process.IsValid() or not self.process.is_alive:
             return None
         if not self.frame.IsValid() and self.process.is_running:
             raise RuntimeError("the target is running; stop it with `process interrupt`")
-        core = self.process.GetCoreFile().fullpath or "" if "core" in self.process.GetPluginName() else None
+        core = self._core_files() if "core" in self.process.GetPluginName() else None
         epoch = hash((self.process.GetUniqueID(), self.target.GetNumModules()))
         return self.target.GetTriple(), core, self.process.GetProcessID(), epoch, False
+
+    def _core_files(self) -> list[str]:
+        if hasattr(self.process, "GetCoreFile"):
+            return [self.process.GetCoreFile().fullpath or ""]
+        # Before lldb 19 a core shows only among all modules, in lines such as `[  3] /tmp/core`.
+        own = {module.GetFileSpec().fullpath for module in self.target.module_iter()}
+        lines = breakpoints.run(self.debugger, "image list --global --fullpath").splitlines()
+        return [path for line in lines if (path := line.partition("] ")[2].rstrip()) and path not in own]
+
+    def check_interrupt(self) -> None:
+        if self.debugger.GetCommandInterpreter().WasInterrupted():
+            raise KeyboardInterrupt
 
     def read(self, address: int, length: int) -> bytes | None:
         error = lldb.SBError()
@@ -58,7 +75,7 @@ class LldbHost:
             ends = [address + size for address, size in parts if address != lldb.LLDB_INVALID_ADDRESS]
             if start != lldb.LLDB_INVALID_ADDRESS and ends:
                 mappings.append((start, max(ends), 0, module.GetFileSpec().fullpath or ""))
-        return sorted(mappings)
+        return mappings
 
     def threads(self) -> list[int]:
         return [each.GetThreadID() for each in self.process]
@@ -77,15 +94,15 @@ class LldbHost:
     def is_at_event(self) -> bool:
         return self._at_event
 
+    def _setting(self, name: str) -> list[str]:
+        return list(self.debugger.GetInternalVariableValue(name, self.debugger.GetInstanceName()))
+
     def file_settings(self) -> tuple[list[str], str | None, list[str], bool]:
-        # Lines such as `[0]: /usr/lib/debug`; `GetSetting` can't give a list of files.
-        lines = self.debugger.GetInternalVariableValue(
-            "target.debug-file-search-paths", self.debugger.GetInstanceName()
-        )
+        lines = self._setting("target.debug-file-search-paths")  # such as `[0]: /usr/lib/debug`
         folders = [folder for line in lines if (folder := line.partition("]: ")[2])]
         libraries = [each for each in self.target.module_iter() if is_libjvm(each)]
         files = [spec.fullpath for each in libraries for spec in (each.GetFileSpec(), each.GetSymbolFileSpec())]
-        downloads = self.debugger.GetSetting("symbols.enable-external-lookup").GetBooleanValue()
+        downloads = self._setting("symbols.enable-external-lookup") == ["true"]
         return folders, None, [name for name in files if name], not downloads
 
     def evaluate(self, expression: str) -> tuple[int, str | None] | None:
@@ -129,5 +146,24 @@ class LldbHost:
     def breakpoint_states(self) -> tuple[dict[int, bool], int]:
         return breakpoints.states(self.target)
 
-    def pass_signals(self, names: list[str]) -> None:
-        breakpoints.run(self.debugger, f"process handle --notify false --pass true --stop false {' '.join(names)}")
+    def pass_signals(self, names: list[str]) -> str | None:
+        try:
+            breakpoints.run(self.debugger, f"process handle --notify false --pass true --stop false {' '.join(names)}")
+        except RuntimeError:  # lldb 14 wants a process, which takes its settings from the platform
+            signals = self.target.GetPlatform().GetUnixSignals()
+            for number in map(signals.GetSignalNumberFromName, names):
+                signals.SetShouldNotify(number, False)
+                signals.SetShouldSuppress(number, False)
+                signals.SetShouldStop(number, False)
+        if "apple" not in (self.target.GetTriple() or ""):
+            return None
+        were_ignored = "EXC_BAD_ACCESS" in "".join(self._setting(MACH_EXCEPTIONS.split()[2]))
+        try:
+            breakpoints.run(self.debugger, MACH_EXCEPTIONS)
+        except RuntimeError:
+            return "This lldb can't pass Mach exceptions on, so the JVM will stop at its own faults; lldb 15 can."
+        if self.process.is_alive and not were_ignored:
+            return (
+                f"Mach exceptions are passed on only from the next launch or attach. Before one, do: {MACH_EXCEPTIONS}"
+            )
+        return None

@@ -20,7 +20,7 @@ pub struct Monitor {
 struct Watched {
     last: Sample,
     first_seen: Duration,
-    detector: StallDetector,
+    detector: Option<StallDetector>,
 }
 
 /// What a sample adds to the earlier ones.
@@ -57,7 +57,8 @@ impl Monitor {
         let shown = |sample: &Sample| (Size::of(sample), sample.thread.compilation.as_ref().map(|c| c.phase_text()));
         let has_changed = shown(&watched.last) != shown(sample);
         watched.last = sample.clone();
-        let alarm = sample.thread.compile_id().and_then(|_| watched.detector.observe(sample, now, self.patience));
+        let alarm =
+            sample.thread.compile_id().and_then(|_| watched.detector.as_mut()?.observe(sample, now, self.patience));
         Observation { has_changed, age: now.saturating_sub(watched.first_seen), alarm }
     }
 

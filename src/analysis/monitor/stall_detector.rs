@@ -52,23 +52,26 @@ impl Size {
         })
     }
 
-    fn measures(self) -> [f64; 2] {
-        [self.live_nodes.unwrap_or(0).into(), self.arena_bytes.unwrap_or(0) as f64]
+    /// With what is unknown here taken from `other`, so that it counts as no change.
+    fn or(self, other: Size) -> Size {
+        Size { live_nodes: self.live_nodes.or(other.live_nodes), arena_bytes: self.arena_bytes.or(other.arena_bytes) }
     }
 
-    fn bytes_above(self, before: Size) -> u64 {
-        self.arena_bytes.unwrap_or(0).saturating_sub(before.arena_bytes.unwrap_or(0))
+    fn bytes_above(self, before: Size) -> Option<u64> {
+        Some(self.arena_bytes?.saturating_sub(before.arena_bytes?))
     }
 
-    /// The relative change of each measure.
+    /// The relative change of each measure that is known both times.
     fn changes_from(self, before: Size) -> impl Iterator<Item = f64> {
-        self.measures().into_iter().zip(before.measures()).map(|(now, before)| (now - before) / before.max(1.0))
+        let measures = |size: Size| [size.live_nodes.map(f64::from), size.arena_bytes.map(|bytes| bytes as f64)];
+        let pairs = measures(self).into_iter().zip(measures(before));
+        pairs.filter_map(|(now, before)| Some((now? - before?) / before?.max(1.0)))
     }
 
     /// An endless rewriting makes a few nodes and removes as many.
     fn is_level_with(self, before: Size) -> bool {
-        self.live_nodes.unwrap_or(0).abs_diff(before.live_nodes.unwrap_or(0)) <= 16
-            && self.arena_bytes.unwrap_or(0).abs_diff(before.arena_bytes.unwrap_or(0)) <= 256 << 10
+        self.live_nodes.zip(before.live_nodes).is_none_or(|(now, before)| now.abs_diff(before) <= 16)
+            && self.arena_bytes.zip(before.arena_bytes).is_none_or(|(now, before)| now.abs_diff(before) <= 256 << 10)
     }
 }
 
@@ -101,15 +104,15 @@ fn functions(sample: &Sample) -> impl Iterator<Item = &String> {
     sample.thread.frames.iter().rev().filter_map(|frame| frame.function.as_ref())
 }
 
-fn measurement(sample: &Sample, now: Duration) -> Measurement {
-    Measurement { cpu_time: sample.cpu_time.unwrap_or(now), size: Size::of(sample) }
+fn measurement(sample: &Sample) -> Option<Measurement> {
+    Some(Measurement { cpu_time: sample.cpu_time?, size: Size::of(sample) })
 }
 
 impl StallDetector {
-    /// `now` is by any clock that goes on while the thread stands still.
-    pub fn new(sample: &Sample, now: Duration) -> Self {
-        let measurement = measurement(sample, now);
-        StallDetector {
+    /// `now` is by any clock that goes on while the thread stands still. `None` without a processor time.
+    pub fn new(sample: &Sample, now: Duration) -> Option<Self> {
+        let measurement = measurement(sample)?;
+        Some(StallDetector {
             phase_and_round: phase_and_round(sample),
             common_frames: functions(sample).cloned().collect(),
             entered: measurement,
@@ -118,16 +121,16 @@ impl StallDetector {
             peak: measurement.size,
             last_ran: (measurement.cpu_time, now),
             raised: Vec::new(),
-        }
+        })
     }
 
     /// Takes the next sample of the same compilation. Each symptom is reported once in a phase.
     pub fn observe(&mut self, sample: &Sample, now: Duration, patience: Duration) -> Option<Alarm> {
         // A stack that names no phase is no sign of progress.
         if phase_and_round(sample).is_some_and(|phase_and_round| Some(phase_and_round) != self.phase_and_round) {
-            *self = StallDetector::new(sample, now);
+            *self = StallDetector::new(sample, now)?;
         }
-        let measurement = measurement(sample, now);
+        let measurement = measurement(sample)?;
         self.note(sample, measurement, now);
         let (symptom, since, duration) = self.diagnose(measurement, now, patience)?;
         let is_new = !self.raised.contains(&symptom) && (symptom != Symptom::Lingers || self.raised.is_empty());
@@ -147,6 +150,9 @@ impl StallDetector {
         let common = self.common_frames.iter().zip(functions(sample)).take_while(|(old, new)| old == new).count();
         if common > 0 {
             self.common_frames.truncate(common);
+        }
+        for earlier in [&mut self.level_since, &mut self.rising_since] {
+            earlier.size = earlier.size.or(measurement.size);
         }
         if !measurement.size.is_level_with(self.level_since.size) {
             self.level_since = measurement;
@@ -171,12 +177,12 @@ impl StallDetector {
         let (rising, standing) = (self.rising_since, now.saturating_sub(self.last_ran.1));
         let gained = measurement.size.bytes_above(rising.size);
         let has_risen =
-            gained >= MUCH_MEMORY || measurement.size.changes_from(rising.size).any(|change| change >= RISE);
+            gained >= Some(MUCH_MEMORY) || measurement.size.changes_from(rising.size).any(|change| change >= RISE);
         if standing >= patience {
             Some((Symptom::Stalled, measurement, standing))
         } else if since(self.level_since) >= patience {
             Some((Symptom::Spins, self.level_since, since(self.level_since)))
-        } else if gained >= RUNAWAY_MEMORY || (has_risen && since(rising) >= 2 * patience) {
+        } else if gained >= Some(RUNAWAY_MEMORY) || (has_risen && since(rising) >= 2 * patience) {
             Some((Symptom::Grows, rising, since(rising)))
         } else if since(self.entered) >= 4 * patience {
             Some((Symptom::Lingers, self.entered, since(self.entered)))
@@ -192,21 +198,21 @@ mod tests {
     use crate::model::{Absence, Compilation, Compiler, CompilerThread};
 
     /// The symptoms in a minute of samples, each with its second. `at` gives the processor's seconds, the phase, the
-    /// live nodes and the megabytes.
+    /// live nodes and the megabytes, or 0 if they are unknown.
     fn symptoms(at: impl Fn(u64) -> (u64, Phase, u64, u64)) -> Vec<(u64, Symptom)> {
         let sample = |second| {
             let (cpu, phase, nodes, megabytes) = at(second);
             let compilation = Compilation {
                 phase: Ok(phase),
                 live_nodes: Ok(nodes as u32),
-                arena_bytes: Ok(megabytes << 20),
+                arena_bytes: Some(megabytes << 20).filter(|&bytes| bytes != 0).ok_or(Absence::NotRead),
                 ..Compilation::unknown(&Absence::NotRead)
             };
             let (compiler, frames, compilation) = (Compiler::C2, Vec::new(), Some(compilation));
             let thread = CompilerThread { id: None, compiler, crashed: false, task: Ok(None), frames, compilation };
             Sample { id: 1, thread, cpu_time: Some(Duration::from_secs(cpu)), pause: None }
         };
-        let mut detector = StallDetector::new(&sample(0), Duration::ZERO);
+        let mut detector = StallDetector::new(&sample(0), Duration::ZERO).unwrap();
         let observe = |second| {
             let alarm = detector.observe(&sample(second), Duration::from_secs(second), Duration::from_secs(5))?;
             Some((second, alarm.symptom))
@@ -227,6 +233,11 @@ mod tests {
     fn a_slow_compilation_that_moves_on_is_not_flagged() {
         let phases = [Phase::Parse, Phase::Igvn, Phase::LoopOpts, Phase::Ccp, Phase::Matching];
         assert_eq!(symptoms(|t| (t, phases[(t / 8 % 5) as usize], 900 + 100 * t, 4 + t)), []);
+    }
+
+    #[test]
+    fn a_size_that_was_unknown_has_not_grown() {
+        assert_eq!(symptoms(|t| (t, Phase::Igvn, 900, if t == 0 { 0 } else { 600 })), [(5, Symptom::Spins)]);
     }
 
     #[test]

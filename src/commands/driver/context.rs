@@ -38,7 +38,7 @@ pub trait Console {
     }
 
     /// Where the Python package is installed.
-    fn package_folder(&self) -> PathBuf;
+    fn package_folder(&self) -> Result<PathBuf>;
 }
 
 /// All of an invocation but the command's own arguments.
@@ -52,6 +52,8 @@ pub struct Invocation<'a> {
     /// The output is a pipe that has been closed, so a command that streams should end.
     pub reader_has_left: bool,
     pub is_capped: bool,
+    /// `-o` names standard output, so nothing else may go there.
+    pub answers_on_stderr: bool,
     /// Opened once: standard input can't be read again, and unpacking takes time.
     pub session: OnceCell<Rc<Session>>,
 }
@@ -121,6 +123,10 @@ impl<C: Command> Context<'_, '_, C> {
             text(&mut page);
             if self.invocation.is_capped { capped(page) } else { page.take() }
         };
+        if self.invocation.answers_on_stderr {
+            self.invocation.console.print_stderr(&output);
+            return Ok(());
+        }
         match self.invocation.console.print(&output) {
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
                 Err(Error::target(format!("the answer can't be written: {cause}")))

@@ -1,14 +1,17 @@
 //! From a command line to an exit status.
 
 use std::ffi::OsString;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
 
 use clap::{ArgMatches, FromArgMatches};
 
 use super::context::{Console, Invocation};
 use super::grammar::{Common, Definition, NO_LIMIT, shell_grammar, takes_expression};
+use super::output::is_stdout;
 use super::words;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interrupt::Interrupted;
 use crate::render::{Page, json};
 use crate::session::Debugger;
 
@@ -71,6 +74,7 @@ fn execute<'a>(
         file: matches.try_get_one("target").ok().flatten().cloned(),
         pid: matches.try_get_one("pid").ok().flatten().copied(),
         is_capped: console.is_debuggers_terminal() && !matches.get_flag(NO_LIMIT),
+        answers_on_stderr: matches.try_get_one::<PathBuf>("output").is_ok_and(|it| it.is_some_and(|it| is_stdout(it))),
         debugger,
         console,
         status: Status::Done,
@@ -79,10 +83,10 @@ fn execute<'a>(
     };
     let outcome = without_panic(|| (definition.run)(matches, &mut invocation));
     let missing_dwarf = invocation.session.get().and_then(|session| session.missing_dwarf());
-    // Whoever names a folder expects DWARF from it, and needs to know why there is none.
-    if let Some(missing) =
-        missing_dwarf.filter(|_| outcome.is_ok() && !invocation.common.search().debug_dirs.is_empty())
-    {
+    // Whoever names a folder or a file expects DWARF from it, and needs to know why there is none.
+    let search = invocation.common.search();
+    let expects_dwarf = !search.debug_dirs.is_empty() || search.debug_file.is_some();
+    if let Some(missing) = missing_dwarf.filter(|_| outcome.is_ok() && expects_dwarf) {
         print_stderr(invocation.console, "warning", missing);
     }
     outcome.map(|()| invocation.status).map_err(|error| match missing_dwarf {
@@ -93,8 +97,10 @@ fn execute<'a>(
 
 /// A fault of ours must not take the user's debugging session with it.
 pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Error::unavailable("c2scope has failed; please report this")))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|cause| match cause.is::<Interrupted>() {
+        true => resume_unwind(cause),
+        false => Err(Error::unavailable("c2scope has failed; please report this")),
+    })
 }
 
 /// Help and mistakes in the arguments, in clap's words.

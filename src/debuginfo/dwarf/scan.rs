@@ -6,11 +6,12 @@
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-use gimli::{Abbreviation, AttributeValue, DwTag, EntriesRaw, UnitOffset};
+use gimli::{Abbreviation, AttributeValue, DwTag, UnitOffset};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::entries::{Entries, has, skip_children, skip_entry};
 use super::members;
-use super::unit::{Located, Position, Slice, Unit};
+use super::unit::{Located, Position, Unit};
 use crate::debuginfo::definition::ClassDefinition;
 use crate::progress::Progress;
 
@@ -174,8 +175,6 @@ impl Scanner {
     }
 }
 
-type Entries<'u, 'a> = EntriesRaw<'u, Slice<'a>>;
-
 fn is_scope(tag: DwTag) -> bool {
     matches!(
         tag,
@@ -185,10 +184,6 @@ fn is_scope(tag: DwTag) -> bool {
             | gimli::DW_TAG_enumeration_type
             | gimli::DW_TAG_namespace
     )
-}
-
-fn has(abbreviation: &Abbreviation, name: gimli::DwAt) -> bool {
-    abbreviation.attributes().iter().any(|attribute| attribute.name() == name)
 }
 
 fn read_head<'a>(
@@ -215,41 +210,4 @@ fn first_child_name<'a>(unit: &Unit<'a>, mut entries: Entries<'_, 'a>) -> gimli:
         Some(first) if first.tag() == gimli::DW_TAG_enumerator => Ok(read_head(unit, &mut entries, first)?.name),
         _ => Ok(b""),
     }
-}
-
-fn skip_entry<'u, 'a>(
-    unit: &'u Unit<'a>,
-    entries: &mut Entries<'u, 'a>,
-    abbreviation: &Abbreviation,
-) -> gimli::Result<()> {
-    let mut sibling = None;
-    match abbreviation.attributes().split_last() {
-        Some((&last, before)) if last.name() == gimli::DW_AT_sibling => {
-            entries.skip_attributes(before)?;
-            if let AttributeValue::UnitRef(offset) = entries.read_attribute_inline(last)?.raw_value() {
-                sibling = Some(offset);
-            }
-        }
-        _ => entries.skip_attributes(abbreviation.attributes())?,
-    }
-    if abbreviation.has_children() { skip_children(unit, entries, sibling) } else { Ok(()) }
-}
-
-/// Jumps to `sibling` where the compiler gives one (GCC), and else steps over each child (clang).
-fn skip_children<'u, 'a>(
-    unit: &'u Unit<'a>,
-    entries: &mut Entries<'u, 'a>,
-    sibling: Option<UnitOffset>,
-) -> gimli::Result<()> {
-    if let Some(sibling) = sibling.filter(|&sibling| sibling > entries.next_offset()) {
-        *entries = unit.header.entries_raw(&unit.abbreviations, Some(sibling))?;
-        return Ok(());
-    }
-    let depth = entries.next_depth();
-    while entries.next_depth() >= depth && !entries.is_empty() {
-        if let Some(child) = entries.read_abbreviation()? {
-            entries.skip_attributes(child.attributes())?;
-        }
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gimli::{AttributeValue, DebugStrOffsetsBase, EndianSlice, LittleEndian, UnitOffset};
+use gimli::{AttributeValue, DebugAddr, DebugAddrBase, DebugStrOffsetsBase, EndianSlice, LittleEndian, UnitOffset};
 
 use crate::debuginfo::object_file::ObjectFile;
 
@@ -10,7 +10,7 @@ pub type Slice<'a> = EndianSlice<'a, LittleEndian>;
 pub type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 
 /// An entry's offset in `.debug_info`, counted as if a supplement's came first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position(usize);
 
 /// The error of a reference to a unit that is not at hand.
@@ -22,6 +22,7 @@ pub struct Sections {
     strings: Vec<u8>,
     line_strings: Vec<u8>,
     string_offsets: Vec<u8>,
+    addresses: Vec<u8>,
     pub supplement: Option<Box<Sections>>,
 }
 
@@ -32,6 +33,7 @@ impl Sections {
             strings: file.section(".debug_str")?,
             line_strings: file.section(".debug_line_str")?,
             string_offsets: file.section(".debug_str_offsets")?,
+            addresses: file.section(".debug_addr")?,
             supplement: file.supplement.as_deref().map(Self::read).transpose()?.map(Box::new),
         })
     }
@@ -47,6 +49,17 @@ pub struct Unit<'a> {
     string_offsets_base: DebugStrOffsetsBase,
     /// The source file's path.
     pub name: &'a [u8],
+    pub has_code: bool,
+    pub bases: Bases,
+}
+
+/// Where a unit's parts of other sections start.
+pub struct Bases {
+    pub low_pc: u64,
+    pub addresses: DebugAddrBase,
+    pub range_lists: usize,
+    pub location_lists: usize,
+    pub line_program: Option<usize>,
 }
 
 impl<'a> Unit<'a> {
@@ -80,13 +93,57 @@ impl<'a> Unit<'a> {
         offset: usize,
     ) -> gimli::Result<Self> {
         let (start, string_offsets_base) = (section_start + offset, DebugStrOffsetsBase(0));
-        let mut unit = Unit { header, abbreviations, section_start, start, sections, string_offsets_base, name: b"" };
-        let root = unit.entry(unit.header.root_offset())?;
+        let root = header.entry(&abbreviations, header.root_offset())?;
+        let offset_in = |name| {
+            let value = root.attr_value_raw(name)?;
+            value.offset_value().or_else(|| Some(value.udata_value()? as usize))
+        };
+        let bases = Bases {
+            low_pc: 0,
+            addresses: DebugAddrBase(offset_in(gimli::DW_AT_addr_base).unwrap_or(0)),
+            range_lists: offset_in(gimli::DW_AT_rnglists_base).unwrap_or(0),
+            location_lists: offset_in(gimli::DW_AT_loclists_base).unwrap_or(0),
+            line_program: offset_in(gimli::DW_AT_stmt_list),
+        };
+        let has_code = root.has_attr(gimli::DW_AT_high_pc) || root.has_attr(gimli::DW_AT_ranges);
+        let mut unit = Unit {
+            header,
+            abbreviations,
+            section_start,
+            start,
+            sections,
+            string_offsets_base,
+            name: b"",
+            has_code,
+            bases,
+        };
+        unit.bases.low_pc = root.attr_value(gimli::DW_AT_low_pc).map_or(Ok(0), |low_pc| unit.address(low_pc))?;
         if let Some(AttributeValue::DebugStrOffsetsBase(base)) = root.attr_value(gimli::DW_AT_str_offsets_base) {
             unit.string_offsets_base = base;
         }
         unit.name = unit.name_of(&root).unwrap_or_default();
         Ok(unit)
+    }
+
+    /// `units` are in the order of their positions.
+    pub fn holding(units: &[Self], Position(position): Position) -> gimli::Result<(&Self, UnitOffset)> {
+        let unit = units[..units.partition_point(|unit| unit.start <= position)].last().ok_or(OUT_OF_REACH)?;
+        let offset = Some(position - unit.start).filter(|&offset| offset < unit.header.length_including_self());
+        Ok((unit, UnitOffset(offset.ok_or(OUT_OF_REACH)?)))
+    }
+
+    pub fn addresses(&self) -> DebugAddr<Slice<'a>> {
+        Slice::new(&self.sections.addresses, LittleEndian).into()
+    }
+
+    pub fn address(&self, value: AttributeValue<Slice>) -> gimli::Result<u64> {
+        match value {
+            AttributeValue::Addr(address) => Ok(address),
+            AttributeValue::DebugAddrIndex(index) => {
+                self.addresses().get_address(self.header.address_size(), self.bases.addresses, index)
+            }
+            _ => Err(gimli::Error::UnsupportedAttributeForm(gimli::DW_FORM_addr)),
+        }
     }
 
     pub fn position(&self, offset: UnitOffset) -> Position {
@@ -111,7 +168,10 @@ impl<'a> Unit<'a> {
         self.string(entry.attr_value(gimli::DW_AT_name)?)
     }
 
-    pub fn string(&self, value: AttributeValue<Slice<'a>>) -> Option<&'a [u8]> {
+    pub fn string<'v>(&self, value: AttributeValue<Slice<'v>>) -> Option<&'v [u8]>
+    where
+        'a: 'v,
+    {
         let (section, offset) = match value {
             AttributeValue::String(text) => return Some(text.slice()),
             AttributeValue::DebugStrRef(offset) => (&self.sections.strings, offset.0),
@@ -138,11 +198,9 @@ pub struct Located<'u, 'a> {
 }
 
 impl<'u, 'a> Located<'u, 'a> {
-    /// `units` are in the order of their positions.
-    pub fn at(units: &'u [Unit<'a>], Position(position): Position) -> gimli::Result<Self> {
-        let unit = units[..units.partition_point(|unit| unit.start <= position)].last().ok_or(OUT_OF_REACH)?;
-        let offset = Some(position - unit.start).filter(|&offset| offset < unit.header.length_including_self());
-        Ok(Located { unit, entry: unit.entry(UnitOffset(offset.ok_or(OUT_OF_REACH)?))? })
+    pub fn at(units: &'u [Unit<'a>], position: Position) -> gimli::Result<Self> {
+        let (unit, offset) = Unit::holding(units, position)?;
+        Ok(Located { unit, entry: unit.entry(offset)? })
     }
 
     pub fn position(&self) -> Position {

@@ -1,135 +1,154 @@
-//! Where a function's variables are kept while it executes one address.
+//! Where a function's pointers and integers are kept while it runs.
 
-use gimli::{AttributeValue, DwAt, EntriesTreeNode, Expression, Operation, UnitOffset, UnitRef};
+use gimli::{DwAte, DwTag, Encoding, Expression, Operation};
+use rustc_hash::FxHashMap;
 
-use super::unit::{Entry, Slice};
-use crate::debuginfo::{Place, SourceVariable, VariableKind};
+use super::code::TableBuilder;
+use super::entries::Attributes;
+use super::functions::{MAX_REFERENCES, span_of};
+use super::lists::Lists;
+use super::unit::{Position, Slice, Unit};
+use crate::debuginfo::code_table::{Name, Span, Variable};
+use crate::debuginfo::source_frame::{VariableKind, VariableLocation};
 
-/// Blocks and typedefs nest this deep only in damaged DWARF.
-const MAX_DEPTH: usize = 64;
-
-/// The pointers and whole numbers of `scope`, which is `function` or a call inlined into it, at `address` on source line `line`.
-pub fn in_scope(
-    unit: UnitRef<Slice>,
-    function: UnitOffset,
-    scope: UnitOffset,
-    address: u64,
-    line: u32,
-) -> gimli::Result<Vec<SourceVariable>> {
-    let frame_base = unit.entry(function)?.attr_value(gimli::DW_AT_frame_base);
-    let mut search = Search { unit, address, line, frame_base: None, found: Vec::new() };
-    search.frame_base = frame_base.and_then(|base| search.operation(base));
-    search.scope(unit.entries_tree(Some(scope))?.root()?, 0)?;
-    Ok(search.found)
+/// What the locations in one function are relative to.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    code_base: u32,
+    /// What `DW_OP_fbreg 0` means.
+    frame_base: Option<VariableLocation>,
+    encoding: Encoding,
 }
 
-struct Search<'u, 'a> {
-    unit: UnitRef<'u, Slice<'a>>,
-    address: u64,
-    line: u32,
-    frame_base: Option<Operation<Slice<'a>>>,
-    found: Vec<SourceVariable>,
+#[derive(Clone, Copy)]
+struct Declaration {
+    name: Name,
+    kind: VariableKind,
+    line: Option<u32>,
 }
 
-impl<'a> Search<'_, 'a> {
-    fn scope(&mut self, scope: EntriesTreeNode<Slice<'a>>, depth: usize) -> gimli::Result<()> {
-        let mut children = scope.children();
-        while let Some(child) = children.next()? {
-            match child.entry().tag() {
-                gimli::DW_TAG_lexical_block if depth < MAX_DEPTH && self.is_inside(child.entry())? => {
-                    self.scope(child, depth + 1)?;
-                }
-                gimli::DW_TAG_formal_parameter => self.found.extend(self.variable(child.entry())),
-                gimli::DW_TAG_variable if self.is_declared(child.entry()) => {
-                    self.found.extend(self.variable(child.entry()));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+pub struct VariableReader<'r, 'a> {
+    units: &'r [Unit<'a>],
+    unit: &'r Unit<'a>,
+    declarations: FxHashMap<Position, Option<Declaration>>,
+    types: FxHashMap<Position, Option<VariableKind>>,
+}
+
+/// Longer expressions compute values that are long gone.
+fn only_operation<'a>(expression: Expression<Slice<'a>>, encoding: Encoding) -> Option<Operation<Slice<'a>>> {
+    let mut rest = expression.0;
+    Operation::parse(&mut rest, encoding).ok().filter(|_| rest.is_empty())
+}
+
+impl Frame {
+    pub fn of(unit: &Unit, function: &Attributes, code_base: u32) -> Self {
+        let encoding = unit.header.encoding();
+        let frame_base = match function.location.and_then(|base| only_operation(base.exprloc_value()?, encoding)) {
+            Some(Operation::CallFrameCFA) => Some(VariableLocation::InFrame(0)),
+            Some(Operation::Register { register }) => Some(VariableLocation::NearRegister(register.0, 0)),
+            _ => None,
+        };
+        Frame { code_base, frame_base, encoding }
     }
 
-    fn is_inside(&self, block: &Entry<'a>) -> gimli::Result<bool> {
-        let mut ranges = self.unit.die_ranges(block)?;
-        while let Some(range) = ranges.next()? {
-            if (range.begin..range.end).contains(&self.address) {
-                return Ok(true);
+    fn location(self, expression: Expression<Slice>) -> Option<VariableLocation> {
+        use VariableLocation::{InFrame, NearRegister, Register};
+        match (only_operation(expression, self.encoding)?, self.frame_base) {
+            (Operation::Register { register }, _) => Some(Register(register.0)),
+            (Operation::RegisterOffset { register, offset, .. }, _) => Some(NearRegister(register.0, offset)),
+            (Operation::FrameOffset { offset }, Some(InFrame(_))) => Some(InFrame(offset)),
+            (Operation::FrameOffset { offset }, Some(NearRegister(register, _))) => {
+                Some(NearRegister(register, offset))
             }
+            _ => None,
         }
-        Ok(false)
+    }
+}
+
+fn overlap(first: Span, second: Span) -> Option<Span> {
+    let start = first.start.max(second.start);
+    let length = u32::try_from(first.end().min(second.end()) - i64::from(start)).ok()?;
+    (length != 0).then_some(Span { start, length })
+}
+
+impl<'r, 'a> VariableReader<'r, 'a> {
+    pub fn new(units: &'r [Unit<'a>], unit: &'r Unit<'a>) -> Self {
+        VariableReader { units, unit, declarations: FxHashMap::default(), types: FxHashMap::default() }
     }
 
-    /// Until its declaration has run, a local's slot holds whatever an earlier call left there.
-    fn is_declared(&self, local: &Entry<'a>) -> bool {
-        let line = self.inherited(local, gimli::DW_AT_decl_line).and_then(|line| line.udata_value());
-        line.is_some_and(|line| line < self.line.into())
+    /// A parameter or local of a block that covers `block`. `None` if it is of another type, or nowhere to be had.
+    pub fn read(
+        &mut self,
+        tag: DwTag,
+        entry: &Attributes<'a>,
+        block: &[Span],
+        frame: Frame,
+        lists: &mut Lists,
+        table: &mut TableBuilder,
+    ) -> gimli::Result<Option<Variable>> {
+        let Some(location) = entry.location else { return Ok(None) };
+        let Some(Declaration { name, kind, line }) = self.declaration(self.unit, entry, table, 0)? else {
+            return Ok(None);
+        };
+        let mut locations = Vec::new();
+        if let Some(everywhere) = location.exprloc_value().and_then(|expression| frame.location(expression)) {
+            locations.extend(block.iter().map(|&span| (span, everywhere)));
+        }
+        lists.locations(self.unit, location, |range, expression| {
+            if let Some((span, location)) = span_of(range, frame.code_base).zip(frame.location(expression)) {
+                locations.extend(block.iter().filter_map(|&inside| Some((overlap(span, inside)?, location))));
+            }
+        })?;
+        // A local whose line is unknown never counts as declared.
+        let line = (tag == gimli::DW_TAG_variable).then_some(line.unwrap_or(u32::MAX));
+        Ok((!locations.is_empty()).then_some(Variable { name, kind, line, locations }))
     }
 
     /// An inlined or cloned function's variables leave their name and type to the original's.
-    fn inherited(&self, entry: &Entry<'a>, name: DwAt) -> Option<AttributeValue<Slice<'a>>> {
-        entry
-            .attr_value(name)
-            .or_else(|| self.follow(entry.attr_value(gimli::DW_AT_abstract_origin)?)?.attr_value(name))
-    }
-
-    fn follow(&self, reference: AttributeValue<Slice<'a>>) -> Option<Entry<'a>> {
-        let offset = match reference {
-            AttributeValue::UnitRef(offset) => offset,
-            AttributeValue::DebugInfoRef(offset) => offset.to_unit_offset(&self.unit.header)?,
-            _ => return None,
-        };
-        self.unit.entry(offset).ok()
-    }
-
-    fn kind(&self, variable: &Entry<'a>) -> Option<VariableKind> {
-        let first = self.follow(self.inherited(variable, gimli::DW_AT_type)?);
-        let types = std::iter::successors(first, |ty| self.follow(ty.attr_value(gimli::DW_AT_type)?));
-        let is_alias = |ty: &Entry| {
-            matches!(ty.tag(), gimli::DW_TAG_typedef | gimli::DW_TAG_const_type | gimli::DW_TAG_enumeration_type)
-        };
-        let Some(ty) = types.take(MAX_DEPTH).find(|ty| !is_alias(ty)) else { return Some(VariableKind::Unknown) };
-        let size = || ty.attr_value(gimli::DW_AT_byte_size)?.u8_value().filter(|size| (1..=8).contains(size));
-        Some(match (ty.tag(), ty.attr_value(gimli::DW_AT_encoding)) {
-            (gimli::DW_TAG_pointer_type, _) => VariableKind::Pointer,
-            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_boolean))) => VariableKind::Boolean,
-            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_signed | gimli::DW_ATE_signed_char))) => {
-                VariableKind::Integer { size: size()?, signed: true }
-            }
-            (_, Some(AttributeValue::Encoding(gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char))) => {
-                VariableKind::Integer { size: size()?, signed: false }
-            }
-            _ => return None,
-        })
-    }
-
-    fn variable(&self, variable: &Entry<'a>) -> Option<SourceVariable> {
-        let kind = self.kind(variable)?;
-        let place = match (self.operation(variable.attr_value(gimli::DW_AT_location)?)?, &self.frame_base) {
-            (Operation::Register { register }, _) => Place::Register(register.0),
-            (Operation::RegisterOffset { register, offset, .. }, _) => Place::NearRegister(register.0, offset),
-            (Operation::FrameOffset { offset }, Some(Operation::CallFrameCFA)) => Place::InFrame(offset),
-            (Operation::FrameOffset { offset }, Some(Operation::Register { register })) => {
-                Place::NearRegister(register.0, offset)
-            }
-            _ => return None,
-        };
-        let name = self.unit.attr_string(self.inherited(variable, gimli::DW_AT_name)?).ok()?;
-        Some(SourceVariable { name: name.to_string_lossy().into_owned(), kind, place })
-    }
-
-    /// The location at the address, if it is a single operation. Longer ones compute values that are long gone.
-    fn operation(&self, location: AttributeValue<Slice<'a>>) -> Option<Operation<Slice<'a>>> {
-        let mut operations = self.expression(location)?.operations(self.unit.encoding());
-        let first = operations.next().ok()??;
-        operations.next().ok()?.is_none().then_some(first)
-    }
-
-    fn expression(&self, location: AttributeValue<Slice<'a>>) -> Option<Expression<Slice<'a>>> {
-        if let Some(expression) = location.exprloc_value() {
-            return Some(expression);
+    fn declaration(
+        &mut self,
+        unit: &Unit<'a>,
+        entry: &Attributes<'a>,
+        table: &mut TableBuilder,
+        steps: usize,
+    ) -> gimli::Result<Option<Declaration>> {
+        if let Some((name, ty)) = entry.name.zip(entry.ty) {
+            let (kind, line) = (self.kind_of(ty, 0)?, entry.line.map(|line| line as u32));
+            return Ok(kind.and_then(|kind| Some(Declaration { name: table.name(unit.string(name)?), kind, line })));
         }
-        let mut list = self.unit.attr_locations(location).ok()??;
-        let mut entries = std::iter::from_fn(|| list.next().ok()?);
-        Some(entries.find(|entry| (entry.range.begin..entry.range.end).contains(&self.address))?.data)
+        let Some(origin) = entry.origin.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
+        if let Some(&known) = self.declarations.get(&origin) {
+            return Ok(known);
+        }
+        let (unit, _, original) = Attributes::at(self.units, origin)?;
+        let declaration = self.declaration(unit, &original, table, steps + 1)?;
+        self.declarations.insert(origin, declaration);
+        Ok(declaration)
+    }
+
+    fn kind_of(&mut self, position: Position, steps: usize) -> gimli::Result<Option<VariableKind>> {
+        if let Some(&known) = self.types.get(&position) {
+            return Ok(known);
+        }
+        let (_, tag, entry) = Attributes::at(self.units, position)?;
+        let size = entry.byte_size.filter(|size| (1..=8).contains(size));
+        let integer = |signed| size.map(|size| VariableKind::Integer { size: size as u8, signed });
+        let ty = match (tag, entry.encoding.map(|encoding| DwAte(encoding as u8)), entry.ty) {
+            (gimli::DW_TAG_pointer_type, ..) => Some(VariableKind::Pointer),
+            (_, Some(gimli::DW_ATE_boolean), _) => Some(VariableKind::Boolean),
+            (_, Some(gimli::DW_ATE_signed | gimli::DW_ATE_signed_char), _) => integer(true),
+            (_, Some(gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char), _) => integer(false),
+            (
+                gimli::DW_TAG_typedef
+                | gimli::DW_TAG_const_type
+                | gimli::DW_TAG_volatile_type
+                | gimli::DW_TAG_enumeration_type,
+                _,
+                Some(underlying),
+            ) if steps < MAX_REFERENCES => self.kind_of(underlying, steps + 1)?,
+            _ => None,
+        };
+        self.types.insert(position, ty);
+        Ok(ty)
     }
 }

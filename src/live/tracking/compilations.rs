@@ -6,6 +6,7 @@ use super::hit::{Hit, Return};
 use crate::error::Result;
 use crate::hotspot::{Stack, VmThread, compiler_threads};
 use crate::live::{LiveCompilation, MethodPattern};
+use crate::model::Compiler;
 use crate::session::Breakpoint;
 
 /// Virtual, and so never inlined. C2's own stubs don't pass through it.
@@ -31,7 +32,7 @@ impl<State> Compilations<State> {
     pub fn adopt(&mut self, live: &LiveCompilation, state: impl Fn() -> State) -> Result<()> {
         // A JVM that is only starting has no list yet.
         for thread in compiler_threads(live.vm).unwrap_or_default() {
-            if thread.task().is_ok_and(|task| task.is_some()) {
+            if thread.compiler() == Compiler::C2 {
                 self.begin(thread, state())?;
             }
         }
@@ -39,11 +40,15 @@ impl<State> Compilations<State> {
     }
 
     fn begin(&mut self, thread: VmThread, state: State) -> Result<()> {
-        let method = thread.task().ok().flatten().and_then(|task| task.method.ok());
-        if self.pattern.as_ref().is_some_and(|pattern| !method.is_some_and(|method| pattern.matches(&method))) {
+        // Otherwise the wanted compilation could pass by unnoticed.
+        let Some(task) = thread.task().map_err(|why| why.blocks("the task"))? else { return Ok(()) };
+        if let Some(pattern) = &self.pattern
+            && !pattern.matches(&task.method.map_err(|why| why.blocks("the method"))?)
+        {
             return Ok(());
         }
-        let (Ok(range), Ok(stack)) = (thread.stack_range(), Stack::of(thread)) else { return Ok(()) };
+        let stack = thread.stack_range().and_then(|range| Ok((range, Stack::of(thread)?)));
+        let (range, stack) = stack.map_err(|why| why.blocks("the thread's stack"))?;
         let position = stack.frames.iter().position(|frame| frame.function() == COMPILE_METHOD);
         if let Some(position) = position.filter(|_| self.running.iter().all(|running| running.stack != range)) {
             self.running.push(Running { stack: range, end: Return::of(&stack, position)?, state });

@@ -110,12 +110,13 @@ impl TrackerRegistry {
             return Ok(());
         }
         self.set(debugger, VM_ERROR)?;
-        debugger.pass_signals(&JVM_SIGNALS)?;
+        let left_to_do = debugger.pass_signals(&JVM_SIGNALS)?;
         self.passes_signals = true;
         page.context(format_args!(
             "The JVM raises {} on purpose, so they are now passed on. A fatal error still stops it.",
             JVM_SIGNALS.join(", ")
         ));
+        left_to_do.into_iter().for_each(|advice| page.context(advice));
         Ok(())
     }
 

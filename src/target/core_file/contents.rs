@@ -25,6 +25,7 @@ pub struct Contents {
 pub struct Segment {
     pub range: Range<u64>,
     pub writable: bool,
+    pub executable: bool,
     pub file_offset: u64,
     /// How much of it the core was meant to hold.
     pub stored: u64,
@@ -52,11 +53,17 @@ impl Contents {
         }
     }
 
-    pub fn add_segment(&mut self, address: u64, size: u64, writable: bool, (file_offset, stored): (u64, u64)) {
+    pub fn add_segment(
+        &mut self,
+        address: u64,
+        size: u64,
+        [writable, executable]: [bool; 2],
+        (file_offset, stored): (u64, u64),
+    ) {
         self.expect_part(file_offset, stored);
         if size != 0 {
             let range = address..address.saturating_add(size);
-            self.segments.push(Segment { range, writable, file_offset, stored: stored.min(size) });
+            self.segments.push(Segment { range, writable, executable, file_offset, stored: stored.min(size) });
         }
     }
 

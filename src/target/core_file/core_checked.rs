@@ -3,7 +3,7 @@
 //! gdb and lldb fill what a core lacks from whichever file has the right name, and do so for writable pages too.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Core;
@@ -17,10 +17,18 @@ pub struct CoreCheckedTarget {
 }
 
 impl CoreCheckedTarget {
-    /// Where the file has gone or been replaced since the debugger opened it, the debugger is taken at its word.
-    pub fn wrap(debugger: Arc<dyn Target>, path: &Path) -> Arc<dyn Target> {
-        let core = File::open(path).ok().and_then(|file| Core::open(file).ok());
-        match core.filter(|core| core.pid().zip(debugger.pid()).is_none_or(|(ours, theirs)| ours == theirs)) {
+    /// `paths` are the files that may be the debugger's core. Where it has gone or been replaced since, and for a
+    /// process, the debugger is taken at its word.
+    pub fn wrap(debugger: Arc<dyn Target>, paths: &[PathBuf]) -> Arc<dyn Target> {
+        let cores = paths.iter().filter_map(|path| Core::open(File::open(path).ok()?).ok());
+        let mut cores: Vec<Core> =
+            cores.filter(|core| core.pid().zip(debugger.pid()).is_none_or(|(ours, theirs)| ours == theirs)).collect();
+        if cores.len() > 1 {
+            // Two cores of one process differ in where its threads stand.
+            let sp = |target: &dyn Target, thread| target.registers(thread).ok().map(|registers| registers.sp());
+            cores.retain(|core| debugger.threads().into_iter().all(|id| sp(core, id) == sp(debugger.as_ref(), id)));
+        }
+        match cores.pop() {
             Some(core) => Arc::new(CoreCheckedTarget { debugger, core }),
             None => debugger,
         }

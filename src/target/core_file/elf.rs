@@ -37,8 +37,8 @@ pub fn read(file: &CoreBytes) -> Result<Contents> {
     let table = file.header(header.e_phoff(LE), table_length(file, header)?)?;
     let segments: &[SegmentHeader] = pod::slice_from_all_bytes(&table).map_err(|()| damaged("its segment table"))?;
     for segment in segments.iter().filter(|segment| segment.p_type(LE) == elf::PT_LOAD) {
-        let writable = segment.p_flags(LE).contains(elf::PF_W);
-        contents.add_segment(segment.p_vaddr(LE), segment.p_memsz(LE), writable, segment.file_range(LE));
+        let access = [elf::PF_W, elf::PF_X].map(|flag| segment.p_flags(LE).contains(flag));
+        contents.add_segment(segment.p_vaddr(LE), segment.p_memsz(LE), access, segment.file_range(LE));
     }
     for segment in segments.iter().filter(|segment| segment.p_type(LE) == elf::PT_NOTE).take(MAX_NOTE_SEGMENTS) {
         let (offset, length) = segment.file_range(LE);

@@ -1,5 +1,8 @@
 //! Finds the libraries of a core whose notes don't list them: qemu's, a Mac kernel's, or a gcore that lost its end.
 
+use object::LittleEndian as LE;
+use object::macho::{self, MachHeader64};
+use object::read::macho::MachHeader;
 use rustc_hash::FxHashSet;
 
 use super::{Contents, dyld};
@@ -7,12 +10,21 @@ use crate::target::{LoadedImage, MAX_MODULES, MAX_PATH, Memory, Module, Os};
 
 /// The dynamic linker's code and data span less than this.
 const LOADER_SPAN: u64 = 1 << 20;
+const PAGE: usize = 4096;
+/// 16 GB of code, several times macOS's shared cache.
+const MAX_PAGES: usize = 4 << 20;
+const MAX_DYLDS: usize = 8;
 
 pub fn search(memory: &Memory, contents: &Contents) -> Vec<Module> {
     let images = || images_at_segment_starts(memory, contents);
     let listed = match contents.os {
         Os::Linux => find_link_map(memory, contents).map(|first| linked_libraries(memory, contents, first)),
-        Os::MacOs => images().find_map(|(_, image)| image.dyld_image_list).and_then(|list| dyld::images(memory, list)),
+        Os::MacOs => {
+            let at_starts = images().map(|(_, image)| image);
+            let dylds = at_starts.chain(dylds_inside_segments(memory, contents));
+            let mut lists = dylds.filter_map(|image| dyld::images(memory, image.dyld_image_list?));
+            lists.find(|modules| modules.iter().any(Module::is_libjvm))
+        }
     };
     // An image that no list names still knows its own name, though not its folder.
     listed.filter(|modules| modules.iter().any(Module::is_libjvm)).unwrap_or_else(|| {
@@ -37,6 +49,18 @@ fn images_at_segment_starts<'a>(
         .filter(has_header)
         .take(MAX_MODULES)
         .filter_map(|start| Some((start, LoadedImage::read(memory, start).ok()?)))
+}
+
+/// From macOS 13 on, dyld runs from inside the shared cache, where only its header on some page gives it away.
+fn dylds_inside_segments<'a>(memory: &'a Memory, contents: &'a Contents) -> impl Iterator<Item = LoadedImage> + 'a {
+    let held = contents.segments.iter().filter(|segment| segment.executable && !segment.writable);
+    let pages = held.flat_map(|it| (it.range.start..it.range.start.saturating_add(it.stored)).step_by(PAGE).skip(1));
+    let is_dyld = |&page: &u64| {
+        let mut header = [0; size_of::<MachHeader64<LE>>()];
+        memory.target().read(page, &mut header).is_ok()
+            && MachHeader64::<LE>::parse(&header[..], 0).is_ok_and(|it| it.filetype(LE) == macho::MH_DYLINKER)
+    };
+    pages.take(MAX_PAGES).filter(is_dyld).take(MAX_DYLDS).filter_map(|page| LoadedImage::read(memory, page).ok())
 }
 
 /// The program's headers, which lead to `r_debug`, may be left out. But it lies in the dynamic linker's data, and is

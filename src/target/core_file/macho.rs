@@ -39,8 +39,8 @@ pub fn read(file: &CoreBytes) -> Result<Contents> {
     for command in header.load_commands(LE, &*table, 0).map_err(damaged)? {
         let command = command.map_err(damaged)?;
         if let Some((segment, _)) = command.segment_64().map_err(damaged)? {
-            let writable = segment.initprot(LE).contains(macho::VM_PROT_WRITE);
-            contents.add_segment(segment.vmaddr(LE), segment.vmsize(LE), writable, segment.file_range(LE));
+            let access = [macho::VM_PROT_WRITE, macho::VM_PROT_EXECUTE].map(|flag| segment.initprot(LE).contains(flag));
+            contents.add_segment(segment.vmaddr(LE), segment.vmsize(LE), access, segment.file_range(LE));
         } else if command.cmd() == macho::LC_THREAD {
             // Nothing in the command names the thread, so it is known by its position, as in lldb.
             let id = contents.threads.len() as u64;

@@ -11,15 +11,13 @@ mod spool;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::sync::OnceLock;
 
-use bytes::Bytes;
 use indicatif::DecimalBytes;
 
 pub use core_checked::CoreCheckedTarget;
 
 use self::contents::Contents;
-use super::{Arch, Mapping, Memory, Module, Os, Registers, Target, map};
+use super::{Arch, Mapping, Memory, Module, Os, Registers, Target};
 use crate::error::{Error, Result};
 use crate::model::caveat::TRUNCATED;
 use crate::model::{Absence, Fact, Origin, ThreadId};
@@ -29,8 +27,6 @@ const MAX_TABLE: u64 = 256 << 20;
 
 pub struct Core {
     file: CoreBytes,
-    /// Made only for a large graph.
-    mapping: OnceLock<Option<Bytes>>,
     contents: Contents,
 }
 
@@ -85,7 +81,7 @@ impl Core {
 
     pub fn open(file: File) -> Result<Self> {
         let file = CoreBytes::new(file)?;
-        let mut core = Core { contents: file.contents()?, file, mapping: OnceLock::new() };
+        let mut core = Core { contents: file.contents()?, file };
         if !core.contents.modules.iter().any(Module::is_libjvm) {
             let found = images::search(&Memory::new(&core), &core.contents);
             if found.iter().any(Module::is_libjvm) {
@@ -113,7 +109,9 @@ impl Core {
 
     fn truncation(&self) -> Option<String> {
         let whole = self.contents.whole_length;
-        let missing = whole.checked_sub(self.file.length).filter(|&missing| missing != 0)?;
+        // It may have been cut short since it was opened.
+        let length = self.file.file.metadata().map_or(0, |now| now.len().min(self.file.length));
+        let missing = whole.checked_sub(length).filter(|&missing| missing != 0)?;
         let threads = if self.contents.threads.is_empty() { ", and with them all registers" } else { "" };
         Some(format!(
             "{TRUNCATED}: the last {} of its {} are missing{threads}",
@@ -157,12 +155,6 @@ impl Target for Core {
 
     fn can_be_shared(&self) -> bool {
         true
-    }
-
-    fn lend(&self, address: u64, length: usize) -> Option<Bytes> {
-        let (offset, _) = self.locate(address).filter(|&(_, held)| held >= length as u64)?;
-        let mapping = self.mapping.get_or_init(|| map(&self.file.file).ok().map(Bytes::from_owner)).as_ref()?;
-        Some(mapping.slice_ref(mapping.get(offset as usize..)?.get(..length)?))
     }
 
     fn modules(&self) -> Result<Vec<Module>> {

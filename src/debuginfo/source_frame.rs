@@ -12,37 +12,36 @@ use crate::target::Memory;
 pub type SourceFrames = HashMap<u64, Vec<SourceFrame>>;
 
 /// One function that an address lies in. All but the outermost were inlined.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SourceFrame {
     pub function: Option<String>,
     /// Without its folder.
     pub file: Option<String>,
     pub line: Option<u32>,
-    /// The parameters, and the locals declared so far, that are pointers or whole numbers.
+    /// The parameters, and the locals declared so far. Only C2's own functions have any.
     pub variables: Vec<SourceVariable>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SourceVariable {
     pub name: String,
     pub kind: VariableKind,
-    pub place: Place,
+    pub location: VariableLocation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum VariableKind {
     Pointer,
+    Boolean,
+    /// Also an enum. The size is in bytes.
     Integer {
         size: u8,
         signed: bool,
     },
-    Boolean,
-    /// Its type is described in another unit.
-    Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Place {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VariableLocation {
     Register(u16),
     /// In memory, at an offset from a register's value.
     NearRegister(u16, i64),
@@ -50,15 +49,15 @@ pub enum Place {
     InFrame(i64),
 }
 
-impl Place {
-    /// The variable's value. Of memory only the frame itself is trusted to be as it was.
+impl VariableLocation {
+    /// The word that holds the value. Of memory only the frame itself is trusted to be as it was.
     pub fn read(self, frame: &NativeFrame, memory: &Memory) -> Option<u64> {
         /// A leaf function may keep this much below its stack pointer.
         const RED_ZONE: u64 = 128;
         let address = match self {
-            Place::Register(number) => return frame.registers.get(number),
-            Place::NearRegister(number, offset) => frame.registers.get(number)?.checked_add_signed(offset)?,
-            Place::InFrame(offset) => frame.cfa?.checked_add_signed(offset)?,
+            Self::Register(number) => return frame.registers.get(number),
+            Self::NearRegister(number, offset) => frame.registers.get(number)?.checked_add_signed(offset)?,
+            Self::InFrame(offset) => frame.cfa?.checked_add_signed(offset)?,
         };
         // Parameters past the sixth lie in the caller's frame.
         let own = frame.registers.sp()?.saturating_sub(RED_ZONE)..frame.cfa?.saturating_add(RED_ZONE);

@@ -2,8 +2,9 @@
 //!
 //! Where the target holds only a part of the graph the tree is a forest, and each of its pieces is exact.
 
-use petgraph::algo::dominators::simple_fast;
+mod lengauer_tarjan;
 
+use self::lengauer_tarjan::immediate_dominators;
 use super::control_flow::ControlFlow;
 use crate::model::{Graph, NodeId, NodeRef, Provenance};
 
@@ -22,7 +23,7 @@ pub enum Above {
 type Link = Option<(Above, Provenance)>;
 
 #[derive(Clone, Copy)]
-struct Place {
+struct TreePosition {
     /// The top of its piece of the forest.
     top: NodeId,
     depth: u32,
@@ -34,7 +35,7 @@ struct Place {
 
 pub struct Dominators {
     links: Vec<Link>,
-    places: Vec<Option<Place>>,
+    positions: Vec<Option<TreePosition>>,
 }
 
 impl Dominators {
@@ -84,19 +85,19 @@ impl Dominators {
 
     /// Counted as C2 counts, from 1 for Root; unknown if the chain ends before Root.
     pub fn depth(&self, id: NodeId) -> Option<u32> {
-        self.places[id.position()].filter(|place| self.is_rooted(place)).map(|place| place.depth)
+        self.positions[id.position()].filter(|position| self.is_rooted(position)).map(|position| position.depth)
     }
 
-    fn is_rooted(&self, place: &Place) -> bool {
-        self.above(place.top) == Some(Above::Nothing)
+    fn is_rooted(&self, position: &TreePosition) -> bool {
+        self.above(position.top) == Some(Above::Nothing)
     }
 
     /// A node dominates itself. Takes constant time.
     pub fn dominates(&self, dominator: NodeId, node: NodeId) -> Option<bool> {
-        let place = self.places[node.position()]?;
-        match self.places[dominator.position()].filter(|other| other.top == place.top) {
-            Some(other) => Some((other.span.0..other.span.1).contains(&place.span.0)),
-            None => self.is_rooted(&place).then_some(false),
+        let position = self.positions[node.position()]?;
+        match self.positions[dominator.position()].filter(|other| other.top == position.top) {
+            Some(other) => Some((other.span.0..other.span.1).contains(&position.span.0)),
+            None => self.is_rooted(&position).then_some(false),
         }
     }
 
@@ -104,7 +105,7 @@ impl Dominators {
     pub fn common(&self, first: NodeId, second: NodeId) -> Option<NodeId> {
         let mut at = first;
         while !self.dominates(at, second)? {
-            let jump = self.places[at.position()]?.jump;
+            let jump = self.positions[at.position()]?.jump;
             at = if jump == at || self.dominates(jump, second)? { self.idom(at)? } else { jump };
         }
         Some(at)
@@ -118,10 +119,10 @@ impl Dominators {
                 links[idom.position()].get_or_insert((Above::Unknown, provenance));
             }
         }
-        let mut tree = Dominators { places: vec![None; links.len()], links };
+        let mut tree = Dominators { positions: vec![None; links.len()], links };
         let (mut number, mut seen) = (0, vec![false; children.len()]);
         for id in (0..children.len()).map(NodeId::at) {
-            if tree.contains(id) && tree.places[id.position()].is_none() {
+            if tree.contains(id) && tree.positions[id.position()].is_none() {
                 let top = tree.find_top(id, &mut seen);
                 tree.number(top, &children, &mut number);
             }
@@ -146,11 +147,11 @@ impl Dominators {
         let mut pending = vec![(top, true)];
         while let Some((id, is_entering)) = pending.pop() {
             if !is_entering {
-                self.places[id.position()].iter_mut().for_each(|place| place.span.1 = *number);
+                self.positions[id.position()].iter_mut().for_each(|position| position.span.1 = *number);
                 continue;
             }
             let (depth, jump) = self.idom(id).and_then(|idom| self.below(idom)).unwrap_or((1, id));
-            self.places[id.position()] = Some(Place { top, depth, jump, span: (*number, *number) });
+            self.positions[id.position()] = Some(TreePosition { top, depth, jump, span: (*number, *number) });
             *number += 1;
             pending.push((id, false));
             pending.extend(children[id.position()].iter().filter(|&&child| child != top).map(|&child| (child, true)));
@@ -159,9 +160,9 @@ impl Dominators {
 
     /// The depth and jump of a child of `idom`. Two jumps of equal length merge into one (Myers, 1983).
     fn below(&self, idom: NodeId) -> Option<(u32, NodeId)> {
-        let near = self.places[idom.position()]?;
-        let middle = self.places[near.jump.position()]?;
-        let far = self.places[middle.jump.position()]?;
+        let near = self.positions[idom.position()]?;
+        let middle = self.positions[near.jump.position()]?;
+        let far = self.positions[middle.jump.position()]?;
         Some((near.depth + 1, if near.depth - middle.depth == middle.depth - far.depth { middle.jump } else { idom }))
     }
 }
@@ -175,8 +176,8 @@ fn stored_links(graph: &Graph) -> Vec<Link> {
 }
 
 fn recomputed_links(flow: &ControlFlow) -> Vec<Link> {
-    let tree = simple_fast(&flow.edges, flow.entry());
-    let link = |id| match flow.edges[tree.immediate_dominator(flow.vertex(id)?)?] {
+    let idoms = immediate_dominators(&flow.edges, flow.entry());
+    let link = |id| match flow.edges[idoms[flow.vertex(id)?.index()]?] {
         Some(idom) => Some(Above::Idom(idom)),
         None if flow.graph.root == Ok(id) => Some(Above::Nothing),
         None => Some(Above::Unknown),

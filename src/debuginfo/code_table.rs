@@ -1,0 +1,201 @@
+//! What DWARF says about libjvm's code, function by function, in the compact form that the cache keeps.
+//!
+//! It is a list of records: a [`Directory`], the names, and then the [`Function`]s of each unit.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+
+use serde::{Deserialize, Serialize};
+
+use super::cache::Entry;
+use super::function_name;
+use super::source_frame::{SourceFrame, SourceFrames, SourceVariable, VariableKind, VariableLocation};
+
+pub const DIRECTORY: usize = 0;
+/// Strings that each end with a zero byte.
+pub const NAMES: usize = 1;
+
+/// An offset in the record of names.
+pub type Name = u32;
+/// A position in [`Directory::files`].
+pub type FileNumber = u32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Directory {
+    /// Without their folders.
+    pub files: Vec<Name>,
+    /// In address order.
+    pub ranges: Vec<FunctionRange>,
+}
+
+/// A function may have several, such as a hot and a cold one.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct FunctionRange {
+    /// Where the function's first range starts. Its addresses are all relative to this.
+    pub base: u32,
+    pub span: Span,
+    pub record: u32,
+    pub offset_in_record: u32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Span {
+    pub start: i32,
+    pub length: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Function {
+    pub scope: Scope,
+    pub lines: Vec<LineRow>,
+}
+
+/// Holds until the next row's address. The address and the line are differences from the row before.
+#[derive(Serialize, Deserialize)]
+pub struct LineRow {
+    pub address: i32,
+    pub file: Option<FileNumber>,
+    pub line: i32,
+}
+
+/// A function, or a call that was inlined.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Scope {
+    /// Mangled.
+    pub name: Option<Name>,
+    pub call_file: Option<FileNumber>,
+    pub call_line: u32,
+    pub spans: Vec<Span>,
+    pub variables: Vec<Variable>,
+    pub calls: Vec<Scope>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Variable {
+    pub name: Name,
+    pub kind: VariableKind,
+    /// Of a local's declaration; `None` for a parameter.
+    pub line: Option<u32>,
+    pub locations: Vec<(Span, VariableLocation)>,
+}
+
+impl Span {
+    pub fn end(self) -> i64 {
+        i64::from(self.start) + i64::from(self.length)
+    }
+
+    fn contains(self, address: i64) -> bool {
+        (self.start.into()..self.end()).contains(&address)
+    }
+}
+
+impl FunctionRange {
+    pub fn start(self) -> i64 {
+        i64::from(self.base) + i64::from(self.span.start)
+    }
+}
+
+pub struct CodeTable {
+    /// Whose first record is not ours. `None` if all of `records` are at hand.
+    entry: Option<Entry>,
+    records: HashMap<usize, Vec<u8>>,
+    directory: Option<Directory>,
+}
+
+impl CodeTable {
+    pub fn in_memory(records: Vec<Vec<u8>>) -> Self {
+        CodeTable { entry: None, records: records.into_iter().enumerate().collect(), directory: None }
+    }
+
+    pub fn in_cache(entry: Entry) -> Self {
+        CodeTable { entry: Some(entry), records: HashMap::new(), directory: None }
+    }
+
+    fn record(&mut self, position: usize) -> Option<&[u8]> {
+        Some(match self.records.entry(position) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(self.entry.as_ref()?.record(position + 1)?.into_vec()),
+        })
+    }
+
+    /// `None` if a record is damaged. An address that the DWARF doesn't cover has no frames.
+    pub fn frames_at(&mut self, addresses: &[u64]) -> Option<SourceFrames> {
+        let mut frames = SourceFrames::new();
+        for &address in addresses {
+            if let Slot::Vacant(slot) = frames.entry(address) {
+                slot.insert(self.look_up(address as i64)?);
+            }
+        }
+        Some(frames)
+    }
+
+    fn look_up(&mut self, address: i64) -> Option<Vec<SourceFrame>> {
+        if self.directory.is_none() {
+            self.directory = postcard::from_bytes(self.record(DIRECTORY)?).ok();
+        }
+        let ranges = &self.directory.as_ref()?.ranges;
+        let nearest = ranges[..ranges.partition_point(|range| range.start() <= address)].last().copied();
+        let Some(range) = nearest.filter(|range| range.span.contains(address - i64::from(range.base))) else {
+            return Some(Vec::new());
+        };
+        let function = self.record(range.record as usize)?.get(range.offset_in_record as usize..)?;
+        let function: Function = postcard::from_bytes(function).ok()?;
+        self.record(NAMES)?;
+        let names = Names { strings: &self.records[&NAMES], files: &self.directory.as_ref()?.files };
+        Some(function.frames_at(address - i64::from(range.base), range.span, &names))
+    }
+}
+
+struct Names<'t> {
+    strings: &'t [u8],
+    files: &'t [Name],
+}
+
+impl Names<'_> {
+    fn get(&self, name: Name) -> Option<String> {
+        Some(std::ffi::CStr::from_bytes_until_nul(self.strings.get(name as usize..)?).ok()?.to_string_lossy().into())
+    }
+
+    fn file(&self, file: FileNumber) -> Option<String> {
+        self.get(*self.files.get(file as usize)?)
+    }
+}
+
+impl Function {
+    /// Innermost first. `range` is the one of this function that holds `address`.
+    fn frames_at(&self, address: i64, range: Span, names: &Names) -> Vec<SourceFrame> {
+        let is_inside = |scope: &&Scope| scope.spans.iter().any(|span| span.contains(address));
+        let scopes: Vec<&Scope> =
+            std::iter::successors(Some(&self.scope), |scope| scope.calls.iter().find(is_inside)).collect();
+        let (mut file, mut line) = self.line_at(address, range);
+        let describe = |scope: &Scope| {
+            let frame = SourceFrame {
+                function: scope.name.and_then(|name| names.get(name)).map(|name| function_name(&name)),
+                file: file.and_then(|file| names.file(file)),
+                line: Some(line).filter(|&line| line != 0),
+                variables: scope.variables.iter().filter_map(|each| each.at(address, line, names)).collect(),
+            };
+            (file, line) = (scope.call_file, scope.call_line);
+            frame
+        };
+        scopes.into_iter().rev().map(describe).collect()
+    }
+
+    fn line_at(&self, address: i64, range: Span) -> (Option<FileNumber>, u32) {
+        let rows = self.lines.iter().scan((0_i32, 0_i32), |(at, line), row| {
+            (*at, *line) = (at.wrapping_add(row.address), line.wrapping_add(row.line));
+            Some((i64::from(*at), row.file, *line as u32))
+        });
+        let last = rows.filter(|&(at, ..)| range.contains(at) && at <= address).last();
+        last.map_or((None, 0), |(_, file, line)| (file, line))
+    }
+}
+
+impl Variable {
+    /// Until its declaration has run, a local's slot holds whatever an earlier call left there.
+    fn at(&self, address: i64, line: u32, names: &Names) -> Option<SourceVariable> {
+        let &(_, location) = self.locations.iter().find(|(span, _)| span.contains(address))?;
+        let is_declared = self.line.is_none_or(|declared| declared < line);
+        Some(SourceVariable { name: names.get(self.name).filter(|_| is_declared)?, kind: self.kind, location })
+    }
+}

@@ -1,0 +1,211 @@
+//! Reads the functions of one unit that have code, each with the calls that were inlined into it.
+
+use gimli::{Abbreviation, Range};
+use rustc_hash::FxHashMap;
+
+use super::code::TableBuilder;
+use super::entries::{Attributes, Entries, has, skip_children, skip_entry};
+use super::lines::{FIRST_ADDRESS, LineTable, is_c2_source};
+use super::lists::Lists;
+use super::unit::{Position, Unit};
+use super::variables::{Frame, VariableReader};
+use crate::debuginfo::code_table::{Function, Name, Scope, Span};
+
+/// Entries nest this deep, and refer on this often, only in damaged DWARF.
+const MAX_DEPTH: usize = 256;
+pub const MAX_REFERENCES: usize = 16;
+const TOO_DEEP: gimli::Error = gimli::Error::TooManyIterations;
+
+pub struct FunctionReader<'r, 'f, 'a> {
+    units: &'r [Unit<'a>],
+    unit: &'r Unit<'a>,
+    entries: Entries<'r, 'a>,
+    lines: LineTable,
+    lists: &'r mut Lists<'f>,
+    table: &'r mut TableBuilder,
+    variables: VariableReader<'r, 'a>,
+    /// By the function's abstract instance or declaration.
+    names: FxHashMap<Position, Option<Name>>,
+    is_c2_unit: bool,
+    /// The code of the functions so far.
+    described: Vec<Range>,
+}
+
+/// Of the function that is being read.
+#[derive(Clone, Copy)]
+struct Enclosing {
+    base: u32,
+    /// `None` if its variables are not wanted. They would double the time, and only C2's are ever shown.
+    frame: Option<Frame>,
+}
+
+/// `None` for a range of discarded code, or one that lies further away than a library is long.
+pub fn span_of(range: Range, base: u32) -> Option<Span> {
+    let start = i64::try_from(range.begin).ok().filter(|_| range.begin >= FIRST_ADDRESS)? - i64::from(base);
+    Some(Span { start: start.try_into().ok()?, length: (range.end - range.begin).try_into().ok()? })
+}
+
+impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
+    /// Adds them to `table`.
+    pub fn read(
+        units: &'r [Unit<'a>],
+        unit: &'r Unit<'a>,
+        lines: LineTable,
+        lists: &'r mut Lists<'f>,
+        table: &'r mut TableBuilder,
+    ) -> gimli::Result<()> {
+        let mut entries = unit.header.entries_raw(&unit.abbreviations, None)?;
+        let Some(root) = entries.read_abbreviation()? else { return Ok(()) };
+        entries.skip_attributes(root.attributes())?;
+        let (variables, names, is_c2_unit) =
+            (VariableReader::new(units, unit), Default::default(), is_c2_source(unit.name));
+        let mut reader = FunctionReader {
+            units,
+            unit,
+            entries,
+            lines,
+            lists,
+            table,
+            variables,
+            names,
+            is_c2_unit,
+            described: Vec::new(),
+        };
+        while let Some(child) = reader.next_child(root)? {
+            reader.search(child, false, 0)?;
+        }
+        // Where GCC finds two functions to be identical, the second has lines and no entry.
+        for range in reader.lines.outside(reader.described) {
+            let base = range.begin as u32;
+            let scope = Scope { spans: Vec::from_iter(span_of(range, base)), ..Scope::default() };
+            if reader.table.claim(base) {
+                reader.table.add(base, &Function { lines: reader.lines.rows_in(base, &scope.spans), scope });
+            }
+        }
+        Ok(())
+    }
+
+    fn next_child(&mut self, parent: &Abbreviation) -> gimli::Result<Option<&'r Abbreviation>> {
+        if parent.has_children() && !self.entries.is_empty() { self.entries.read_abbreviation() } else { Ok(None) }
+    }
+
+    /// Finds the functions in an entry. The methods of a local class or a lambda are defined inside it.
+    fn search(&mut self, entry: &Abbreviation, is_local: bool, depth: usize) -> gimli::Result<()> {
+        let is_local = match entry.tag() {
+            _ if depth > MAX_DEPTH => return Err(TOO_DEEP),
+            gimli::DW_TAG_subprogram if has(entry, gimli::DW_AT_low_pc) || has(entry, gimli::DW_AT_ranges) => {
+                return self.function(entry, depth);
+            }
+            gimli::DW_TAG_subprogram if !has(entry, gimli::DW_AT_declaration) => true,
+            gimli::DW_TAG_namespace | gimli::DW_TAG_lexical_block => is_local,
+            gimli::DW_TAG_class_type | gimli::DW_TAG_structure_type | gimli::DW_TAG_union_type if is_local => true,
+            _ => return skip_entry(self.unit, &mut self.entries, entry),
+        };
+        self.entries.skip_attributes(entry.attributes())?;
+        while let Some(child) = self.next_child(entry)? {
+            self.search(child, is_local, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    fn function(&mut self, entry: &Abbreviation, depth: usize) -> gimli::Result<()> {
+        let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
+        let mut base = None;
+        self.lists.ranges(self.unit, &attributes, |range| {
+            base = base.or(u32::try_from(range.begin).ok().filter(|_| range.begin >= FIRST_ADDRESS));
+            self.described.push(range);
+        })?;
+        let Some(base) = base.filter(|&base| self.table.claim(base)) else {
+            let has_children = entry.has_children();
+            return if has_children { skip_children(self.unit, &mut self.entries, attributes.sibling) } else { Ok(()) };
+        };
+        let frame = (self.is_c2_unit || self.lines.is_c2_at(base)).then(|| Frame::of(self.unit, &attributes, base));
+        let scope = self.scope(entry, &attributes, Enclosing { base, frame }, depth)?;
+        let lines = self.lines.rows_in(base, &scope.spans);
+        self.table.add(base, &Function { scope, lines });
+        Ok(())
+    }
+
+    fn spans(&mut self, attributes: &Attributes, base: u32) -> gimli::Result<Vec<Span>> {
+        let mut spans = Vec::new();
+        self.lists.ranges(self.unit, attributes, |range| spans.extend(span_of(range, base)))?;
+        Ok(spans)
+    }
+
+    fn scope(
+        &mut self,
+        entry: &Abbreviation,
+        attributes: &Attributes<'a>,
+        function: Enclosing,
+        depth: usize,
+    ) -> gimli::Result<Scope> {
+        let mut scope = Scope {
+            name: self.name(self.unit, attributes, 0)?,
+            call_file: attributes.call_file.and_then(|file| self.lines.file(file)),
+            call_line: attributes.line.unwrap_or(0) as u32,
+            ..Scope::default()
+        };
+        let spans = self.spans(attributes, function.base)?;
+        self.block(entry, &spans, &mut scope, function, depth)?;
+        Ok(Scope { spans, ..scope })
+    }
+
+    /// Adds the children of an entry that covers `spans` to `scope`.
+    fn block(
+        &mut self,
+        parent: &Abbreviation,
+        spans: &[Span],
+        scope: &mut Scope,
+        function: Enclosing,
+        depth: usize,
+    ) -> gimli::Result<()> {
+        while let Some(entry) = self.next_child(parent)? {
+            match (entry.tag(), function.frame) {
+                _ if depth > MAX_DEPTH => return Err(TOO_DEEP),
+                (gimli::DW_TAG_inlined_subroutine, _) => {
+                    let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
+                    let call = self.scope(entry, &attributes, function, depth + 1)?;
+                    scope.calls.extend(Some(call).filter(|call| !call.spans.is_empty()));
+                }
+                (gimli::DW_TAG_lexical_block, None) => {
+                    self.entries.skip_attributes(entry.attributes())?;
+                    self.block(entry, &[], scope, function, depth + 1)?;
+                }
+                (gimli::DW_TAG_lexical_block, Some(_)) => {
+                    let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
+                    let spans = self.spans(&attributes, function.base)?;
+                    self.block(entry, &spans, scope, function, depth + 1)?;
+                }
+                (tag @ (gimli::DW_TAG_formal_parameter | gimli::DW_TAG_variable), Some(frame))
+                    if !entry.has_children() =>
+                {
+                    let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
+                    scope.variables.extend(self.variables.read(
+                        tag,
+                        &attributes,
+                        spans,
+                        frame,
+                        self.lists,
+                        self.table,
+                    )?);
+                }
+                _ => self.search(entry, true, depth + 1)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn name(&mut self, unit: &Unit<'a>, function: &Attributes<'a>, steps: usize) -> gimli::Result<Option<Name>> {
+        if let Some(name) = function.linkage_name.or(function.name).and_then(|name| unit.string(name)) {
+            return Ok(Some(self.table.name(name)));
+        }
+        let Some(origin) = function.origin.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
+        if let Some(&name) = self.names.get(&origin) {
+            return Ok(name);
+        }
+        let (unit, _, attributes) = Attributes::at(self.units, origin)?;
+        let name = self.name(unit, &attributes, steps + 1)?;
+        self.names.insert(origin, name);
+        Ok(name)
+    }
+}

@@ -1,0 +1,31 @@
+"""Other versions of gdb, lldb and elfutils than the system's: conda-forge's, which need `micromamba`, and Debian's."""
+
+import subprocess
+from pathlib import Path
+
+from .cache import cached, tool
+from .jdks import RECIPES
+
+DEBIANS_LLDBS = (14, 16)
+
+
+def from_conda(package: str, version: object, program: str | None = None) -> Path:
+    def install(folder: Path) -> None:
+        create = [tool("micromamba"), "create", "--yes", "--quiet", "--prefix", folder / "env"]
+        subprocess.run([*create, "--override-channels", "-c", "conda-forge", f"{package}={version}"], check=True)
+
+    return cached(f"debuggers/{package}{version}", (package, version), install) / "env/bin" / (program or package)
+
+
+def gdb(version: object) -> Path:
+    return from_conda("gdb", version)
+
+
+def lldb(version: int) -> Path:
+    if version not in DEBIANS_LLDBS:
+        return from_conda("lldb", version)
+
+    def unpack(folder: Path) -> None:
+        subprocess.run([RECIPES / "debian-lldb", str(version), folder], check=True)
+
+    return cached(f"debuggers/lldb{version}", (version, (RECIPES / "debian-lldb").read_text()), unpack) / "lldb"
