@@ -10,8 +10,8 @@ from helpers.walks import assert_tree_from_dwarf
 def test_missing_debug_information_is_explained(nest11, tmp_path, cold):
     target = [nest11.core, "--debug-dir", tmp_path]
     text = lab.c2scope("dump-loop", *target, env=cold).stdout
-    assert f"# no DWARF (build id {nest11.jdk.build_id})" in text and "recomputed" in text
-    assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))
+    assert f"# no DWARF (build id {nest11.jdk.build_id})" in text
+    assert lab.loop_shape(text) == lab.loop_shape(nest11.walk["loops"])
     refusal = lab.refusal("node", *target, 0, "--fields", env=cold)
     for fact in (nest11.jdk.build_id, f"{tmp_path}/.build-id", "/usr/lib/debug", "-dbg", "--debug-file"):
         assert fact in refusal
@@ -77,7 +77,7 @@ def test_a_debug_file_that_holds_only_the_symbol_table(nest11, tmp_path, cold):
     objcopy("--only-keep-debug", nest11.jdk.libjvm, symbols)
     for way in (["--debug-dir", symbols.parent], ["--debug-file", symbols]):
         text = lab.c2scope("dump-loop", nest11.core, "--libjvm", stripped, *way, env=cold).stdout
-        assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))
+        assert lab.loop_shape(text) == lab.loop_shape(nest11.walk["loops"])
 
 
 def test_dwarf_without_classes_is_no_damage(nest11, tmp_path, cold):
@@ -89,4 +89,4 @@ def test_dwarf_without_classes_is_no_damage(nest11, tmp_path, cold):
     objcopy(*(f"--add-section={each}" for each in files.values()), nest11.jdk.libjvm, tmp_path / "libjvm.so")
     for _ in ("from the file", "from the cache"):
         text = lab.c2scope("dump-loop", nest11.core, "--libjvm", tmp_path / "libjvm.so", env=cold).stdout
-        assert sorted(lab.loop_shape(text)) == sorted(lab.loop_shape(nest11.walk["loops"]))
+        assert lab.loop_shape(text) == lab.loop_shape(nest11.walk["loops"])

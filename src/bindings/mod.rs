@@ -6,6 +6,7 @@ mod host;
 mod host_target;
 mod live;
 mod shell;
+mod tables;
 
 use std::path::PathBuf;
 
@@ -30,6 +31,8 @@ mod _core {
     };
     #[pymodule_export]
     use super::shell::main;
+    #[pymodule_export]
+    use super::tables::{confirmed_layouts, layout_table};
 }
 
 /// The folder of the `c2scope` package.

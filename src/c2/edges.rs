@@ -16,7 +16,7 @@ pub struct EdgeFields {
     input_slots: Word,
     outputs: Word,
     output_count: Word,
-    /// Only a cross-check, and not known without DWARF.
+    /// Only a cross-check.
     output_slots: Option<Word>,
     /// All of them lie within this many bytes.
     span: usize,
@@ -43,7 +43,7 @@ impl EdgeFields {
             let field = layout.field(name).filter(|field| field.definition.offset < MAX_OFFSET);
             let word =
                 field.and_then(|field| Some(Word { offset: field.definition.offset as usize, scalar: field.scalar? }));
-            word.inspect(|word| span = span.max(word.offset + 8)).ok_or(Absence::not_in_build(name))
+            word.inspect(|word| span = span.max(word.offset + 8)).ok_or_else(|| layout.absence(name))
         };
         Ok(EdgeFields {
             inputs: word("_in")?,

@@ -33,10 +33,10 @@ impl<'v> GraphReader<'v> {
 
     /// Reads Root and top, and all that they lead to.
     pub fn read_from_root(&mut self) {
-        // Without these layouts every node would pass for a wild pointer, or no projection for control.
-        let vm = self.table.compile.vm;
-        if vm.build.missing_dwarf.is_some() && !vm.layout("ProjNode").is_ok_and(|class| class.field("_con").is_some()) {
-            self.table.graph.root = Err(Absence::not_in_build("known layout of its nodes"));
+        // Without these fields every node would pass for a wild pointer.
+        let idx = self.table.compile.vm.object("Node", 0).and_then(|node| node.address_of("_idx"));
+        if let Err(why) = self.fields.as_ref().map_err(Clone::clone).and(idx) {
+            self.table.graph.root = Err(why);
             return;
         }
         self.table.graph.root = self.table.mention_field("_root");

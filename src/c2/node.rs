@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::edges::{self, EdgeFields};
-use crate::debuginfo::{Field, mangling};
+use crate::debuginfo::Field;
 use crate::hotspot::{Object, Vm};
 use crate::model::{Absence, Class, Fact};
 
@@ -46,22 +46,21 @@ impl<'v> NodeObject<'v> {
 
     /// Whether `class` overrides `Opcode`, which gives it a name of its own.
     fn has_opcode(vm: &Vm, class: &str) -> bool {
-        let [const_method, _] = mangling::overloads(&format!("{class}::Opcode"));
-        vm.build.symbols.with_prefix(&const_method).next().is_some()
+        vm.build.symbols.functions(&format!("{class}::Opcode")).next().is_some()
     }
 
     pub fn class(self) -> Fact<Class> {
         let own = self.vm.vtable_class(self.vm.memory.word(self.address)?).unwrap_or("Node");
-        let bases = self.layout.lineage.iter().map(String::as_str).filter(|&class| class != own);
-        let lineage: Vec<&str> = [own].into_iter().chain(bases).take_while(|&class| class != "Node").collect();
+        let bases = self.layout.base_classes.iter().map(String::as_str).filter(|&class| class != own);
+        let base_classes: Vec<&str> = [own].into_iter().chain(bases).take_while(|&class| class != "Node").collect();
         let short = |class: &&str| class.strip_suffix("Node").unwrap_or(class).to_owned();
         let name = match (self.spill_reason(), MACHINE_NAMES.iter().find(|(class, _)| *class == own)) {
             (Some(reason), _) => format!("{reason}SpillCopy"),
             (_, Some(&(_, name))) => name.to_owned(),
             _ if self.is("MachNode") => short(&own),
-            _ => lineage.iter().find(|class| Self::has_opcode(self.vm, class)).map_or("Node".to_owned(), short),
+            _ => base_classes.iter().find(|class| Self::has_opcode(self.vm, class)).map_or("Node".to_owned(), short),
         };
-        Ok(Class { name, base_classes: lineage.iter().map(short).collect() })
+        Ok(Class { name, base_classes: base_classes.iter().map(short).collect() })
     }
 
     pub fn is_spill_copy(self) -> bool {
@@ -80,7 +79,8 @@ impl<'v> NodeObject<'v> {
 
     /// A field of `Node` itself. Subclasses hide some: a call has a `_cnt` of its own, and a spill copy an `_in`.
     pub fn own_field(self, name: &'static str) -> Fact<&'static Field> {
-        self.layout.fields.iter().find(|field| field.definition.name == name).ok_or(Absence::not_in_build(name))
+        let is_it = |field: &&Field| field.definition.name == name && field.owner == "Node";
+        self.layout.fields.iter().find(is_it).ok_or_else(|| self.layout.absence(name))
     }
 
     pub fn own(self, name: &'static str) -> Fact<u64> {
@@ -129,7 +129,7 @@ impl<'v> NodeObject<'v> {
 
     /// What the virtual `is_CFG` would answer.
     pub fn is_cfg(self) -> Fact<bool> {
-        let is_any = |classes: &[&str]| self.layout.lineage.iter().any(|class| classes.contains(&class.as_str()));
+        let is_any = |classes: &[&str]| self.layout.base_classes.iter().any(|class| classes.contains(&class.as_str()));
         if is_any(&["CProjNode", "JProjNode"]) {
             return Ok(true);
         }

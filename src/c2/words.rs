@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::debuginfo::{FieldType, mangling};
+use crate::debuginfo::FieldType;
 use crate::hotspot::{Object, Vm};
 use crate::model::Fact;
 
@@ -24,12 +24,17 @@ pub fn word_for<T: Copy>(object: Object, field: &'static str, words: &[(&'static
         _ => None,
     };
     let (scope, value) = (scope.unwrap_or(object.layout), object.int(field)?);
-    Ok(words.iter().find(|(name, _)| scope.constant(name) == Ok(value)).map(|&(_, word)| word))
+    if let Some(&(_, word)) = words.iter().find(|(name, _)| scope.constant(name) == Ok(value)) {
+        return Ok(Some(word));
+    }
+    // Unless it is another known value, it may be one whose number is not known.
+    let unknown = words.iter().find(|(name, _)| scope.constant(name).is_err() && scope.may_have(name));
+    unknown.filter(|_| scope.constant_name(value).is_none()).map_or(Ok(None), |(name, _)| Err(scope.absence(name)))
 }
 
 /// An entry of one of the VM's own arrays of words.
 pub fn table_word(vm: &Vm, table: &str, position: i64) -> Option<String> {
-    let symbol = vm.build.symbols.named(&mangling::symbol(table))?;
+    let symbol = vm.build.symbols.variable(table)?;
     let offset = u64::try_from(position).ok()?.checked_mul(8).filter(|&offset| offset < symbol.size)?;
     vm.memory.string(vm.memory.word(vm.address_of(symbol).wrapping_add(offset)).ok()?, MAX_WORD).ok()
 }

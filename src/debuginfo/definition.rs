@@ -11,6 +11,9 @@ pub struct ClassDefinition {
     pub fields: Vec<FieldDefinition>,
     /// An enum's values; for a class, its constant members and the values of the enums declared in it.
     pub constants: Vec<(String, i64)>,
+    /// Without DWARF, the fields and constants that a related release has, but this JVM's code doesn't show.
+    #[serde(skip)]
+    pub unconfirmed: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -25,11 +25,13 @@ pub struct Layout {
     pub name: String,
     pub size: Option<u64>,
     /// The class and its bases, nearest first.
-    pub lineage: Vec<String>,
+    pub base_classes: Vec<String>,
     /// Those of the bases first.
     pub fields: Vec<Field>,
     /// Its own first, then those of the bases.
     pub constants: Vec<(String, i64)>,
+    /// Fields and constants that it may have, but that can't be found without DWARF.
+    pub unconfirmed: Vec<String>,
     field_by_name: FxHashMap<String, usize>,
     constant_by_name: FxHashMap<String, i64>,
 }
@@ -51,12 +53,13 @@ impl Layouts {
     }
 
     /// A class or an enum; `""` holds the values of the enums at file scope.
-    pub fn get(&self, name: &str) -> Fact<&'static Layout> {
-        self.find(name).ok_or_else(|| Absence::not_in_build(name.to_owned()))
-    }
-
     pub fn find(&self, name: &str) -> Option<&'static Layout> {
         self.find_at_depth(name, 0)
+    }
+
+    /// As its source has it: without what it inherits.
+    pub fn definition(&self, name: &str) -> Option<ClassDefinition> {
+        (self.source)(name)
     }
 
     fn find_at_depth(&self, name: &str, depth: usize) -> Option<&'static Layout> {
@@ -70,23 +73,25 @@ impl Layouts {
     }
 
     fn flatten(&self, name: &str, definition: ClassDefinition, depth: usize) -> Layout {
-        let (mut lineage, mut fields, mut constants) = (vec![name.to_owned()], Vec::new(), definition.constants);
+        let (mut base_classes, mut fields, mut constants) = (vec![name.to_owned()], Vec::new(), definition.constants);
+        let mut unconfirmed = definition.unconfirmed;
         for (base_name, base_offset) in definition.bases {
             let Some(base) = self.find_at_depth(&base_name, depth + 1) else {
-                lineage.push(base_name);
+                base_classes.push(base_name);
                 continue;
             };
-            lineage.extend_from_slice(&base.lineage);
+            base_classes.extend_from_slice(&base.base_classes);
             constants.extend_from_slice(&base.constants);
+            unconfirmed.extend_from_slice(&base.unconfirmed);
             fields.extend(base.fields.iter().cloned().map(|mut field| {
                 field.definition.offset = field.definition.offset.wrapping_add(base_offset);
                 field
             }));
         }
         // A source may list indirect bases too.
-        let all = lineage.clone();
+        let all = base_classes.clone();
         let mut position = 0..;
-        lineage.retain(|class| position.next().is_some_and(|at| !all[at + 1..].contains(class)));
+        base_classes.retain(|class| position.next().is_some_and(|at| !all[at + 1..].contains(class)));
         let own = |definition| Field {
             owner: name.to_owned(),
             scalar: Scalar::of(&definition),
@@ -95,14 +100,17 @@ impl Layouts {
         };
         fields.extend(definition.fields.into_iter().map(own));
         // In both tables the derived class's name hides the base's.
-        let field_by_name = fields.iter().enumerate().map(|(at, field)| (field.definition.name.clone(), at)).collect();
+        let is_hidden = |field: &Field| unconfirmed.contains(&field.definition.name) && field.owner != name;
+        let visible = fields.iter().enumerate().filter(|(_, field)| !is_hidden(field));
+        let field_by_name = visible.map(|(at, field)| (field.definition.name.clone(), at)).collect();
         let constant_by_name = constants.iter().rev().cloned().collect();
         Layout {
             name: name.to_owned(),
             size: definition.size,
-            lineage,
+            base_classes,
             fields,
             constants,
+            unconfirmed,
             field_by_name,
             constant_by_name,
         }
@@ -128,16 +136,34 @@ impl Layout {
         self.field_by_name.get(name).map(|&position| &self.fields[position])
     }
 
+    /// Whether it has the field or constant, or may have it for all that can be told without DWARF.
+    pub fn may_have(&self, name: &str) -> bool {
+        self.field_by_name.contains_key(name) || self.constant_by_name.contains_key(name) || self.is_unconfirmed(name)
+    }
+
+    fn is_unconfirmed(&self, name: &str) -> bool {
+        self.unconfirmed.iter().any(|each| each == name)
+    }
+
+    /// Why it has no field or constant of this name.
+    #[cold]
+    pub fn absence(&self, name: &'static str) -> Absence {
+        match self.is_unconfirmed(name) {
+            true => Absence::NeedsDwarf(format!("{}::{name}", self.name).into()),
+            false => Absence::not_in_build(name),
+        }
+    }
+
     pub fn known_size(&self) -> Fact<u64> {
         self.size.ok_or_else(|| Absence::not_in_build(format!("size of {}", self.name)))
     }
 
     pub fn is(&self, class: &str) -> bool {
-        self.lineage.iter().any(|name| name == class)
+        self.base_classes.iter().any(|name| name == class)
     }
 
     pub fn constant(&self, name: &'static str) -> Fact<i64> {
-        self.constant_by_name.get(name).copied().ok_or(Absence::NotInBuild(name.into()))
+        self.constant_by_name.get(name).copied().ok_or_else(|| self.absence(name))
     }
 
     /// The first name of an enum's value.

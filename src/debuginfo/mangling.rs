@@ -16,9 +16,55 @@ pub fn symbol(qualified: &str) -> String {
 pub fn overloads(qualified: &str) -> [String; 2] {
     let prefix = match qualified.split_once("::") {
         Some((class, method)) if class == method => format!("_ZN{}{class}C", class.len()),
-        _ => symbol(qualified),
+        Some(_) => symbol(qualified),
+        None => return ["_Z", "_ZL"].map(|linkage| format!("{linkage}{}{qualified}", qualified.len())),
     };
     [prefix.replacen("_ZN", "_ZNK", 1), prefix]
+}
+
+/// What the symbols of a class's members begin with.
+pub fn members(class: &str) -> [String; 2] {
+    let parts: String = class.split("::").map(|part| format!("{}{part}", part.len())).collect();
+    [format!("_ZNK{parts}"), format!("_ZN{parts}")]
+}
+
+/// A function's symbol goes on after its name, with its parameters.
+pub fn is_function(symbol: &str) -> bool {
+    let Some(mut rest) = symbol.strip_prefix("_Z") else { return false };
+    let is_nested = rest.starts_with('N');
+    rest = rest.trim_start_matches(['N', 'K', 'L']);
+    let mut parts = 0;
+    while let Some((_, after)) = split_name(rest).filter(|_| is_nested || parts == 0) {
+        (rest, parts) = (after, parts + 1);
+    }
+    parts > 0 && !["", "E"].contains(&rest)
+}
+
+/// What a function gets in its integer registers.
+#[derive(Debug, PartialEq)]
+pub struct Signature {
+    /// `None` for a method that may be static.
+    pub has_this: Option<bool>,
+    /// The class that each one points to, if it is a pointer or a reference.
+    pub parameters: Vec<Option<String>>,
+}
+
+pub fn signature(symbol: &str) -> Option<Signature> {
+    let text = cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()?;
+    let (name, list) = text.split_once('(')?;
+    let mut depth = 0;
+    let ends_parameter = |letter| {
+        depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
+        letter == ',' && depth == 0
+    };
+    let parameters = list.rsplit_once(')')?.0.split(ends_parameter).map(str::trim);
+    let pointee = |ty: &str| Some(ty.strip_suffix(['*', '&'])?.trim_end_matches(" const").to_owned());
+    let has_this = match name.rsplit_once("::") {
+        Some((class, method)) => (symbol.starts_with("_ZNK") || class == method).then_some(true),
+        None => Some(false),
+    };
+    let parameters = parameters.filter(|ty| !["", "float", "double"].contains(ty)).map(pointee).collect();
+    Some(Signature { has_this, parameters })
 }
 
 pub fn vtable(class: &str) -> String {
@@ -64,5 +110,15 @@ mod tests {
         assert_eq!(symbol("VMError::_id"), "_ZN7VMError3_idE");
         assert_eq!(function_name("_ZN7Compile8OptimizeEv.cold"), "Compile::Optimize");
         assert_eq!(function_name("abort"), "abort");
+    }
+
+    #[test]
+    fn a_signature_lists_what_integer_registers_hold() {
+        // IfNode::IfNode(Node*, Node*, float, float)
+        let constructor = signature("_ZN6IfNodeC1EP4NodeS1_ff").unwrap();
+        assert_eq!(constructor, Signature { has_this: Some(true), parameters: vec![Some("Node".to_owned()); 2] });
+        // TypeInt::make(int), which is static
+        assert_eq!(signature("_ZN7TypeInt4makeEi").unwrap(), Signature { has_this: None, parameters: vec![None] });
+        assert!(is_function("_ZN7TypeInt4makeEi") && !is_function("_ZN7TypeInt3INTE"));
     }
 }

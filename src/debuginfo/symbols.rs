@@ -1,6 +1,10 @@
 //! libjvm's symbol table, by name and by address. Addresses here are offsets from the library's start.
 
+use super::mangling::{self, Signature};
 use super::object_file::ObjectFile;
+
+/// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
+const VTABLE_HEADER: u64 = 16;
 
 #[derive(rkyv::Archive, rkyv::Serialize)]
 pub struct SymbolTable {
@@ -49,6 +53,32 @@ pub struct Symbol {
     pub size: u64,
 }
 
+impl Symbol {
+    /// The class of a method.
+    pub fn class(self) -> Option<&'static str> {
+        mangling::class_of_method(self.name)
+    }
+
+    /// The class and name of a `const` method.
+    pub fn const_method(self) -> Option<(&'static str, &'static str)> {
+        mangling::const_method(self.name)
+    }
+
+    /// `PhaseIdealLoop::do_peeling`
+    pub fn function_name(self) -> String {
+        mangling::function_name(self.name)
+    }
+
+    pub fn signature(self) -> Option<Signature> {
+        mangling::signature(self.name)
+    }
+
+    /// A part or a variant that the compiler has split off, such as `.cold`, may take other arguments.
+    fn is_clone(self) -> bool {
+        self.name.contains('.')
+    }
+}
+
 impl Symbols {
     pub(super) fn new(table: &'static ArchivedSymbolTable) -> Self {
         Symbols(table)
@@ -80,6 +110,45 @@ impl Symbols {
         let name = symbol.name.split(".cold").next().unwrap_or(symbol.name);
         let own = if name == symbol.name { Some(symbol) } else { self.named(name) };
         own.into_iter().chain(self.with_prefix(&format!("{name}.cold"))).collect()
+    }
+
+    /// A global or a static member: `VMError::_id`.
+    pub fn variable(self, qualified: &str) -> Option<Symbol> {
+        self.named(&mangling::symbol(qualified))
+    }
+
+    /// The entries of all overloads of a function: `Node::set_req`.
+    pub fn functions(self, qualified: &str) -> impl Iterator<Item = Symbol> + use<> {
+        let prefixes = mangling::overloads(qualified);
+        let all: Vec<Symbol> = prefixes.iter().flat_map(|prefix| self.with_prefix(prefix)).collect();
+        all.into_iter().filter(|symbol| !symbol.is_clone() && mangling::is_function(symbol.name))
+    }
+
+    /// Once for each overload, and without templates, operators and destructors.
+    pub fn function_names(self) -> impl Iterator<Item = String> {
+        let names = self.with_prefix("_Z").filter(|it| mangling::is_function(it.name)).map(Symbol::function_name);
+        names.filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte)))
+    }
+
+    /// Each class that has a vtable, with it.
+    pub fn vtables(self) -> impl Iterator<Item = (&'static str, Symbol)> {
+        self.with_prefix(mangling::VTABLE).filter_map(|symbol| Some((mangling::class_of_vtable(symbol.name)?, symbol)))
+    }
+
+    /// What the objects of `class` begin with.
+    pub fn vtable_pointer(self, class: &str) -> Option<u64> {
+        Some(self.named(&mangling::vtable(class))?.offset + VTABLE_HEADER)
+    }
+
+    /// The class whose objects begin with `pointer`.
+    pub fn vtable_class(self, pointer: u64) -> Option<&'static str> {
+        mangling::class_of_vtable(self.at(pointer).filter(|symbol| symbol.offset + VTABLE_HEADER == pointer)?.name)
+    }
+
+    /// Whether a class has a vtable, a method or a static member.
+    pub fn has_class(self, class: &str) -> bool {
+        self.vtable_pointer(class).is_some()
+            || mangling::members(class).iter().any(|prefix| self.with_prefix(prefix).next().is_some())
     }
 
     /// The symbols that cover `offset`: several where the compiler has merged identical functions.

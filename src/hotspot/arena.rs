@@ -24,7 +24,7 @@ impl Arena {
         let (length_at, next_at) = (word_of("_len")?, word_of("_next")?);
         let (mut used, mut chunk, mut header) =
             (Vec::new(), first.address, vec![0; 8 * (length_at.max(next_at).min(MAX_HEADER_WORDS) + 1)]);
-        let contents = first.layout.size.unwrap_or(0).next_multiple_of(16);
+        let contents = first.layout.known_size()?.next_multiple_of(16);
         while chunk != 0 {
             if used.len() == MAX_CHUNKS {
                 return Err(Absence::invalid("an arena's chunks form a cycle"));

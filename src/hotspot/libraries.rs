@@ -1,5 +1,7 @@
 //! A JVM's libraries and the build of its libjvm, kept while a debugger says that they stay loaded.
 
+use std::sync::{Arc, OnceLock};
+
 use parking_lot::Mutex;
 
 use crate::debuginfo::{Build, Search};
@@ -15,6 +17,8 @@ pub struct Libraries {
     pub build: &'static Build,
     /// Where libjvm is loaded.
     pub base: u64,
+    /// Without DWARF, the build with the layouts that were inferred for this target.
+    pub(super) inferred: Arc<OnceLock<&'static Build>>,
 }
 
 impl Libraries {
@@ -28,7 +32,8 @@ impl Libraries {
             .iter()
             .find(|module| module.is_libjvm())
             .ok_or_else(|| Error::target("not a HotSpot JVM: no libjvm is loaded").hints(target.caveats()))?;
-        let libraries = Libraries { build: Build::load(target, libjvm, search)?, base: libjvm.range.start, modules };
+        let (build, base) = (Build::load(target, libjvm, search)?, libjvm.range.start);
+        let libraries = Libraries { build, base, modules, inferred: Arc::default() };
         *KEPT.lock() = epoch.map(|epoch| (epoch, search.clone(), libraries.clone()));
         Ok(libraries)
     }

@@ -19,11 +19,9 @@ impl LineNumbers {
     /// Empty for a class that was compiled without them.
     pub fn read(method: Object) -> Fact<Self> {
         let constant = method.get("_constMethod")?;
-        let has_table = match constant.get("_flags") {
-            Ok(flags) => flags.int("_flags")? & flags.layout.constant("_misc_has_linenumber_table")?,
-            Err(_) => constant.int("_flags")? & constant.layout.constant("_has_linenumber_table")?,
-        };
-        if has_table == 0 {
+        let flags = constant.int("_flags").or_else(|_| constant.get("_flags")?.int("_flags"))?;
+        let has_table = constant.layout.constant("_has_linenumber_table");
+        if flags & has_table.or_else(|_| method.vm.constant("ConstMethodFlags", "_misc_has_linenumber_table"))? == 0 {
             return Ok(Self::default());
         }
         // The bytecodes follow the header, and the table follows them.

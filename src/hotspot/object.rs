@@ -37,13 +37,15 @@ impl<'v> Object<'v> {
         self.layout.is(class)
     }
 
+    /// Also true of a field that can't be found without DWARF, so that it doesn't pass for one that the build lacks.
     pub fn has(self, field: &str) -> bool {
-        self.layout.field(field).is_some()
+        self.layout.may_have(field)
     }
 
     /// The first of `names` that this build has, for a field that JDKs name differently.
     pub fn either(self, names: &[&'static str]) -> &'static str {
-        names.iter().copied().find(|name| self.has(name)).unwrap_or(names[0])
+        let first = |test: &dyn Fn(&str) -> bool| names.iter().copied().find(|name| test(name));
+        first(&|name| self.layout.field(name).is_some()).or_else(|| first(&|name| self.has(name))).unwrap_or(names[0])
     }
 
     /// The same object as another class, unchecked.
@@ -67,8 +69,8 @@ impl<'v> Object<'v> {
         }
     }
 
-    fn field(self, name: &'static str) -> Fact<&'static Field> {
-        self.layout.field(name).ok_or(Absence::NotInBuild(name.into()))
+    pub fn field(self, name: &'static str) -> Fact<&'static Field> {
+        self.layout.field(name).ok_or_else(|| self.layout.absence(name))
     }
 
     pub fn address_of(self, name: &'static str) -> Fact<u64> {
@@ -106,8 +108,11 @@ impl<'v> Object<'v> {
     /// The name of an enum field's value: `Reason_predicate`.
     pub fn enum_name(self, name: &'static str) -> Fact<&'static str> {
         let value = self.int(name)?;
-        let known = self.class_of(name)?.constant_name(value);
-        known.ok_or_else(|| Absence::invalid(format!("{name} holds the unknown value {value}")))
+        let values = self.class_of(name)?;
+        values.constant_name(value).ok_or_else(|| match values.unconfirmed.first() {
+            Some(unconfirmed) => values.absence(unconfirmed),
+            None => Absence::invalid(format!("{name} holds the unknown value {value}")),
+        })
     }
 
     /// A `const char*` field.

@@ -1,7 +1,7 @@
 //! A thread's native frames, named from libjvm's symbols.
 
 use super::VmThread;
-use crate::debuginfo::{NativeFrame, function_name, unwind};
+use crate::debuginfo::{NativeFrame, Symbol, unwind};
 use crate::model::{Fact, Frame};
 use crate::target::Registers;
 
@@ -35,7 +35,7 @@ impl Stack {
             let frame = Frame {
                 module: module.map(|module| module.file_name()),
                 offset: module.map(|module| native.registers.pc - module.range.start),
-                function: vm.symbol_at(native.code).map(|symbol| function_name(symbol.name)),
+                function: vm.symbol_at(native.code).map(Symbol::function_name),
                 function_offset: vm.symbol_at(native.code).map(|symbol| native.registers.pc - vm.address_of(symbol)),
                 ..Frame::default()
             };

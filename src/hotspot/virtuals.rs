@@ -1,7 +1,6 @@
 //! Which override of a virtual method an object has, from the symbol in its vtable.
 
 use super::{Getter, Vm};
-use crate::debuginfo::mangling;
 use crate::model::{Absence, Fact};
 
 /// No class of the VM has more virtual methods.
@@ -47,5 +46,5 @@ impl Override {
 
 /// Their classes and names. A linker may merge equal functions.
 fn const_methods_at(vm: &Vm, address: u64) -> impl Iterator<Item = (&'static str, &'static str)> {
-    vm.build.symbols.all_at(address.wrapping_sub(vm.base)).filter_map(|symbol| mangling::const_method(symbol.name))
+    vm.build.symbols.all_at(address.wrapping_sub(vm.base)).filter_map(|symbol| symbol.const_method())
 }

@@ -4,16 +4,14 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::Object;
-use super::inference::{Classes, exported_constants, infer_layouts};
+use super::inference::{self, Classes, exported_constants};
 use super::libraries::Libraries;
-use crate::debuginfo::{Build, Layout, OmittedPages, Scalar, Symbol, mangling};
+use super::{Object, version};
+use crate::debuginfo::{Build, Layout, OmittedPages, Scalar, Symbol};
 use crate::error::Result;
 use crate::model::{Absence, Fact, Origin};
 use crate::target::{Memory, Module, Os, Target};
 
-/// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
-const VTABLE_HEADER: u64 = 16;
 /// dsymutil keeps a class's first definition only, and clang describes a nested enum only in the units that use it.
 const THINNED_DSYM: &str = "the dSYM lacks some of C2's constants: loop flags (pre, main, post, strip_mined), \
     predicates and parts of nodes' text may be left out; `dsymutil --no-odr` keeps them";
@@ -24,15 +22,17 @@ pub struct Vm<'t> {
     pub modules: Vec<Module>,
     /// Where libjvm is loaded.
     pub base: u64,
+    /// 17 for JDK 17.0.9.
+    pub(super) release: u64,
     /// What limits every answer, beside the target's own caveats.
     pub caveats: Vec<String>,
     vtables: RefCell<FxHashMap<u64, Option<&'static str>>>,
     classes: RefCell<FxHashMap<u64, Option<&'static Layout>>>,
-    exported: OnceCell<Classes>,
+    exported: OnceCell<Fact<Classes>>,
 }
 
 impl<'t> Vm<'t> {
-    pub fn open(target: &'t dyn Target, Libraries { modules, build, base }: Libraries) -> Result<Self> {
+    pub fn open(target: &'t dyn Target, Libraries { modules, build, base, inferred }: Libraries) -> Result<Self> {
         let mut memory = Memory::new(target);
 
         for &(offset, bytes) in &build.read_only {
@@ -42,9 +42,17 @@ impl<'t> Vm<'t> {
             memory.set_supplier(OmittedPages::new(build, base, &modules));
         }
         let (vtables, classes, exported) = Default::default();
-        let mut vm = Vm { memory, build, modules, base, caveats: Vec::new(), vtables, classes, exported };
+        let mut vm = Vm { memory, build, modules, base, release: 0, caveats: Vec::new(), vtables, classes, exported };
+        vm.release =
+            version::read_release(&vm).map_err(|why| why.blocks("the JVM's version").hints(vm.memory.caveats()))?;
+        vm.caveats.extend(version::caveat(vm.release));
         if let Some(missing) = &build.missing_dwarf {
-            infer_layouts(&mut vm, missing)?;
+            vm.build = inferred.get().copied().map_or_else(|| inference::infer_layouts(&vm, missing), Ok)?;
+            // A debugger may have stopped the VM before it has filled in its tables.
+            if vm.global("Universe::_fully_initialized") == Ok(1) {
+                inferred.get_or_init(|| vm.build);
+            }
+            vm.caveats.push(inference::caveat(build));
         } else if target.os() == Os::MacOs && vm.constant("LoopNode", "InnerLoop").is_err() {
             vm.caveats.push(THINNED_DSYM.to_owned());
         }
@@ -59,13 +67,16 @@ impl<'t> Vm<'t> {
         self.memory.target().can_be_shared().then(twin)
     }
 
-    pub(super) fn use_build(&mut self, build: &'static Build) {
-        self.build = build;
-        self.classes.take();
+    pub fn layout(&self, class: &str) -> Fact<&'static Layout> {
+        self.build.layouts.find(class).ok_or_else(|| self.no_layout(class))
     }
 
-    pub fn layout(&self, class: &str) -> Fact<&'static Layout> {
-        self.build.layouts.get(class)
+    #[cold]
+    fn no_layout(&self, class: &str) -> Absence {
+        match self.build.missing_dwarf {
+            Some(_) => Absence::NeedsDwarf(format!("the layout of {class}").into()),
+            None => Absence::not_in_build(format!("layout of {class}")),
+        }
     }
 
     /// Whether this build has a class or enum of that name.
@@ -77,7 +88,7 @@ impl<'t> Vm<'t> {
     pub fn constant(&self, scope: &str, name: &'static str) -> Fact<i64> {
         // dsymutil drops many an enum that no variable has as its type.
         let exported = || {
-            let classes = self.exported.get_or_init(|| exported_constants(self));
+            let classes = self.exported.get_or_init(|| exported_constants(self)).as_ref().ok()?;
             classes.get(scope)?.constants.iter().find(|(each, _)| each == name).map(|&(_, value)| value)
         };
         let described = self.layout(scope).and_then(|layout| layout.constant(name));
@@ -102,7 +113,7 @@ impl<'t> Vm<'t> {
             .entry(vtable)
             .or_insert_with(|| self.build.layouts.find(self.vtable_class(vtable)?));
         let layout = layout.ok_or_else(|| match self.vtable_class(vtable) {
-            Some(class) => Absence::not_in_build(format!("layout of {class}")),
+            Some(class) => self.no_layout(class),
             None => Absence::invalid(format!("{address:#x} holds no object of the VM")),
         })?;
         Ok(Object { vm: self, layout, address })
@@ -110,19 +121,14 @@ impl<'t> Vm<'t> {
 
     /// The class whose objects begin with `pointer`.
     pub fn vtable_class(&self, pointer: u64) -> Option<&'static str> {
-        *self.vtables.borrow_mut().entry(pointer).or_insert_with(|| {
-            let symbol = self
-                .symbol_at(pointer)
-                .filter(|symbol| self.address_of(*symbol).wrapping_add(VTABLE_HEADER) == pointer)?;
-            mangling::class_of_vtable(symbol.name)
-        })
+        let find = || self.build.symbols.vtable_class(pointer.checked_sub(self.base)?);
+        *self.vtables.borrow_mut().entry(pointer).or_insert_with(find)
     }
 
     /// What the objects of `class` begin with.
     pub fn vtable_of(&self, class: &str) -> Fact<u64> {
-        let symbol = self.build.symbols.named(&mangling::vtable(class));
-        let symbol = symbol.ok_or_else(|| Absence::not_in_build(format!("vtable of {class}")))?;
-        Ok(self.address_of(symbol).wrapping_add(VTABLE_HEADER))
+        let pointer = self.build.symbols.vtable_pointer(class).map(|offset| self.base.wrapping_add(offset));
+        pointer.ok_or_else(|| Absence::not_in_build(format!("vtable of {class}")))
     }
 
     pub fn address_of(&self, symbol: Symbol) -> u64 {
@@ -134,7 +140,7 @@ impl<'t> Vm<'t> {
     }
 
     fn variable(&self, name: &'static str) -> Fact<Symbol> {
-        self.build.symbols.named(&mangling::symbol(name)).ok_or(Absence::NotInBuild(name.into()))
+        self.build.symbols.variable(name).ok_or(Absence::NotInBuild(name.into()))
     }
 
     /// The address of a global or of a static member: `VMError::_detail_msg`.

@@ -18,9 +18,12 @@ pub enum Absence {
     Null(Cow<'static, str>),
     #[error("{0}")]
     BadLink(super::BadLink),
-    /// The named class, field or symbol doesn't exist in this JVM, or its layout is not known.
+    /// The named class, field or symbol doesn't exist in this JVM.
     #[error("this build has no {0}")]
     NotInBuild(Cow<'static, str>),
+    /// The JVM may have the named class, field or constant, but its code doesn't show where or what it is.
+    #[error("{0} is not known without DWARF")]
+    NeedsDwarf(Cow<'static, str>),
     #[error("C2 doesn't hold it in this phase")]
     NotInPhase,
     #[error("the report doesn't hold it")]

@@ -36,11 +36,12 @@ class Jdk:
 
     @property
     def libjvm(self) -> Path:
-        return self.home / "lib/server/libjvm.so"
+        return self.home / ("jre/lib/amd64/server/libjvm.so" if self.version == 8 else "lib/server/libjvm.so")
 
     @property
     def modules(self) -> Path:
-        return self.home / "lib/modules"
+        """The JDK's class files."""
+        return self.home / ("jre/lib/rt.jar" if self.version == 8 else "lib/modules")
 
     @property
     def debug_dir(self) -> Path:

@@ -256,7 +256,7 @@ impl<'v> Details<'v> {
         let first_argument = node.vm.constant("TypeFunc", "Parms").ok();
         let overrider = self.dump_spec.and_then(|slot| slot.of(node.vm, node.address).ok()?.owner);
         let plan = ClassPlan {
-            writer: specs::writer(&node.layout.lineage, overrider),
+            writer: specs::writer(&node.layout.base_classes, overrider),
             attributes: attributes::reader(node),
             arguments: kind.zip(first_argument).map(|(kind, first)| Arguments { first: first as u32, kind }),
 

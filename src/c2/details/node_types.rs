@@ -135,7 +135,7 @@ impl<'v> NodeTypes<'v> {
             "MachMergeNode" | "VerifyVectorAlignmentNode" | "ShenandoahIUBarrierNode" => first_input(),
             "ShenandoahLoadReferenceBarrierNode" => {
                 let ty = first_input()?;
-                Ok(if is_weak_barrier(node) { types.recast(&ty, Nullness::NotNull, Nullness::BotPtr) } else { ty })
+                Ok(if is_weak_barrier(node)? { types.recast(&ty, Nullness::NotNull, Nullness::BotPtr) } else { ty })
             }
             "MachIdealNode" if node.uint("_opnds")? == 0 => types.global("Type::CONTROL"),
             "MachNode" | "MachIdealNode" => {
@@ -213,9 +213,12 @@ impl<'v> NodeTypes<'v> {
 }
 
 /// Such a barrier gives null for an object that the collector has found dead.
-fn is_weak_barrier(barrier: NodeObject) -> bool {
-    let has = |strength| Ok(barrier.int("_decorators")? & barrier.vm.constant("", strength)? != 0);
-    ["ON_WEAK_OOP_REF", "ON_PHANTOM_OOP_REF"].into_iter().any(|strength| has(strength) == Fact::Ok(true))
+fn is_weak_barrier(barrier: NodeObject) -> Fact<bool> {
+    if !barrier.has("_decorators") {
+        return Ok(false);
+    }
+    let weak = barrier.vm.constant("", "ON_WEAK_OOP_REF")? | barrier.vm.constant("", "ON_PHANTOM_OOP_REF")?;
+    Ok(barrier.int("_decorators")? & weak != 0)
 }
 
 fn field_of(tuple: &Ty, position: u64) -> Option<Ty> {

@@ -41,9 +41,11 @@ fn instruction(node: DescribedNode, text: &mut Text) -> Fact<()> {
 
 /// A condition is left out: only the architecture description has its word.
 fn write_constant(node: DescribedNode, operand: Object, field: &'static str, text: &mut Text) -> Fact<()> {
-    let Some(constant) = operand.layout.field(field) else { return Ok(()) };
+    if !operand.has(field) {
+        return Ok(());
+    }
     let bits = operand.int(field)?;
-    match constant.definition.ty {
+    match operand.field(field)?.definition.ty {
         FieldType::Integer { size: 8, .. } => write!(text, "#{bits}/{bits:#018x}"),
         FieldType::Integer { .. } => write!(text, "#{bits}/{:#010x}", bits as i32),
         FieldType::Float { size: 4 } => write!(text, "#{}/{bits:#x}/", decimal(operand.float(field)?)),

@@ -37,10 +37,10 @@ const FAMILIES: [Family; 9] = [
 ];
 
 /// The writer of the nearest class that has one, from the class whose `dump_spec` a debug build would call.
-pub fn writer(lineage: &[String], overrider: Option<&str>) -> Option<Writer> {
-    let nearest = lineage.iter().position(|class| Some(class.as_str()) == overrider).unwrap_or(0);
+pub fn writer(base_classes: &[String], overrider: Option<&str>) -> Option<Writer> {
+    let nearest = base_classes.iter().position(|class| Some(class.as_str()) == overrider).unwrap_or(0);
     let of_class = |class: &String| FAMILIES.into_iter().flatten().find(|(name, _)| name == class);
-    lineage[nearest..].iter().find_map(of_class).map(|&(_, writer)| writer)
+    base_classes[nearest..].iter().find_map(of_class).map(|&(_, writer)| writer)
 }
 
 /// The node that is being described.

@@ -20,7 +20,7 @@ fn saturating(node: DescribedNode, text: &mut Text) -> Fact<()> {
 /// Only floating-point sums and products can depend on their order, and JDKs before 23 don't say whether they do.
 fn reduction(node: DescribedNode, text: &mut Text) -> Fact<()> {
     const STRICT: &str = "_requires_strict_order";
-    if node.vm.layout("AddReductionVFNode")?.field(STRICT).is_some() {
+    if node.vm.layout("AddReductionVFNode")?.may_have(STRICT) {
         text.push(if node.has(STRICT) && node.flag(STRICT)? { "requires_strict_order" } else { "no_strict_order" });
     }
     Ok(())

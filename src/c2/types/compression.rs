@@ -16,12 +16,13 @@ type Place = (u64, u64, Offset);
 #[derive(Default)]
 pub struct CompressedPlaces(FxHashMap<Place, &'static str>);
 
-pub fn stored_compression(ty: Object) -> &'static str {
-    match (ty.flag("_is_ptr_to_narrowoop"), ty.flag("_is_ptr_to_narrowklass")) {
-        (Ok(true), _) => " [narrow]",
-        (_, Ok(true)) => " [narrowklass]",
-        _ => "",
+pub fn stored_compression(ty: Object) -> Fact<&'static str> {
+    for (field, word) in [("_is_ptr_to_narrowoop", " [narrow]"), ("_is_ptr_to_narrowklass", " [narrowklass]")] {
+        if ty.has(field) && ty.flag(field)? {
+            return Ok(word);
+        }
     }
+    Ok("")
 }
 
 impl CompressedPlaces {

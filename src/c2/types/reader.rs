@@ -135,7 +135,7 @@ impl<'v> TypeReader<'v> {
             "NarrowOop" => self.narrow(ty, "narrowoop: "),
             "NarrowKlass" => self.narrow(ty, "narrowklass: "),
             base if ty.is("TypeVect") => self.vector(ty, base),
-            base if ty.is("TypePtr") => Ok(self.finish(self.pointer(ty, base)?, stored_compression(ty))),
+            base if ty.is("TypePtr") => Ok(self.finish(self.pointer(ty, base)?, stored_compression(ty)?)),
             base => plain(TypeKind::Other, &base.to_lowercase()),
         }
     }

@@ -1,156 +1,84 @@
-//! Layouts for a libjvm without DWARF: what its own tables and vtables describe, and the rest inferred from memory.
+//! Layouts for a libjvm without DWARF. They depend on the library alone, and never on a compilation's state.
+//!
+//! The VM describes a part of itself. For the rest, tables from builds with DWARF name the functions that use each
+//! field, and this library's code for the same functions shows where the field lies.
 
-mod compile;
-mod lineage;
-mod node;
+mod alignment;
+mod base_classes;
+mod classes;
+mod code;
+mod confirm;
+mod generate;
+mod offsets;
+mod table;
+mod trace;
+mod values;
 mod vm_structs;
-mod walk;
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Pause, Vm, VmThread};
-use crate::debuginfo::{Build, ClassDefinition, FieldDefinition, FieldType, Layouts};
+use self::classes::InferredClasses;
+use super::Vm;
+use crate::debuginfo::{Build, ClassDefinition, Layouts};
 use crate::error::{Error, Result};
-use crate::model::{Compiler, Fact};
+use crate::model::Fact;
+use crate::target::Arch;
 
+pub use generate::generate_table;
 pub use vm_structs::exported_constants;
 
 pub type Classes = HashMap<String, ClassDefinition>;
 
-/// By the address of the build that has no DWARF.
-static KNOWN: LazyLock<Mutex<HashMap<usize, Knowledge>>> = LazyLock::new(Mutex::default);
-
-struct Knowledge {
-    described: Arc<Classes>,
-    /// Layouts are never freed, so each set of findings gets its own only once.
-    builds: Vec<(Vec<Finding>, &'static Build)>,
-    /// Those that a whole graph has confirmed.
-    settled: Option<Vec<Finding>>,
+/// All that is taken from the target's memory. Every sound process of one library gives the same.
+#[derive(Default, PartialEq)]
+struct Description {
+    release: u64,
+    exported: Classes,
+    base_classes: HashMap<String, Vec<String>>,
 }
 
-/// A field whose offset was inferred.
-#[derive(Clone, PartialEq)]
-struct Finding {
-    class: &'static str,
-    field: FieldDefinition,
-}
+/// A build without DWARF, what a target said, and the build with the layouts that follow. Layouts are never freed.
+type Inferred = (&'static Build, Arc<Description>, &'static Build);
+static INFERRED: Mutex<Vec<Inferred>> = Mutex::new(Vec::new());
 
-impl Finding {
-    fn new(class: &'static str, name: &str, offset: u64, ty: FieldType) -> Self {
-        Finding { class, field: FieldDefinition { name: name.to_owned(), offset, bits: None, ty } }
+/// The VM's build with layouts. `missing` says where DWARF was looked for.
+pub fn infer_layouts(vm: &Vm, missing: &Error) -> Result<&'static Build> {
+    let description = describe(vm).map_err(|why| {
+        missing.clone().hint(format!("The VM's own tables can't stand in for it: {why}.")).hints(vm.memory.caveats())
+    })?;
+    let (description, mut inferred) = (Arc::new(description), INFERRED.lock());
+    if let Some(&(.., build)) = inferred.iter().find(|it| std::ptr::eq(it.0, vm.build) && it.1 == description) {
+        return Ok(build);
     }
-
-    fn count(class: &'static str, name: &str, offset: u64) -> Self {
-        Self::new(class, name, offset, FieldType::Integer { size: 4, signed: false })
-    }
-
-    fn pointer(class: &'static str, name: &str, offset: u64, to: &str) -> Self {
-        Self::new(class, name, offset, FieldType::Pointer(Box::new(FieldType::Class(to.to_owned()))))
-    }
-
-    fn node_array(name: &str, offset: u64) -> Self {
-        Self::new("Node", name, offset, FieldType::Pointer(Box::new(Self::pointer("Node", name, 0, "Node").field.ty)))
-    }
+    let classes = InferredClasses::new(vm.build, vm.memory.target().arch(), description.clone(), &table::TABLES);
+    let build = vm.build.with_layouts(Layouts::new(move |name| classes.definition(name)));
+    inferred.push((vm.build, description, build));
+    Ok(build)
 }
 
-/// The one item, if there is exactly one.
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+fn describe(vm: &Vm) -> Fact<Description> {
+    Ok(Description { release: vm.release, exported: vm_structs::read(vm)?, base_classes: base_classes::read(vm)? })
 }
 
-/// Gives `vm` layouts, and the caveat that goes with them. `missing` says where DWARF was looked for.
-pub fn infer_layouts(vm: &mut Vm, missing: &Error) -> Result<()> {
-    let bare = vm.build;
-    let mut known = KNOWN.lock();
-    let knowledge = match known.entry(std::ptr::from_ref(bare).addr()) {
-        std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
-        std::collections::hash_map::Entry::Vacant(entry) => {
-            let mut classes = vm_structs::read(vm)
-                .map_err(|why| missing.clone().hint(format!("The VM's own tables can't stand in for it: {why}.")))?;
-            lineage::add_node_classes(vm, &mut classes);
-            add_common_knowledge(&mut classes);
-            entry.insert(Knowledge { described: Arc::new(classes), builds: Vec::new(), settled: None })
-        }
-    };
-    let mut findings = knowledge.settled.clone().unwrap_or_default();
-    let mut outcome = Ok(());
-    if findings.is_empty() {
-        vm.use_build(knowledge.build_with(bare, &findings));
-        let pause = Pause::compiler_threads(vm).map_err(|error| error.hint(missing.message.clone()))?;
-        findings.extend(compile::compiler_field(&pause.threads));
-        drop(pause);
-        vm.use_build(knowledge.build_with(bare, &findings));
-        outcome = infer_graph(&Pause::compiler_threads(vm)?.threads, &mut findings);
-        if findings.iter().any(|finding| finding.class == "ProjNode") {
-            knowledge.settled = Some(findings.clone());
-        }
-    }
-    vm.use_build(knowledge.build_with(bare, &findings));
-    vm.caveats.push(caveat(bare, &findings, &outcome));
-    Ok(())
+/// What a library's code confirms of `tables`, with no process at hand. For testing the method against DWARF.
+pub fn confirmed_classes(
+    build: &'static Build,
+    arch: Arch,
+    release: u64,
+    tables: &[(u64, &'static str)],
+) -> BTreeMap<&'static str, ClassDefinition> {
+    let classes =
+        InferredClasses::new(build, arch, Arc::new(Description { release, ..Description::default() }), tables);
+    classes.names().filter_map(|name| Some((name, classes.definition(name)?))).collect()
 }
 
-/// What holds in every HotSpot, but stands in no table.
-fn add_common_knowledge(classes: &mut Classes) {
-    classes.entry("Compile".to_owned()).or_default();
-    // The order in which every call's inputs and projections begin.
-    let slots = ["Control", "I_O", "Memory", "FramePtr", "ReturnAdr", "Parms"];
-    classes.entry("TypeFunc".to_owned()).or_default().constants.extend(slots.map(String::from).into_iter().zip(0..));
-    // The tables list these under `JavaThread`, which only inherits them.
-    let mut inherited = classes.get("JavaThread").map(|class| class.fields.clone()).unwrap_or_default();
-    inherited.retain(|field| ["_osthread", "_stack_base", "_stack_size"].contains(&field.name.as_str()));
-    classes.entry("Thread".to_owned()).or_default().fields.extend(inherited);
-}
-
-/// Any one compilation will do, since all share the layouts.
-fn infer_graph(threads: &[VmThread], findings: &mut Vec<Finding>) -> Fact<()> {
-    let mut outcome = Ok(());
-    let mut way_in = Vec::new();
-    for &thread in threads.iter().filter(|thread| thread.compiler() == Compiler::C2) {
-        let Some(entrance) = compile::entrance(thread).transpose() else { continue };
-        let fields = entrance.and_then(|entrance| {
-            way_in.clone_from(&entrance.findings);
-            node::fields(thread.0.vm, &entrance)
-        });
-        outcome = fields.map(|fields| way_in.extend(fields));
-        if outcome.is_ok() {
-            break;
-        }
-    }
-    findings.extend(way_in);
-    outcome
-}
-
-impl Knowledge {
-    fn build_with(&mut self, bare: &'static Build, findings: &[Finding]) -> &'static Build {
-        if let Some(&(_, build)) = self.builds.iter().find(|(each, _)| each == findings) {
-            return build;
-        }
-        let (described, inferred) = (self.described.clone(), findings.to_vec());
-        let build = bare.with_layouts(Layouts::new(move |name| {
-            let mut class = described.get(name)?.clone();
-            class.fields.extend(inferred.iter().filter(|each| each.class == name).map(|each| each.field.clone()));
-            Some(class)
-        }));
-        self.builds.push((findings.to_vec(), build));
-        build
-    }
-}
-
-fn caveat(bare: &Build, findings: &[Finding], outcome: &Fact<()>) -> String {
-    let by_class = findings.chunk_by(|a, b| a.class == b.class).map(|fields| {
-        let names: Vec<&str> = fields.iter().map(|finding| finding.field.name.as_str()).collect();
-        format!("{}::{}", fields[0].class, names.join("/"))
-    });
-    let inferred = by_class.collect::<Vec<_>>().join(", ");
+pub fn caveat(build: &Build) -> String {
     format!(
-        "no DWARF ({}): layouts are from symbols and gHotSpotVMStructs{}{}; the JDK's debug package or --debug-dir would add \
-         types, node text, the stored loop tree and dominators, and source lines",
-        bare.libjvm.build_id.as_ref().map_or("no build id".to_owned(), |id| format!("build id {id}")),
-        if inferred.is_empty() { String::new() } else { format!(", with {inferred} inferred") },
-        outcome.as_ref().err().map(|why| format!("; the graph can't be read, since {why}")).unwrap_or_default(),
+        "no DWARF ({}): layouts are confirmed by libjvm's own code; the JDK's debug package or --debug-dir would add \
+         source lines and variables",
+        build.libjvm.build_id.as_ref().map_or("no build id".to_owned(), |id| format!("build id {id}")),
     )
 }

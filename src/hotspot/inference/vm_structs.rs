@@ -17,13 +17,17 @@ pub fn read(vm: &Vm) -> Fact<Classes> {
     let integers = read_types(vm, &mut classes)?;
     read_fields(vm, &integers, &mut classes)?;
     read_constants(vm, &mut classes)?;
+    // The tables list these under `JavaThread`, which only inherits them.
+    let mut inherited = classes.get("JavaThread").map(|class| class.fields.clone()).unwrap_or_default();
+    inherited.retain(|field| ["_osthread", "_stack_base", "_stack_size"].contains(&field.name.as_str()));
+    classes.entry("Thread".to_owned()).or_default().fields.extend(inherited);
     Ok(classes)
 }
 
-/// The constants alone; none if their table can't be read.
-pub fn exported_constants(vm: &Vm) -> Classes {
+/// The constants alone.
+pub fn exported_constants(vm: &Vm) -> Fact<Classes> {
     let mut classes = Classes::new();
-    read_constants(vm, &mut classes).map(|()| classes).unwrap_or_default()
+    read_constants(vm, &mut classes).map(|()| classes)
 }
 
 /// One row of a table. Each column's offset is in a variable of its own.
@@ -76,6 +80,8 @@ fn read_fields(vm: &Vm, integers: &HashMap<String, FieldType>, classes: &mut Cla
             let ty = row.text("gHotSpotVMStructEntryTypeStringOffset")?;
             let ty = ty.map_or(FieldType::Opaque, |text| parse_type(&text, integers));
             let offset = row.number("gHotSpotVMStructEntryOffsetOffset", 8)?;
+            // An array stands for its first element, and a word of flags for the object that wraps it.
+            let name = name.trim_end_matches("[0]").replace("_flags._flags", "_flags");
             classes.entry(class).or_default().fields.push(FieldDefinition { name, offset, bits: None, ty });
         }
     }
@@ -93,7 +99,7 @@ fn read_constants(vm: &Vm, classes: &mut Classes) -> Fact<()> {
 }
 
 /// A type as it is written in C++: `JavaThread *const *const`.
-fn parse_type(text: &str, integers: &HashMap<String, FieldType>) -> FieldType {
+pub fn parse_type(text: &str, integers: &HashMap<String, FieldType>) -> FieldType {
     let outside_template = text.rsplit('>').next().unwrap_or(text);
     let (named, _) = text
         .split_at(text.len() - outside_template.len() + outside_template.find('*').unwrap_or(outside_template.len()));

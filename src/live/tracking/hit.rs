@@ -1,6 +1,5 @@
 //! A thread at a breakpoint, and the places in libjvm where breakpoints go.
 
-use crate::debuginfo::mangling;
 use crate::error::{Error, Result};
 use crate::hotspot::{Stack, Vm};
 use crate::model::ThreadId;
@@ -68,11 +67,7 @@ impl Return {
 
 /// The first instruction of each overload of `Class::method`; none if this build lacks it.
 pub fn entries(vm: &Vm, function: &str) -> Vec<Breakpoint> {
-    let prefixes = mangling::overloads(function);
-    let symbols = prefixes.iter().flat_map(|prefix| vm.build.symbols.with_prefix(prefix));
-    // A name with a dot is a part that the compiler has split off.
-    let mut addresses: Vec<u64> =
-        symbols.filter(|symbol| !symbol.name.contains('.')).map(|symbol| vm.address_of(symbol)).collect();
+    let mut addresses: Vec<u64> = vm.build.symbols.functions(function).map(|symbol| vm.address_of(symbol)).collect();
     addresses.sort_unstable();
     addresses.dedup();
     addresses.into_iter().map(Breakpoint::Code).collect()

@@ -89,7 +89,7 @@ impl From<&Absence> for AbsenceView {
             Absence::Unreadable(address) => (AbsenceKind::Unreadable, Some(Address::from(*address))),
             Absence::Invalid(_) | Absence::BadLink(_) => (AbsenceKind::Invalid, None),
             Absence::Null(_) => (AbsenceKind::Null, None),
-            Absence::NotInBuild(_) => (AbsenceKind::NotInBuild, None),
+            Absence::NotInBuild(_) | Absence::NeedsDwarf(_) => (AbsenceKind::NotInBuild, None),
             Absence::NotInPhase => (AbsenceKind::NotInPhase, None),
             Absence::NotInReport => (AbsenceKind::NotInReport, None),
             Absence::NotRead => (AbsenceKind::NotRead, None),

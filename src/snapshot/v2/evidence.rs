@@ -72,6 +72,7 @@ stored_enums! {
         NotInPhase,
         NotInReport,
         NotRead,
+        NeedsDwarf(name: String),
     };
     Failure {
         Check { message: String, detail: Option<String>, file: Option<String>, line: Option<u32> },

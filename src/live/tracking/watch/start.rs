@@ -10,9 +10,6 @@ use crate::model::{Absence, Phase};
 
 impl Watch {
     pub fn new(live: &LiveCompilation, node: NodeObject, property: Property) -> Result<Self> {
-        if let Some(missing) = live.vm.build.missing_dwarf.as_ref().filter(|_| !property.is_of_inputs()) {
-            return Err(missing.clone());
-        }
         let name = needed(node_name(live.vm, node.address))?;
         match (property, needed(node.is_cfg())?) {
             (Property::Ctrl, true) => {

@@ -1,0 +1,194 @@
+//! One table's classes as this JVM has them: with the fields and values that its own code confirms.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::code::Code;
+use super::offsets::{Comparison, Offsets, Slot};
+use super::table::{Accessor, Entry, Table};
+use super::trace::Access;
+use super::values::{Values, uses_of};
+use crate::debuginfo::{FieldDefinition, FieldType, Scalar};
+
+/// For a field that its neighbours have placed: less than any that its own uses single out.
+const BY_NEIGHBOURS: f32 = 0.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// The offset, and how well the field's uses agree with the table, from 0 to 1.
+    At(u32, f32),
+    /// As a table of another release has it, where only a few stores show it. A second table must agree.
+    Likely(u32),
+    Absent,
+    Unconfirmed,
+}
+
+/// A class's own fields as the table has them, each with what became of it.
+pub type Fields = Arc<[(FieldDefinition, Outcome)]>;
+
+/// Which accessors count. Those that go through a field need that field first, which the direct ones give.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Accessors {
+    Direct,
+    All,
+}
+
+pub struct Confirmer {
+    code: Arc<Code>,
+    pub table: Arc<Table>,
+    is_of_another_release: bool,
+    known: Mutex<FxHashMap<(String, Accessors), Fields>>,
+}
+
+/// A scalar field, or the first element of an array of them.
+pub fn slot_of(field: &FieldDefinition) -> Option<Slot> {
+    let ty = if let FieldType::Array { element, .. } = &field.ty { element } else { &field.ty };
+    Some((field.offset as u32, Scalar::of_type(ty)?.size() as u8))
+}
+
+impl Confirmer {
+    pub fn new(code: Arc<Code>, table: Arc<Table>, is_of_another_release: bool) -> Self {
+        Confirmer { code, table, is_of_another_release, known: Mutex::default() }
+    }
+
+    pub fn fields(&self, class: &str) -> Fields {
+        self.fields_by(class, Accessors::All)
+    }
+
+    fn fields_by(&self, class: &str, accessors: Accessors) -> Fields {
+        let key = (class.to_owned(), accessors);
+        if let Some(known) = self.known.lock().get(&key) {
+            return known.clone();
+        }
+        let fields =
+            self.table.entry(class).map_or_else(Fields::default, |entry| self.confirm(class, &entry, accessors));
+        self.known.lock().insert(key, fields.clone());
+        fields
+    }
+
+    fn find(&self, class: &str, field: &str, accessors: Accessors) -> Option<(FieldDefinition, u32)> {
+        match self.fields_by(class, accessors).iter().find(|(each, _)| each.name == field)? {
+            (definition, Outcome::At(offset, _)) => Some((definition.clone(), *offset)),
+            _ => None,
+        }
+    }
+
+    /// `None` if a field on the way to the object is not known.
+    fn accesses(&self, Accessor { function, pointer, .. }: &Accessor) -> Option<Vec<Access>> {
+        let path = pointer.fields.iter().map(|(class, field)| Some(self.find(class, field, Accessors::Direct)?.1));
+        Some(self.code.accesses(function, &pointer.start, &path.collect::<Option<Vec<u32>>>()?))
+    }
+
+    fn confirm(&self, class: &str, entry: &Entry, accessors: Accessors) -> Fields {
+        let is_direct = |accessor: &Accessor| accessor.pointer.fields.is_empty();
+        let comparisons = entry.accessors.iter().filter(|it| accessors == Accessors::All || is_direct(it));
+        let comparisons = comparisons.filter_map(|accessor| {
+            let actual: Vec<Access> = self.accesses(accessor)?.into_iter().filter(|access| access.is_plain()).collect();
+            (!actual.is_empty()).then_some(Comparison { reference: &accessor.accesses, actual })
+        });
+        let fields = &entry.definition.fields;
+        if fields.is_empty() {
+            return Fields::default();
+        }
+        let inherited: Vec<_> =
+            entry.definition.bases.iter().flat_map(|(base, _)| self.scalars(base, accessors)).collect();
+        let offsets = Offsets::new(comparisons.collect(), fields.iter().filter_map(slot_of).collect(), &inherited);
+        let confirm = |field: &FieldDefinition| {
+            let mut field = field.clone();
+            let outcome = match (slot_of(&field), &mut field.ty) {
+                // A wrapper is its one field.
+                (Some((offset, size)), _) if entry.is_only_held || entry.definition.size == Some(size.into()) => {
+                    Outcome::At(offset, BY_NEIGHBOURS)
+                }
+                (Some(slot), ty) => match (self.scalar(&offsets, slot), ty, offsets.resized(slot)) {
+                    (Outcome::Unconfirmed, FieldType::Integer { size, .. }, Some(resized)) => {
+                        *size = resized.1;
+                        Outcome::At(resized.0, BY_NEIGHBOURS)
+                    }
+                    (Outcome::Unconfirmed, ..) if offsets.has_no_room_for(slot, self.code.size_of(class)) => {
+                        Outcome::Absent
+                    }
+                    (outcome, ..) => outcome,
+                },
+                (_, FieldType::Class(inner)) => self.embedded(&offsets, field.offset as u32, inner, accessors),
+                _ => Outcome::Unconfirmed,
+            };
+            (field, outcome)
+        };
+        fields.iter().map(confirm).collect()
+    }
+
+    fn scalar(&self, offsets: &Offsets, (offset, size): Slot) -> Outcome {
+        let range = offset..offset + u32::from(size);
+        match offsets.paired(offset).or_else(|| Some((offsets.between_neighbours(range.clone())?, BY_NEIGHBOURS))) {
+            Some((at, _)) if self.is_of_another_release && !offsets.is_well_attested(range, at) => Outcome::Likely(at),
+            Some((at, similarity)) => Outcome::At(at, similarity),
+            None => Outcome::Unconfirmed,
+        }
+    }
+
+    /// An object inside another lies where its own confirmed fields are used.
+    fn embedded(&self, offsets: &Offsets, offset: u32, class: &str, accessors: Accessors) -> Outcome {
+        let Some(entry) = self.table.entry(class) else { return Outcome::Unconfirmed };
+        let start_by = |&((inner, size), actual): &(Slot, u32)| match self.scalar(offsets, (offset + inner, size)) {
+            Outcome::At(outer, similarity) => Some((outer.checked_sub(actual)?, similarity)),
+            _ => None,
+        };
+        let scalars = self.scalars(class, accessors);
+        let mut starts: Vec<(u32, f32)> = scalars.iter().filter_map(start_by).collect();
+        if entry.is_only_held && starts.len() < scalars.len() {
+            return Outcome::Unconfirmed;
+        }
+        // What their own uses single out counts for more than what their neighbours place.
+        if !entry.is_only_held && starts.iter().any(|&(_, similarity)| similarity > BY_NEIGHBOURS) {
+            starts.retain(|&(_, similarity)| similarity > BY_NEIGHBOURS);
+        }
+        let range = offset..offset + entry.definition.size.unwrap_or(0) as u32;
+        match (starts.first(), offsets.between_neighbours(range.clone())) {
+            (Some(&(start, similarity)), _) if starts.iter().all(|other| other.0 == start) => {
+                Outcome::At(start, similarity)
+            }
+            (None, Some(start)) => {
+                let is_certain = !self.is_of_another_release || offsets.is_well_attested(range, start);
+                if is_certain { Outcome::At(start, BY_NEIGHBOURS) } else { Outcome::Likely(start) }
+            }
+            _ => Outcome::Unconfirmed,
+        }
+    }
+
+    /// All confirmed scalars in an object of the class: their slots in the table, and their offsets here.
+    fn scalars(&self, class: &str, accessors: Accessors) -> Vec<(Slot, u32)> {
+        let bases = self.table.entry(class).into_iter().flat_map(|entry| entry.definition.bases);
+        let mut scalars: Vec<(Slot, u32)> = bases.flat_map(|(base, _)| self.scalars(&base, accessors)).collect();
+        for (field, outcome) in self.fields_by(class, accessors).iter() {
+            let Outcome::At(actual, _) = *outcome else { continue };
+            if let FieldType::Class(inner) = &field.ty {
+                let moved = |((ours, size), theirs)| ((field.offset as u32 + ours, size), actual + theirs);
+                scalars.extend(self.scalars(inner, accessors).into_iter().map(moved));
+            }
+            scalars.extend(slot_of(field).map(|slot| (slot, actual)));
+        }
+        scalars
+    }
+
+    /// For an enum, how this JVM numbers its values.
+    pub fn values(&self, entry: &Entry) -> Values {
+        let holder = entry.holder.as_ref().and_then(|(class, field)| self.find(class, field, Accessors::All));
+        let slot = holder.and_then(|(field, offset)| Some((offset, self.size_of(&field)?)));
+        let compare = |accessor: &Accessor| {
+            let actual = uses_of(&self.accesses(accessor)?, slot?, entry.is_bit_set);
+            (!actual.is_empty()).then(|| [accessor.accesses.clone(), actual])
+        };
+        Values::new(&entry.accessors.iter().filter_map(compare).collect::<Vec<_>>(), entry.is_bit_set)
+    }
+
+    /// Of a scalar, or of a wrapper around one.
+    fn size_of(&self, field: &FieldDefinition) -> Option<u8> {
+        match &field.ty {
+            FieldType::Class(wrapper) => self.table.entry(wrapper)?.definition.size?.try_into().ok(),
+            _ => slot_of(field).map(|(_, size)| size),
+        }
+    }
+}
