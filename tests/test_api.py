@@ -81,7 +81,7 @@ def test_every_property_has_the_type_that_the_stub_declares(truth17, tmp_path):
     wild = snapshots.edited(KEPT / "v1/loops.c2s", break_an_edge, tmp_path / "wild.c2s")
     files = [*KEPT.glob("v1/*.c2s"), wild, targets.pasted_dump(truth17, tmp_path / "dump.txt")]
     pending = []
-    for target in map(c2scope.open, files):
+    for target in map(c2scope.open, [*files, truth17.core]):
         pending += [target, target.explain(), *(each.verify() for each in target.compilations)]
     loops, signal = (c2scope.open(KEPT / f"v1/{name}.c2s").compilation() for name in ("loops", "signal"))
     pending += [loops.diff(signal), loops.recomputed()]

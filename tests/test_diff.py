@@ -17,8 +17,13 @@ def save_around_each_step(jdk: lab.Jdk, folder: Path) -> Path:
     """One JVM in gdb, with a snapshot on entry to each step and on return from it."""
     commands, options = [PASS_SIGNALS, PENDING], shlex.join(jdk.options)
     for at, (name, function) in enumerate(STEPS.items()):
-        commands += [f"break {function}", "continue" if at else "run", "delete", f"c2-save {options} -o {name}-before"]
-        commands += ["finish", f"c2-save {options} -o {name}-after"]
+        commands += [
+            f"break {function}",
+            "continue" if at else "run",
+            "delete",
+            f"c2-save {options} --keep-constants -o {name}-before",
+        ]
+        commands += ["finish", f"c2-save {options} --keep-constants -o {name}-after"]
     commands += [f"c2-diff {options} unroll-before"]
     # `finish` needs a product build's unwind tables. gdb reads them with `dwarf`, and isn't told where the DWARF is.
     answers = lab.gdb(["--args", *lab.RENUMBERED_NEST.command(jdk)], *commands, dwarf=not jdk.is_debug, cwd=folder)

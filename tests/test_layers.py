@@ -24,3 +24,14 @@ def test_a_folder_uses_only_those_above_it():
 def test_analyses_and_renderers_never_see_memory():
     assert "model" in used_by("analysis")
     assert not (used_by("analysis") | used_by("render") | used_by("snapshot")) & MEMORY
+
+
+def test_analyses_read_no_text():
+    """They may put a type or a fault into a message, but the display text itself is out of their reach."""
+    text = re.compile(
+        r"(?<!path)\.(?:spec|text|orig|trailer)\b(?!\()|\.description\b(?!\()|\b(?:LoopText|Text|LineStyle)\b|\.style\b"
+    )
+    assert text.search((SOURCE / "render/node.rs").read_text())
+    sources = [file for file in SOURCE.glob("analysis/**/*.rs") if "test" not in file.name]
+    code = {file.name: file.read_text().partition("#[cfg(test)]\nmod tests")[0] for file in sources}
+    assert {name: found for name, each in code.items() if (found := text.findall(each))} == {}

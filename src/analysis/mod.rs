@@ -1,6 +1,8 @@
 //! What can be worked out from the model alone.
 
 pub mod categories;
+#[cfg(test)]
+mod check_tests;
 pub mod checks;
 pub mod control_flow;
 pub mod diff;
@@ -19,3 +21,5 @@ pub mod structural_constants;
 pub mod structure;
 #[cfg(test)]
 mod structure_tests;
+#[cfg(test)]
+pub mod test_graphs;

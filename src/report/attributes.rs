@@ -26,7 +26,8 @@ pub fn attributes(class: &Class, spec: &str) -> Attributes {
             _ => None,
         };
     } else if class.is("Mem") || class.is("Phi") {
-        attributes.alias_index = group(pattern!(r", idx=(\d+);")).and_then(|index| index.parse().ok());
+        // A debug build first prints the slice that the node was made for.
+        attributes.alias_index = group(pattern!(r"^.*, idx=(\w+);")).and_then(|index| index.parse().ok());
     } else if class.is("Call") {
         let java = pattern!(r"^# (?:Static|Dynamic) +([^ (]+)::([^ (]+)").captures(spec.trim_start());
         attributes.target = java.map(|found| names::method(&found[1], &found[2], None).into());

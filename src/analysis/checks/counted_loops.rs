@@ -6,7 +6,7 @@ use super::context::is_known;
 use super::dominance::find_pin;
 use super::pattern::{Match, Pattern, mismatch};
 use super::{Check, Context, Holds, Outcome, Violation};
-use crate::model::{LoopRole, NodeRef};
+use crate::model::{LoopRole, NodeRef, Phase};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -69,8 +69,19 @@ impl<'g> Counter<'g> {
     }
 }
 
-fn counted_loop(context: &Context) -> Outcome {
+/// Shenandoah expands its barriers after the last round of loop optimisation, and may put one on a back edge.
+fn require_loop_shapes(context: &Context) -> Result<(), String> {
     context.require_ideal_graph()?;
+    let is_barrier =
+        |call: NodeRef| call.attributes().stub.as_deref().is_some_and(|name| name.contains("load_reference_barrier"));
+    if context.compilation.phase == Ok(Phase::BarrierExpansion) || context.each(&["CallLeaf"]).any(is_barrier) {
+        return Err("Shenandoah's barriers have been expanded, and C2 no longer keeps loops in shape".to_owned());
+    }
+    Ok(())
+}
+
+fn counted_loop(context: &Context) -> Outcome {
+    require_loop_shapes(context)?;
     let check = |head| -> Match<()> {
         let (pattern, counter) = (Pattern(head), Counter::of(head)?);
         let Counter { phi, stride, limit, .. } = counter;

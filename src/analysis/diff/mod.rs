@@ -6,6 +6,8 @@ mod identity;
 mod one_loop;
 mod pairing;
 mod structure;
+#[cfg(test)]
+mod tests;
 
 pub use changes::{Change, Diff, LoopChange, NodeChange};
 pub use facts::{Ignored, Printed};
