@@ -119,3 +119,18 @@ def test_a_wild_pointer_is_not_called_null():
     for target in (recording, recording.hs_err):
         explained = explain(target)
         assert "wild pointer" in explained["reading"] and explained["crash"]["failure"]["fault_address"] is None
+
+
+def test_hardware_is_a_guess_that_needs_evidence(tmp_path):
+    text = case("hardware").read_text()
+    assert re.search(r"A guess: .*i9-13900K.*0x10e", lab.c2scope("explain", case("hardware")).stdout)
+    assert "hardware" not in str(explain_text(text.replace("i9-13900K", "i9-12900K")))
+
+    def hosts(*names):
+        for number, name in enumerate(names):
+            host = "Host: AMD EPYC 7763 64-Core Processor, 4 cores, 15G, Debian\n"
+            (tmp_path / f"{number}.log").write_text(case(name).read_text() + host)
+        return explain(tmp_path)["suspect_hosts"]
+
+    assert hosts("known-bug", "narrower", "exclude-cost") == []
+    assert hosts("known-bug", "c1-crash", "compiled-code") == ["AMD EPYC 7763 64-Core Processor"]

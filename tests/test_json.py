@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 import lab
 from helpers import targets
 from helpers.snapshots import KEPT
+from helpers.tickets import case
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,7 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
     for arguments in [
         ("node", nest17, "0", "--fields"),
         ("explain", KEPT / "v1"),
+        *(("explain", case(name)) for name in ("known-bug", "memory")),
         ("diff", KEPT / "v1/loops.c2s", KEPT / "v1/signal.c2s"),
         ("save", nest17, "-o", "saved.c2s"),
         ("graph", "saved.c2s", "-o", "graph.json"),
@@ -63,6 +65,7 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
         answered.add(arguments[0])
     assert valid(schema, (tmp_path / "graph.json").read_text()) == {"graph"}
 
+    answered |= valid(schema, lab.c2scope("workaround", "--json", "--", "false", status=1).stdout)
     jdk = nest17.jdk
     with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
         answered |= ask(schema, "monitor", "--pid", jvm.pid, *jdk.options, "--duration", 1, "--patience", 0.2)

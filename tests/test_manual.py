@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from helpers import CHECKOUT, phases
+from helpers import CHECKOUT, phases, tickets
 
 PAGES = {
     path.name: path
@@ -83,6 +83,8 @@ def provide(name: str, path: Path, page: str, request) -> None:
             lab.c2scope("save", nest, "-o", path)
         case "before.c2s" | "after.c2s":
             path.symlink_to(request.getfixturevalue("unrolling")[0] / name)
+        case "hs_err_pid4100.log" | "dumps.txt" if page != "reports.md":
+            path.symlink_to(tickets.case("thread-dump" if name == "dumps.txt" else "known-bug"))
         case "hs_err_pid4100.log" | "shop-1":
             path.symlink_to(nest.hs_err)
         case "ticket.txt":
@@ -198,7 +200,7 @@ def test_the_commands_and_options_are_those_of_the_program():
     spans = [(page, span) for page in PAGES for span in re.findall(r"`([^`]+)`", prose(page))]
     assert set().union(*options.values()) <= {word for _, span in spans for word in re.findall(r"--[a-z-]+", span)}
     for page, span in spans:
-        if call := re.search(r"(?:^|\| )(?:c2scope |c2-(?!out-of-memory))([a-z][a-z-]*)", span):
+        if call := re.search(r"(?:^|\| )(?:c2scope |c2-(?!out-of-memory|bailout))([a-z][a-z-]*)", span):
             assert call[1] in helps, f"{page}: {span}"
         name = call[1] if call else span.split()[0]
         if name in helps:

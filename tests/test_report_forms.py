@@ -12,7 +12,7 @@ import pytest
 import lab
 from bench import reports
 from helpers.explaining import explain, explain_text, on_text
-from helpers.tickets import BAD_GRAPH, GDB_BACKTRACE, report
+from helpers.tickets import BAD_GRAPH, GDB_BACKTRACE, case, report
 
 
 def each_line(change):
@@ -38,6 +38,8 @@ FORMS = {
     "buildkit": each_line(lambda line: f"#12 34.56 {line}"),
     "docker-json": each_line(lambda line: json.dumps({"log": line + "\n", "stream": "stdout"})),
     "interleaved": each_line(lambda line: f"{line}\nINFO [http-7] served /orders/12 in 3 ms (cache hit)"),
+    "newest-first": lambda text: "\n".join([*reversed(text.splitlines()), ""]).encode(),
+    "one-json-record": lambda text: json.dumps({"message": text}).encode() + b"\n",
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -55,6 +57,26 @@ def test_a_form_changes_no_fact(form, samples, tmp_path):
         (tmp_path / f"{number}.txt").write_bytes(FORMS[form](text))
     read = [each["explanation"] for each in explain(tmp_path, "--each")["each"]]
     assert read == [facts for _, facts in samples]
+
+
+@pytest.mark.parametrize("joint", [" ", "\\n", "#012"])
+def test_lines_that_have_been_joined(joint):
+    signal = report() + "# Compiler replay data is saved as:\n# /srv/replay_pid4100.log\n"
+    check = report("Internal Error (loopopts.cpp:9)", "assert(n->is_CFG()) failed: pinned", body=False)
+    for text in (signal, check, case("console-only").read_text(), case("known-bug").read_text()):
+        assert explain_text(text.replace("\n", joint) + "\n") == explain_text(text)
+
+
+def test_a_paste_that_has_lost_its_hashes_and_some_line_breaks():
+    explained = explain(case("reshaped-paste"))
+    assert explained["crash"]["failure"]["name"] == "EXCEPTION_ACCESS_VIOLATION"
+    assert (explained["jvm"]["pid"], explained["blame"]) == (7100, "c2")
+    assert [frame["module"] for frame in explained["crash"]["frames"]] == ["jvm.dll"]
+
+
+def test_a_long_log_with_its_newest_line_first_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "log").write_bytes((b"x" * 999 + b"\n") * 17_000 + FORMS["newest-first"](report()))
+    assert "tac" in lab.refusal("explain", tmp_path / "log")
 
 
 def test_lines_that_a_mail_program_has_wrapped():

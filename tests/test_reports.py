@@ -236,6 +236,22 @@ def test_a_bad_graph_is_worked_out_from_its_lines():
     assert re.findall(r"idom\[\d\]: +(\d+)", on_text(text, "idom", 80).stdout)[-3:] == ["25", "40", "70"]
 
 
+def test_an_assert_with_the_words_of_a_bad_graph_keeps_its_message_and_the_graph():
+    message = "assert(false) failed: Bad graph detected in build_loop_late"
+    screen = on_text(BAD_GRAPH + report("Internal Error (loopnode.cpp:9)", message, frames=NAMELESS, body=False)).stdout
+    assert screen.startswith(message) and re.search(r"\*\*\* .*90 CastII", screen)
+
+
+def test_a_node_that_the_vm_printed_before_it_failed_is_shown():
+    assert re.search(r"failed:\n *812 +Phi +=== +800", lab.c2scope("explain", case("printed-culprit")).stdout)
+
+
+def test_a_whole_printideal_is_checked_though_it_lacks_top():
+    text = case("whole-printideal").read_text()
+    assert "edge-mirror" in lab.result("verify", "-", input=text)["passed"]
+    assert "edge-mirror" not in lab.result("verify", "-", input=re.sub(r"(?m)^ 22 .*\n", "", text))["passed"]
+
+
 def test_a_node_that_is_only_mentioned_is_unknown_and_fails_no_check():
     sound = "\n".join(line for line in BAD_GRAPH.splitlines() if line.startswith("idom"))
     assert "***" not in on_text(sound, "verify").stdout

@@ -23,3 +23,4 @@ pub mod structure;
 mod structure_tests;
 #[cfg(test)]
 pub mod test_graphs;
+pub mod workaround;

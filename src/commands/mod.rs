@@ -23,6 +23,7 @@ mod schema;
 mod threads;
 mod verify;
 mod watch;
+mod workaround;
 
 pub use driver::{
     Completion, Console, Status, complete, debugger_commands, run_in_debugger, run_in_shell, without_panic,
@@ -35,6 +36,7 @@ use driver::{Context, Definition};
 /// In the order of `--help`.
 const COMMANDS: &[Definition] = &[
     Definition::of::<explain::Explain>(),
+    Definition::of::<workaround::Workaround>(),
     Definition::of::<threads::Threads>(),
     Definition::of::<dump_loop::DumpLoop>(),
     Definition::of::<node::Node>(),

@@ -42,7 +42,7 @@ pub struct Monitor {
     duration: Option<Duration>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, at least 0.001")
 }

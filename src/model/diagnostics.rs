@@ -112,7 +112,21 @@ pub struct BadGraph {
     pub lca: u32,
 }
 
-#[allow(dead_code)]
+impl ThreadActivity {
+    /// Adds what earlier dumps showed of the same thread.
+    pub fn follow(&mut self, before: &ThreadActivity) {
+        if !matches!(self.task, Ok(Some(_))) || before.task != self.task {
+            self.has_moved_on |= self.dumps_with_task == 1 && before.task.is_ok();
+            return;
+        }
+        self.dumps_with_task = self.dumps_with_task.saturating_add(before.dumps_with_task);
+        let between = before.cpu_ms.zip(self.cpu_ms).map(|(earlier, later)| earlier.abs_diff(later));
+        let whole = between.map(|ms| ms.saturating_add(before.cpu_ms_on_task.unwrap_or(0)));
+        self.cpu_ms_on_task = whole.max(self.cpu_ms_on_task).max(before.cpu_ms_on_task);
+        self.cpu_ms = self.cpu_ms.or(before.cpu_ms);
+    }
+}
+
 impl Diagnostics {
     /// Whether they tell of something other than a crash that a user may ask about.
     pub fn has_symptom(&self) -> bool {
@@ -133,7 +147,8 @@ impl Diagnostics {
         self.bad_graph = self.bad_graph.or(other.bad_graph);
         fill(&mut self.activity, other.activity);
         fill(&mut self.compilation_memory, other.compilation_memory);
-        fill(&mut self.bailouts, other.bailouts);
+        self.bailouts.extend(other.bailouts);
+        self.bailouts.sort_by_key(|bailout| bailout.kind);
         fill(&mut self.last_printed, other.last_printed);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::Page;
+use super::{Page, known_bugs, symptoms};
 use crate::analysis::explain::{Blame, ExcludedFrom, Exclusion, Explanation, OwnSetting, Replay};
-use crate::model::{Compiler, CoreDump, Crash, Flag, Jvm, Origin, ReplayFile, SitePath};
+use crate::model::{Compiler, CoreDump, Crash, Flag, Host, Jvm, Origin, ReplayFile, SitePath};
 
 /// A sentence, and the flags or the command that it introduces.
+#[derive(PartialEq)]
 pub struct NextStep {
     pub text: String,
     /// For a POSIX shell.
@@ -45,18 +46,24 @@ pub fn replay_command(replay: &Replay) -> String {
 }
 
 pub fn what_to_do(page: &mut Page, explained: &Explanation) {
+    known_bugs::lines(page, explained);
     next_steps(explained).iter().for_each(|step| step.print(page));
 }
 
 pub fn next_steps(explained: &Explanation) -> Vec<NextStep> {
     let mut steps = ways_around(explained);
-    steps.extend(explained.blame.and_then(where_else_to_look).map(NextStep::say));
+    match explained.symptoms.as_slice() {
+        [] => steps.extend(explained.blame.and_then(where_else_to_look).map(NextStep::say)),
+        _ if !steps.is_empty() => {}
+        symptoms => steps.extend(symptoms::next_steps(symptoms, &explained.evidence.jvm)),
+    }
+    steps.extend(explained.unstable_host.map(unstable_processor));
     steps.extend(replay_steps(explained));
     steps
 }
 
 /// The cheapest first.
-pub fn ways_around(explained: &Explanation) -> Vec<NextStep> {
+fn ways_around(explained: &Explanation) -> Vec<NextStep> {
     let (advice, jvm) = (&explained.advice, &explained.evidence.jvm);
     let mut ways: Vec<(String, String)> = Vec::new();
     if let Some(switch) = advice.switches.first() {
@@ -133,6 +140,19 @@ fn where_else_to_look(blame: Blame) -> Option<&'static str> {
         Blame::SentByKill => "Look for the sender: a watchdog, a script, or the hs_err file's si_pid.",
         _ => return None,
     })
+}
+
+fn unstable_processor(host: &Host) -> NextStep {
+    /// Intel's last update against the fault. It doesn't mend a processor that has degraded.
+    const MICROCODE: u32 = 0x12f;
+    let old = host.microcode.filter(|&version| version < MICROCODE);
+    let update = old.map(|version| format!(" Its microcode, {version:#x}, lacks Intel's fix: update the BIOS."));
+    NextStep::say(format!(
+        "A guess: the hardware may be failing. The {} is of a series known to become unstable, so suspect it if crashes \
+         come in ever new places.{}",
+        host.processor,
+        update.unwrap_or_default()
+    ))
 }
 
 fn replay_steps(explained: &Explanation) -> Vec<NextStep> {

@@ -9,13 +9,18 @@ const MAX_ERRORS: usize = 3;
 
 pub fn screen(page: &mut Page, explained: &Explanation) {
     summary::lines(page, explained);
+    evidence(page, explained);
+    advice::what_to_do(page, explained);
+    explained.crash.iter().for_each(|crash| advice::files(page, explained, crash));
+}
+
+/// The frames, the nodes and what is broken.
+pub fn evidence(page: &mut Page, explained: &Explanation) {
     frames(page, explained);
     if let Some(compilation) = explained.compilation() {
         explained.suspects.iter().for_each(|each| suspect(page, compilation, each));
     }
     explained.verdict.iter().for_each(|each| verdict(page, explained, each));
-    advice::what_to_do(page, explained);
-    explained.crash.iter().for_each(|crash| advice::files(page, explained, crash));
 }
 
 pub fn failure(failure: &Failure) -> String {

@@ -10,8 +10,10 @@ pub mod findings;
 pub mod idom;
 pub mod inlining;
 pub mod json;
+pub mod known_bugs;
 pub mod listing;
 pub mod loops;
+pub mod markdown;
 pub mod monitor;
 pub mod node;
 pub mod outline;
@@ -19,9 +21,11 @@ mod page;
 pub mod pictures;
 pub mod summary;
 pub mod survey;
+pub mod symptoms;
 mod text_comparison;
 pub mod threads;
 pub mod whole_graph;
+pub mod workaround;
 
 pub use page::{Page, printable};
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::explanation::failure;
-use super::{Page, context};
+use super::{Page, context, node, symptoms};
 use crate::analysis::explain::{Blame, Explanation};
 use crate::model::{Compiler, Origin, Task};
 
@@ -16,6 +16,8 @@ pub fn lines(page: &mut Page, explained: &Explanation) {
     }
     jvm(page, explained);
     page.context(summary(explained));
+    let is_in_summary = usize::from(explained.blame.is_none() && explained.thread.is_none());
+    explained.symptoms.iter().skip(is_in_summary).for_each(|each| page.context(symptoms::verdict(each.symptom)));
     context::caveats(page, explained.evidence);
     if let Some(reason) = explained.compilation().and_then(|compilation| compilation.bailout.as_ref()) {
         page.context(format_args!("C2 had bailed out: {reason}"));
@@ -28,6 +30,17 @@ pub fn lines(page: &mut Page, explained: &Explanation) {
     }
     if explained.evidence.origin != Origin::Report && explained.crash.is_some_and(|crash| crash.frames.is_empty()) {
         page.context("The stack of the thread that crashed can't be read.");
+    }
+    printed_nodes(page, explained);
+}
+
+fn printed_nodes(page: &mut Page, explained: &Explanation) {
+    let Some(graph) = explained.compilation().map(|compilation| &compilation.graph) else { return };
+    let indices = explained.evidence.diagnostics.last_printed.iter();
+    let printed: Vec<_> = indices.filter_map(|&idx| graph.known().find(|node| node.idx == idx && !node.old)).collect();
+    if !printed.is_empty() {
+        page.context("The VM printed this just before it failed:");
+        printed.into_iter().for_each(|each| page.line(node::line(each)));
     }
 }
 
@@ -74,7 +87,10 @@ pub fn summary(explained: &Explanation) -> String {
     let compiling = compiling(explained);
     let elsewhere = match (explained.blame, explained.thread) {
         (None, Some(thread)) => return format!("{} is in {compiling}.", thread.compiler),
-        (None, None) => return "No C2 compilation is running.".to_owned(),
+        (None, None) => {
+            let first = explained.symptoms.first().map(|each| symptoms::verdict(each.symptom));
+            return first.unwrap_or("No C2 compilation is running.".to_owned());
+        }
         (Some(Blame::C2), _) if explained.crash.is_some_and(|crash| crash.failure.is_memory_limit()) => {
             return format!("C2 went over its memory limit in {compiling}.");
         }

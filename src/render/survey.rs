@@ -1,7 +1,7 @@
 //! Many crashes, as a table of their groups.
 
 use super::{Page, counted, explanation};
-use crate::analysis::explain::{Explanation, Group};
+use crate::analysis::explain::{Explanation, Group, with_unrelated_crashes};
 use crate::error::Error;
 
 /// Of the files that were left out, this many are named.
@@ -40,6 +40,13 @@ pub fn table(page: &mut Page, groups: &[Group], skipped: &[Error], each: &[(Stri
     let crashes: usize = groups.iter().map(|group| group.members.len()).sum();
     page.context(format_args!("{} in {}", counted(crashes, "crash"), counted(groups.len(), "group")));
     page.table(&[HEADINGS.map(String::from)].into_iter().chain(groups.iter().map(row)).collect::<Vec<_>>());
+    for host in with_unrelated_crashes(groups) {
+        page.context(format_args!(
+            "A guess: the machine with the {} may be failing, since its crashes are in unrelated parts of the JVM. Test \
+             its memory.",
+            host.processor
+        ));
+    }
     skipped.iter().take(FEW).for_each(|error| page.context(format_args!("left out: {}", error.message)));
     if skipped.len() > FEW {
         page.context(format_args!("left out: {} more files (--json lists them)", skipped.len() - FEW));

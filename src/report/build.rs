@@ -14,7 +14,8 @@ pub fn version(reader: &mut Reader, line: &str) -> bool {
         r"Java VM:.* \(((?:fast|slow)?debug )?([^ ,()]+),? [^()]*mode[^()]*?\b((?:linux|bsd|windows|aix|solaris)-\w+)\b[^()]*\)"
     );
     let info = pattern!(r"vm_info: +(.* \(((?:fast|slow)?debug )?[^ ()]+\) for ([\w-]+) JRE \(([^ )]+)\).*)");
-    let launcher = pattern!(r"VM.* \(((?:fast|slow)?debug )?build ([^ ,]+), [^()]*mode");
+    // From `java -version`, or from the top of a thread dump.
+    let launcher = pattern!(r"VM.* \(((?:fast|slow)?debug )?(?:build )?(\d[^ ,]*),? [^()]*mode");
     if matches!(reader.awaited, Awaited::Message(_)) && line.contains("JRE version:") {
         reader.awaited = Awaited::Nothing;
     }
@@ -35,7 +36,7 @@ pub fn version(reader: &mut Reader, line: &str) -> bool {
         draft.jvm.release.get_or_insert(found[4].to_owned());
         draft.jvm.debug_level = draft.jvm.debug_level.take().or(debug_level(found.get(2)));
         draft.jvm.platform.get_or_insert(found[3].to_owned());
-    } else if let Some(found) = launcher.captures(line) {
+    } else if let Some(found) = launcher.captures(line).filter(|_| !line.contains("Java VM:")) {
         let release = jdk_release(&found[2], &Jvm::default());
         reader.loose().jvm = Some(Jvm { release, debug_level: debug_level(found.get(1)), ..Jvm::default() });
     } else {

@@ -8,10 +8,12 @@ use super::backtrace::Trace;
 use super::dump::Dump;
 use super::flags::Flags;
 use super::loop_lines::LoopLines;
+use super::memory::Tracking;
 use super::native_frames::NativeFrame;
+use super::thread_dump::ThreadDumps;
 use crate::model::{
-    Absence, Compilation, Compiler, CompilerThread, CoreDump, Crash, Evidence, Fact, Failure, Frame, InlineSite, Jvm,
-    Origin, Phase, ReplayFile, SitePath, Task, ThreadId, ThreadKind, error_handler_depth,
+    Absence, Compilation, Compiler, CompilerThread, CoreDump, Crash, Diagnostics, Evidence, Fact, Failure, Frame,
+    InlineSite, Jvm, Origin, Phase, ReplayFile, SitePath, Task, ThreadId, ThreadKind, error_handler_depth,
 };
 
 /// The first JDK whose product builds have `-XX:+ReplayCompiles`.
@@ -84,6 +86,9 @@ pub struct Draft {
     pub trace: Option<Trace>,
     /// The compiler threads that didn't crash.
     pub threads: Vec<CompilerThread>,
+    pub dumps: ThreadDumps,
+    pub tracking: Tracking,
+    pub diagnostics: Diagnostics,
     pub libjvm: Option<String>,
     /// The VM's description of its own build.
     pub vm_info: Option<String>,
@@ -104,7 +109,8 @@ impl Draft {
         let has_graph = !self.loose.dump.is_empty() || !self.loose.loops.is_empty();
         let has_compilation =
             has_graph || self.task.is_some() || self.threads.iter().any(|each| each.compilation.is_some());
-        !self.has_crashed() && !has_compilation && self.loose.failure.is_none()
+        let has_symptom = self.diagnostics.has_symptom() || !self.dumps.is_empty();
+        !self.has_crashed() && !has_compilation && !has_symptom && self.loose.failure.is_none()
     }
 
     /// Whether the report goes on beyond the lines that the console gets too.
@@ -132,6 +138,7 @@ impl Draft {
         self.replay = self.replay.take().or(other.replay);
         self.implied_kind = self.implied_kind.or(other.implied_kind);
         self.trace = self.trace.take().or(other.trace);
+        self.diagnostics.fill_from(other.diagnostics);
         self.loose.fill_from(other.loose);
     }
 
@@ -151,10 +158,17 @@ impl Draft {
         let jvm = self.jvm(&mut caveats);
         caveats.extend(self.may_be_cut.then(|| "the text has no final line break, so its last line may be cut".into()));
         let mut threads = std::mem::take(&mut self.threads);
+        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        let (activity, dumped) = std::mem::take(&mut self.dumps).finish();
+        if crash.is_none() {
+            diagnostics.activity = activity;
+            let is_traced = |new: &CompilerThread| new.id.is_some() && threads.iter().any(|known| known.id == new.id);
+            threads.extend(dumped.into_iter().filter(|new| !is_traced(new)).collect::<Vec<_>>());
+        }
         threads.retain(|other| other.id.is_none() || other.id != self.thread);
         let id = crash.as_ref().map_or(self.thread, |crash| crash.thread);
-        threads.splice(..0, self.thread(id, crash.is_some(), frames, &mut caveats));
-        Evidence { origin: Origin::Report, jvm, crash, threads, diagnostics: Default::default(), caveats }
+        threads.splice(..0, self.thread(id, crash.is_some(), frames, &mut diagnostics, &mut caveats));
+        Evidence { origin: Origin::Report, jvm, crash, threads, diagnostics, caveats }
     }
 
     fn crash(&mut self, frames: Vec<Frame>) -> Crash {
@@ -209,6 +223,7 @@ impl Draft {
         id: Option<ThreadId>,
         crashed: bool,
         mut frames: Vec<Frame>,
+        diagnostics: &mut Diagnostics,
         caveats: &mut Vec<String>,
     ) -> Option<CompilerThread> {
         let mut loose = std::mem::take(&mut self.loose);
@@ -245,6 +260,10 @@ impl Draft {
                 caveats.push("the loop tree is the last one printed: C2 may have changed it since".to_owned());
             }
             caveats.extend(loose.dump.caveat());
+            diagnostics.bad_graph = loose.dump.finding();
+            if crashed && !loose.follows_crash {
+                diagnostics.last_printed = loose.dump.last_printed();
+            }
             loose.dump.fill(&mut compilation, loose.loops);
             compilation
         });

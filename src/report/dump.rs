@@ -8,12 +8,13 @@ use super::reader::Reader;
 use super::{attributes, classes, pattern};
 use crate::error::{Error, Result};
 use crate::model::{
-    Absence, ClassId, Compilation, DumpOrder, Edge, Graph, JvmState, JvmStateId, Method, Node, NodeId, Presence,
-    SideTables, TypeId,
+    Absence, BadGraph, ClassId, Compilation, DumpOrder, Edge, Graph, JvmState, JvmStateId, Method, Node, NodeId,
+    Presence, SideTables, TypeId,
 };
 
 /// C2's own limit is 80,000 unless it is raised.
 const MAX_NODES: usize = 2_000_000;
+const LAST_PRINTED: usize = 3;
 /// `Compile::top` is the first node to be made after Root.
 const TOP: Key = Key { idx: 1, old: false };
 
@@ -31,10 +32,16 @@ pub struct Dump {
     /// The last labelled line of such a report: `n->in(1)`.
     labelled: Option<(String, Key)>,
     pub is_bad_graph: bool,
+    /// What such a report calls `n`, its early control, and the LCA of its uses.
+    roles: [Option<u32>; 3],
     has_dropped_some: bool,
 }
 
-pub fn bad_graph(reader: &mut Reader, _: &str) -> bool {
+pub fn bad_graph(reader: &mut Reader, line: &str) -> bool {
+    // The assert that follows the report has the same words.
+    if line.contains("failed: ") {
+        return false;
+    }
     reader.loose().dump = Dump { is_bad_graph: true, ..Dump::default() };
     true
 }
@@ -43,6 +50,10 @@ pub fn node(reader: &mut Reader, line: &str) -> bool {
     let Some((node, before)) = NodeLine::parse(line) else { return false };
     let (dump, key) = (&mut reader.loose().dump, node.key);
     dump.add(node);
+    if let Some(found) = pattern!(r"(?:^|[ >])(?:(n)|(early\(n\))|(LCA\(n\))): *$").captures(before) {
+        let role = (0..3).find(|role| found.get(role + 1).is_some()).expect("one of the groups has matched");
+        dump.roles[role].get_or_insert(key.idx);
+    }
     if let Some(found) = pattern!(r"idom\[(\d+)\]:? *$").captures(before) {
         // With whole lines, the chain runs up from the node.
         if let Some(below) = dump.follow(found[1].parse().unwrap_or(-2), key, 1) {
@@ -53,6 +64,17 @@ pub fn node(reader: &mut Reader, line: &str) -> bool {
             (Some(of), Some((label, data))) if of.as_str() == label => drop(dump.ctrls.insert(data, key)),
             _ => dump.labelled = found.get(2).map(|label| (label.as_str().to_owned(), key)),
         }
+    }
+    true
+}
+
+/// `idoms of early "401 IfFalse":`, which an abridged report may have without the nodes' own lines.
+pub fn bad_graph_heading(reader: &mut Reader, line: &str) -> bool {
+    for found in pattern!(r#"(?:(early)|LCA) ["“](\d{1,9}) (\w+)["”]"#).captures_iter(line) {
+        let (dump, Some(key)) = (&mut reader.loose().dump, Key::parse(&found[2])) else { continue };
+        dump.roles[if found.get(1).is_some() { 1 } else { 2 }] = Some(key.idx);
+        dump.names.insert(key, found[3].to_owned());
+        dump.is_bad_graph = true;
     }
     true
 }
@@ -100,6 +122,18 @@ impl Dump {
     fn follow(&mut self, number: i64, key: Key, step: i64) -> Option<Key> {
         let (before, neighbour) = self.link.replace((number, key))?;
         (before.checked_add(step) == Some(number)).then_some(neighbour)
+    }
+
+    pub fn finding(&self) -> Option<BadGraph> {
+        let [node, early, lca] = self.roles.map(|role| role.filter(|_| self.is_bad_graph));
+        Some(BadGraph { node: node?, early: early?, lca: lca? })
+    }
+
+    /// A dump of a node's inputs ends with the node. Of the whole graph, or of a bad one, the end tells nothing.
+    pub fn last_printed(&self) -> Vec<u32> {
+        let is_telling = !self.is_bad_graph && self.lines.iter().all(|line| line.name != "Root");
+        let last = self.lines.iter().skip(self.lines.len().saturating_sub(LAST_PRINTED));
+        last.filter(|_| is_telling).map(|line| line.key.idx).collect()
     }
 
     pub fn caveat(&self) -> Option<String> {
@@ -150,6 +184,15 @@ impl Dump {
         }
         compilation.loops = loops.into_tree(|idx| Edge::To(builder.id(Key { idx, old: false })));
         let top = builder.ids.get(&TOP).copied();
+        // `PrintIdeal` leaves top out where only Root knows of it, and it is the same in every graph.
+        let root = self.lines.iter().find(|line| line.name == "Root" && !line.key.old);
+        let lacks_only_top =
+            top.is_some() && !self.positions.contains_key(&TOP) && builder.ids.len() == self.lines.len() + 1;
+        if let (Some(root), true) = (root, lacks_only_top) {
+            let (line, _) =
+                NodeLine::parse(&format!(" 1  Con  === {}  [[ ]]  #top", root.key.idx)).expect("it is a node's line");
+            builder.describe(&line, None);
+        }
         finish(&mut compilation.graph, top);
     }
 }

@@ -81,6 +81,10 @@ fn split_message(text: &str) -> Option<(String, Option<String>)> {
     text.strip_prefix("Error: ").map(|message| (message.trim().to_owned(), None))
 }
 
+pub fn begins_message(line: &str) -> bool {
+    pattern!(r"(?:^| )(?:(?:assert|guarantee)\(|fatal error: )").is_match(line)
+}
+
 /// The line after an `Internal Error`, or after the banner about memory.
 pub fn message(reader: &mut Reader, line: &str) {
     let Awaited::Message(begun) = &mut reader.awaited else { return };

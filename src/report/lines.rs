@@ -33,8 +33,9 @@ pub fn each(text: impl Read, mut take: impl FnMut(Place, &str) -> Result<()>) ->
         line.extend_from_slice(&part[..part.len().min(MAX_LINE - line.len())]);
         if (end.is_some() || bytes.is_empty()) && !line.is_empty() {
             let cleaned = clean(&line);
-            if !cleaned.trim_end().is_empty() {
-                take(Place { number, is_unfinished: bytes.is_empty() }, cleaned.trim_end())?;
+            // A log's record may hold many lines.
+            for part in cleaned.split('\n').map(str::trim_end).filter(|part| !part.is_empty()) {
+                take(Place { number, is_unfinished: bytes.is_empty() }, part)?;
             }
             last = number;
             line.clear();
@@ -61,7 +62,7 @@ fn clean(line: &[u8]) -> Cow<'_, str> {
         return text;
     }
     let printable = anstream::adapter::strip_str(&text).flat_map(str::chars).filter(|&c| c != '\u{feff}');
-    printable.map(|c| if c.is_whitespace() { ' ' } else { c }).collect()
+    printable.map(|c| if c.is_whitespace() && c != '\n' { ' ' } else { c }).collect()
 }
 
 /// The line in a record of Docker's or journald's JSON log.

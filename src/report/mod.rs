@@ -7,26 +7,33 @@ mod attributes;
 mod backtrace;
 mod build;
 mod classes;
+mod compile_log;
 mod draft;
 mod dump;
 mod files;
 mod flags;
 mod header;
+mod host;
+mod joined;
 mod library;
 mod lines;
 mod loop_lines;
+mod memory;
 mod names;
 mod native_frames;
 mod node_line;
+mod order;
 mod reader;
 mod replay;
 mod thread;
+mod thread_dump;
 
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use attributes::attributes;
+pub use compile_log::replay_output;
 
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
@@ -41,18 +48,16 @@ pub struct Report {
 
 /// Every report in a text; at least one. `search` is for naming frames that have no names.
 pub fn read(text: impl Read, search: &Search) -> Result<Vec<Report>> {
-    let mut reader = reader::Reader::default();
-    let count = lines::each(text, |place, line| reader.read(place, line))?;
-    let drafts = reader.finish(count);
+    let (drafts, count) = drafts(text)?;
     if drafts.is_empty() {
         let what = if count == 0 {
             "it is empty"
         } else {
-            "not a core or a snapshot, and its text has no crash, backtrace or dump"
+            "not a core or a snapshot, and its text has no crash, backtrace, dump or bailout"
         };
         return Err(Error::target(what).hint(
             "A report is an hs_err file or a part of one, a gdb or lldb backtrace, a dump of nodes or loops, \
-             or a replay file.",
+             a replay file, a thread dump, a report of native memory, or a compile log with a bailout.",
         ));
     }
     let finish = |draft: draft::Draft| {
@@ -61,6 +66,24 @@ pub fn read(text: impl Read, search: &Search) -> Result<Vec<Report>> {
         Ok(Report { lines: draft.lines(), evidence: Arc::new(draft.finish(frames, caveats)) })
     };
     drafts.into_iter().map(finish).collect()
+}
+
+/// And the number of the last line.
+fn drafts(text: impl Read) -> Result<(Vec<draft::Draft>, usize)> {
+    let mut reader = reader::Reader::default();
+    let count = lines::each(text, |place, line| reader.read(place, line))?;
+    let order = std::mem::take(&mut reader.order);
+    let Some(backwards) = order.reversed()? else { return Ok((reader.finish(count), count)) };
+    let mut reader = reader::Reader::default();
+    for (number, line) in backwards {
+        reader.read(lines::Place { number: count + 1 - number, is_unfinished: false }, line)?;
+    }
+    let mut drafts = reader.finish(count);
+    for draft in &mut drafts {
+        (draft.first_line, draft.last_line) =
+            ((count + 1).saturating_sub(draft.last_line), count + 1 - draft.first_line.clamp(1, count));
+    }
+    Ok((drafts, count))
 }
 
 /// A regular expression that is compiled on first use.

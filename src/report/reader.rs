@@ -8,7 +8,11 @@ use regex::RegexSet;
 use super::backtrace::{self, Backtraces};
 use super::draft::{Draft, Loose};
 use super::lines::Place;
-use super::{build, dump, files, flags, header, in_ascii, loop_lines, native_frames, replay, thread};
+use super::order::Order;
+use super::{
+    build, compile_log, dump, files, flags, header, host, in_ascii, joined, loop_lines, memory, native_frames, replay,
+    thread, thread_dump,
+};
 use crate::error::{Error, Result};
 
 const MAX_CRASHES: usize = 100_000;
@@ -23,6 +27,18 @@ const RULES: &[(&str, Rule)] = &[
     (r" === ", dump::node),
     (r"idom\[\d|\bn: +\d", dump::dominator),
     (r"Bad graph detected", dump::bad_graph),
+    (r"idoms of |Real LCA of ", dump::bad_graph_heading),
+    (r"Full thread dump|Current compiles:", thread_dump::start),
+    (r"CompilerThread\d+. .*daemon.* prio=", thread_dump::thread),
+    (r"Compiling: +\d|No compile task", thread_dump::task),
+    (r"CompilerThread\d+ +[^ ]", thread_dump::current_compile),
+    (r"C2 compile queue:", thread_dump::queue),
+    (r"COMPILE SKIPPED:", compile_log::bailout),
+    (r"committed=\d|\(arena=", memory::tracking),
+    (r"oom-killer|Kill(?:ed)? process", memory::oom_killer),
+    (r"::[^ (]+\(\(", memory::compilation),
+    (r"Host: .* cores", host::summary),
+    (r"stepping \d+ microcode", host::microcode),
     (r"Loop: N\d", loop_lines::read),
     (r"Continuing\.|reakpoint \d|Process \d+ (?:resuming|exited)|Inferior \d|\(gdb\) ", backtrace::progress),
     (r"[Tt]hread (?:#\d|\d+ \(|0x|is \d)| signal SIG", backtrace::thread_or_signal),
@@ -30,7 +46,7 @@ const RULES: &[(&str, Rule)] = &[
     (r" at pc=|Internal Error \(|Out of Memory Error \(", header::headline),
     (r"Native memory allocation \(", header::allocation),
     (r"(?:assert|guarantee)\(", header::loose_check),
-    (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build ", build::version),
+    (r"JRE version:|Java VM:|vm_info:|VM.*\(.*build |Full thread dump", build::version),
     (r"[Cc]ore dump|no core file dumped", files::core_dump),
     (
         r"Compiler replay data is saved|An error report file with|Problematic frame:|happened outside the Java Virtual Machine",
@@ -79,12 +95,34 @@ pub struct Reader {
     pub awaited: Awaited,
     done: Vec<Draft>,
     pub place: Place,
+    pub order: Order,
 }
 
 impl Reader {
     pub fn read(&mut self, place: Place, line: &str) -> Result<()> {
         self.place = place;
-        let is_taken = MARKERS.is_match(line) && MARKERS.matches(line).iter().any(|rule| RULES[rule].1(self, line));
+        self.order.keep(place.number, line);
+        let is_marked = MARKERS.is_match(line);
+        match is_marked.then(|| joined::split(line)).flatten() {
+            Some(parts) => {
+                let mut parts = parts.into_iter().map(str::trim_end).filter(|part| !part.is_empty()).peekable();
+                while let Some(part) = parts.next() {
+                    self.place.is_unfinished = place.is_unfinished && parts.peek().is_none();
+                    self.read_single(part, MARKERS.is_match(part))?;
+                }
+                Ok(())
+            }
+            None => self.read_single(line, is_marked),
+        }
+    }
+
+    fn read_single(&mut self, line: &str, is_marked: bool) -> Result<()> {
+        if is_marked {
+            self.order.note(line);
+        }
+        // A check's message may hold any marker.
+        let is_message = matches!(self.awaited, Awaited::Message(_)) && header::begins_message(line);
+        let is_taken = is_marked && !is_message && MARKERS.matches(line).iter().any(|rule| RULES[rule].1(self, line));
         if !is_taken {
             backtrace::continuation(self, line);
             match self.awaited {

@@ -18,6 +18,8 @@ pub enum ExcludedFrom {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exclusion {
     pub from: ExcludedFrom,
+    /// `a.B::c`
+    pub pattern: String,
     /// One word each for the JVM, not yet quoted.
     pub flags: Vec<String>,
     /// Whether it has a wildcard, and so may match more methods.
@@ -54,7 +56,7 @@ pub fn exclusion(method: &Method, lacks_package: bool, from: ExcludedFrom, jvm: 
         ExcludedFrom::AllCompilers => vec![format!("exclude,{pattern}")],
     };
     let flags = commands.iter().map(|command| format!("-XX:CompileCommand={command}")).collect();
-    Some(Exclusion { from, flags, is_wider: pattern.contains('*') })
+    Some(Exclusion { from, flags, is_wider: pattern.contains('*'), pattern })
 }
 
 /// The name of a class that the VM spins ends in a number or an address that changes from run to run.

@@ -11,7 +11,7 @@ const HELPERS: &str = "Node:: Node_ Unique_Node_List:: NodeHash:: GrowableArray 
     PhaseIdealLoop::dom_depth";
 
 /// From here outwards every compilation's stack is the same.
-const ENTRIES: [&str; 4] = ["Compile::Compile", "C2Compiler::", "CompileBroker::", "Thread::call_run"];
+pub const ENTRIES: [&str; 4] = ["Compile::Compile", "C2Compiler::", "CompileBroker::", "Thread::call_run"];
 
 pub struct ShownFrame<'e> {
     pub frame: &'e Frame,
@@ -26,11 +26,14 @@ pub fn that_matter(stack: &[Frame]) -> Vec<ShownFrame<'_>> {
     runs.take(MAX_SHOWN).map(|run| ShownFrame { frame: &run[0], times: run.len() }).collect()
 }
 
+pub fn is_helper(function: &str) -> bool {
+    HELPERS.split_whitespace().any(|start| function.starts_with(start))
+}
+
 /// The frames with a name from the innermost one on that is more than a helper. A nameless frame of the VM ends them.
 pub fn at_work(stack: &[Frame]) -> impl Iterator<Item = &Frame> {
-    let is_helper = |frame: &&Frame| HELPERS.split_whitespace().any(|start| frame.name().starts_with(start));
     let named = stack.iter().take_while(|frame| frame.function.is_some() || !frame.is_in_libjvm());
-    named.filter(|frame| frame.function.is_some()).skip_while(is_helper)
+    named.filter(|frame| frame.function.is_some()).skip_while(|frame| is_helper(frame.name()))
 }
 
 /// One of the VM's own printers, under which the failure happened.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::blame::{Blame, blame};
 use super::frames::at_work;
 use super::processes::{Process, Source};
-use crate::model::{Crash, Evidence, Failure, Frame};
+use crate::model::{Crash, Evidence, Failure, Frame, Host};
 
 /// What stays the same from one occurrence of a fault to the next: no address, id or line number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub struct Member {
     pub signature: Signature,
     pub release: Option<String>,
     pub method: Option<String>,
+    /// The machine, if the crash is a signal that one of its instructions raised.
+    pub faulted_on: Option<Host>,
     /// What the console shows of the stack: the innermost frame, and a check's source file.
     top_frame: Option<String>,
     source_file: Option<String>,
@@ -43,6 +45,7 @@ impl Member {
     pub fn new(process: &Process, evidence: &Evidence) -> Option<Self> {
         let (crash, (best, others)) = (evidence.crash.as_ref()?, process.sources.split_first()?);
         let thread = evidence.threads.iter().find(|thread| thread.crashed);
+        let is_fault = matches!(crash.failure, Failure::Signal { .. }) && !crash.sent_by_kill;
         let top = crash.frames.iter().find(|frame| !frame.inlined);
         Some(Member {
             file: best.file.display().to_string(),
@@ -55,6 +58,7 @@ impl Member {
             },
             release: evidence.jvm.release.clone(),
             method: thread.and_then(|thread| thread.task()?.method.as_ref().ok()).map(ToString::to_string),
+            faulted_on: evidence.diagnostics.host.clone().filter(|_| is_fault),
             top_frame: top.and_then(|frame| frame.function.clone().or(offset_text(frame))),
             source_file: if let Failure::Check { file, .. } = &crash.failure { file.clone() } else { None },
             has_stack: crash.frames.len() > 1,

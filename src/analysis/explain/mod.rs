@@ -5,24 +5,30 @@ mod blame;
 mod exclude;
 mod frames;
 mod groups;
+mod hardware;
+pub mod known_bugs;
 mod processes;
 mod reading;
 mod replay;
 mod suspects;
-mod switches;
+pub mod switches;
+mod symptoms;
 
-pub use advice::{Advice, OwnSetting};
+pub use advice::{Advice, OwnSetting, without_c2};
 pub use blame::Blame;
-pub use exclude::{ExcludedFrom, Exclusion};
+pub use exclude::{ExcludedFrom, Exclusion, exclusion};
 pub use frames::{Printer, ShownFrame};
 pub use groups::{Group, Member, group};
-pub use processes::{Process, Source, by_process};
+pub use hardware::with_unrelated_crashes;
+pub use processes::{Process, Source, by_process, with_symptoms};
 pub use replay::Replay;
 pub use suspects::Suspect;
+pub use switches::Switch;
+pub use symptoms::{Diagnosis, Progress, Symptom};
 
 use super::checks::{self, Verdict};
 use crate::error::Result;
-use crate::model::{Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, ThreadChoice};
+use crate::model::{Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, Host, ThreadChoice};
 
 pub struct Explanation<'e> {
     pub evidence: &'e Evidence,
@@ -39,6 +45,12 @@ pub struct Explanation<'e> {
     pub suspects: Vec<Suspect<'e>>,
     /// With the findings nearest to the failure first. `None` where there is no graph.
     pub verdict: Option<Verdict>,
+    /// For a crash that may be C2's.
+    pub known_bugs: Option<known_bugs::KnownBugs>,
+    /// The machine, if its processor is of a kind that is known to fail.
+    pub unstable_host: Option<&'e Host>,
+    /// A hang, memory or bailouts, the gravest first.
+    pub symptoms: Vec<Diagnosis<'e>>,
     pub advice: Advice,
 }
 
@@ -55,6 +67,7 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
     let thread = match crash {
         Some(_) => evidence.threads.iter().find(|thread| thread.crashed),
         None if is_compiling || choice.given.is_some() => Some(&evidence.threads[evidence.choose_thread(choice)?]),
+        None if evidence.diagnostics.has_symptom() => None,
         // A replay file of C1's has a task and no more.
         None => evidence.threads.iter().find(|thread| thread.id.is_none() && thread.task().is_some()),
     };
@@ -73,7 +86,17 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
         verdict
     });
     let printer = crash.and(accused).and_then(|_| frames::printer(stack));
+    let may_be_bug = |crash: &&Crash| match blame {
+        Some(Blame::C2 | Blame::SomeCompiler) => !crash.failure.is_memory_limit(),
+        Some(Blame::Unknown) => crash.frames.first().is_some_and(Frame::is_in_libjvm),
+        _ => false,
+    };
+    let known_bugs =
+        crash.filter(may_be_bug).map(|crash| known_bugs::look_up(&evidence.jvm, crash, thread, verdict.as_ref()));
     Ok(Explanation {
+        known_bugs,
+        unstable_host: hardware::unstable_processor(evidence),
+        symptoms: symptoms::diagnose(evidence),
         evidence,
         crash,
         blame,

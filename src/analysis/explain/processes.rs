@@ -149,6 +149,7 @@ fn fill(joined: &mut Evidence, source: &Source) {
     if !jvm.has_all_flags && (theirs.has_all_flags || theirs.flags.len() > jvm.flags.len()) {
         (jvm.flags, jvm.has_all_flags) = (theirs.flags.clone(), theirs.has_all_flags);
     }
+    joined.diagnostics.fill_from(other.diagnostics.clone());
     let Some(crash) = &mut joined.crash else { return };
     match &other.crash {
         None => crash.replay = ReplayFile::At(source.file.to_string_lossy().as_ref().into()),
@@ -193,4 +194,20 @@ fn fill_thread(thread: &mut CompilerThread, other: &CompilerThread) {
     if own.graph.nodes.is_empty() && !theirs.graph.nodes.is_empty() {
         (own.graph, own.loops) = (theirs.graph.clone(), theirs.loops.clone());
     }
+}
+
+/// Texts without a crash, such as thread dumps in a file each, as one. They are taken to be in order.
+pub fn with_symptoms(sources: &[Source]) -> Option<Evidence> {
+    let texts = sources.iter().map(|source| &*source.evidence).filter(|evidence| evidence.diagnostics.has_symptom());
+    texts.cloned().reduce(|earlier, mut later| {
+        for thread in &mut later.diagnostics.activity {
+            let before = earlier.diagnostics.activity.iter().find(|before| before.name == thread.name);
+            before.into_iter().for_each(|before| thread.follow(before));
+        }
+        later.diagnostics.fill_from(earlier.diagnostics);
+        if later.jvm.release.is_none() {
+            later.jvm = earlier.jvm;
+        }
+        later
+    })
 }

@@ -11,7 +11,6 @@ pub struct Switch {
     /// The first JDK that has the flag.
     since: u32,
     pub is_diagnostic: bool,
-    #[allow(dead_code)]
     /// Much code gets slower without the optimisation.
     pub is_costly: bool,
 }
@@ -43,11 +42,9 @@ impl Switch {
         unlock.into_iter().chain([self.flag()]).collect()
     }
 
-    /// Whether the JVM has the flag, and isn't running with it already.
-    fn would_change(&self, jvm: &Jvm) -> bool {
+    fn is_unused_by(&self, jvm: &Jvm) -> bool {
         let flag = self.flag();
-        jvm.feature_version().is_none_or(|version| version >= self.since)
-            && jvm.flags.iter().all(|set| set.to_string() != flag)
+        jvm.flags.iter().all(|set| set.to_string() != flag)
     }
 
     fn runs_in(&self, frame: &Frame) -> bool {
@@ -166,14 +163,17 @@ const SWITCHES: &[Switch] = &[
     Switch::new("LoopOptsCount=0", "all loop optimisations", "").since(11).costly(),
 ];
 
-/// Those whose optimisation is on the stack, the innermost first.
+/// Those whose optimisation is on the stack, the innermost first. A vendor may have added one to an older JDK.
 pub fn on_stack(stack: &[Frame], jvm: &Jvm) -> Vec<&'static Switch> {
     let depth = |switch: &Switch| stack.iter().position(|frame| switch.runs_in(frame));
-    let mut found: Vec<_> = all(jvm).filter(|switch| depth(switch).is_some()).collect();
+    let mut found: Vec<_> =
+        SWITCHES.iter().filter(|switch| switch.is_unused_by(jvm) && depth(switch).is_some()).collect();
     found.sort_by_key(|switch| depth(switch));
     found
 }
 
 pub fn all(jvm: &Jvm) -> impl Iterator<Item = &'static Switch> {
-    SWITCHES.iter().filter(|switch| switch.would_change(jvm))
+    SWITCHES.iter().filter(|switch| {
+        switch.is_unused_by(jvm) && jvm.feature_version().is_none_or(|version| version >= switch.since)
+    })
 }

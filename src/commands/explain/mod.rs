@@ -6,9 +6,11 @@ use super::{Command, Context};
 use crate::analysis::explain::explain;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::{Error, Result};
-use crate::render::explanation;
+use crate::model::{Evidence, ThreadChoice};
 use crate::render::json::{ExplainView, ExplanationView};
+use crate::render::{explanation, markdown};
 use crate::session::Session;
+use crate::snapshot;
 use survey::Survey;
 
 /// Say what happened and what to do now; sort several files, or a folder of them, into groups
@@ -20,6 +22,9 @@ pub struct Explain {
     /// With several files, also explain each crash in full
     #[arg(long)]
     each: bool,
+    /// Write a bug report to paste, without paths, properties or constants
+    #[arg(long, conflicts_with_all = ["each", "json"])]
+    markdown: bool,
 }
 
 impl Command for Explain {
@@ -30,7 +35,7 @@ impl Command for Explain {
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let (search, thread) = (context.invocation.common.search(), context.invocation.common.thread);
         let target = context.invocation.file.clone();
-        let mut survey = Survey::new(self.each, search);
+        let mut survey = Survey::new(self.each, self.markdown, search);
         if !self.more.is_empty() || target.as_ref().is_some_and(|path| path.is_dir()) {
             let (Some(first), None) = (&target, thread) else {
                 return Err(Error::usage("several files go neither with a running target nor with --thread"));
@@ -47,10 +52,24 @@ impl Command for Explain {
         let choice = session.thread_choice(thread);
         let threads = if let Session::Several(_) = *session { Threads::Chosen(choice) } else { Threads::All };
         let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads })?;
-        let explained = explain(&evidence, choice)?;
-        context.answer(
-            |page| explanation::screen(page, &explained),
-            || ExplainView::One(Box::new(ExplanationView::new(&explained))),
-        )
+        answer(&evidence, choice, self.markdown, context)
     }
+}
+
+fn answer(evidence: &Evidence, choice: ThreadChoice, in_markdown: bool, context: &mut Context<Explain>) -> Result<()> {
+    // A report for others holds no more than a snapshot does.
+    let shareable =
+        in_markdown.then(|| snapshot::decode(snapshot::encode(evidence.clone(), Default::default())?.as_slice()));
+    let shareable = shareable.transpose()?;
+    let explained = explain(shareable.as_ref().unwrap_or(evidence), choice)?;
+    context.answer(
+        |page| {
+            if in_markdown {
+                page.document(&markdown::report(&explained))
+            } else {
+                explanation::screen(page, &explained)
+            }
+        },
+        || ExplainView::One(Box::new(ExplanationView::new(&explained))),
+    )
 }

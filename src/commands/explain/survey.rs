@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Context, Explain};
-use crate::analysis::explain::{Member, Process, Source, by_process, explain, group};
+use crate::analysis::explain::{Member, Process, Source, by_process, explain, group, with_symptoms};
 use crate::c2::{Request, Scope, Threads};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::{Origin, ThreadChoice};
 use crate::progress::Progress;
 use crate::render::json::{ExplainView, SurveyView};
-use crate::render::survey;
+use crate::render::{counted, survey};
 use crate::session::Session;
 
 pub struct Survey {
     pub in_full: bool,
+    in_markdown: bool,
     search: Search,
     sources: Vec<Source>,
     /// Why a file was left out. Each names its file.
@@ -44,8 +45,8 @@ fn sources_in(path: &Path, session: &Session, scope: Scope) -> Result<Vec<Source
 }
 
 impl Survey {
-    pub fn new(in_full: bool, search: Search) -> Self {
-        Survey { in_full, search, sources: Vec::new(), skipped: Vec::new() }
+    pub fn new(in_full: bool, in_markdown: bool, search: Search) -> Self {
+        Survey { in_full, in_markdown, search, sources: Vec::new(), skipped: Vec::new() }
     }
 
     pub fn add_files<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) {
@@ -82,6 +83,13 @@ impl Survey {
 
     pub fn answer(mut self, context: &mut Context<Explain>) -> Result<()> {
         let (mut processes, others) = by_process(std::mem::take(&mut self.sources));
+        if let Some(mut evidence) = with_symptoms(&others).filter(|_| processes.is_empty()) {
+            let unread = self.skipped.len() + others.iter().filter(|it| !it.evidence.diagnostics.has_symptom()).count();
+            evidence
+                .caveats
+                .extend((unread > 0).then(|| format!("left out: {} of another kind", counted(unread, "file"))));
+            return super::answer(&evidence, ThreadChoice::default(), self.in_markdown, context);
+        }
         self.skipped.extend(others.iter().map(|source| Error::file(&source.file, "it holds no crash")));
         if processes.is_empty() {
             let reasons = self.skipped.into_iter().take(survey::FEW).map(|error| error.message);
@@ -90,6 +98,16 @@ impl Survey {
         if let (false, [only]) = (self.in_full, processes.as_mut_slice()) {
             self.read_graph(only)?;
             self.in_full = true;
+        }
+        match processes.as_slice() {
+            [only] if self.in_markdown => {
+                return super::answer(&only.evidence(), ThreadChoice::default(), true, context);
+            }
+            several if self.in_markdown => {
+                let error = Error::usage(format!("a bug report is about one crash, and there are {}", several.len()));
+                return Err(error.hint("Name the files of one, or in a text choose one with --thread ID."));
+            }
+            _ => {}
         }
         let joined: Vec<_> = processes.iter().map(|process| (process, process.evidence())).collect();
         let in_full = joined.iter().filter(|_| self.in_full);

@@ -3,12 +3,18 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::analysis::explain::{ExcludedFrom, Explanation, OwnSetting};
+use super::KnownBugsView;
+use crate::analysis::explain::{ExcludedFrom, Explanation, OwnSetting, Symptom};
 use crate::model::CoreDump;
 use crate::render::advice::{NextStep, core_text, next_steps, quoted_words, replay_command};
+use crate::render::symptoms;
 
 #[derive(Serialize, JsonSchema)]
 pub struct AdviceView {
+    /// Null unless C2 has crashed, or may have.
+    pub known_bugs: Option<KnownBugsView>,
+    /// What thread dumps, memory reports and compile logs show, the gravest first.
+    pub symptoms: Vec<SymptomView>,
     /// In the screen's order.
     pub next_steps: Vec<NextStepView>,
     pub exclude: Option<ExcludeView>,
@@ -19,6 +25,29 @@ pub struct AdviceView {
     pub core: Option<CoreView>,
     /// The hs_err file, where a text has only the console's part of it.
     pub report_file: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SymptomView {
+    /// activity, memory, compilation-memory or bailout
+    pub kind: &'static str,
+    /// One word, such as stuck or node-limit. The manual lists them.
+    pub verdict: &'static str,
+    /// `a.B::c`, where the text has it.
+    pub method: Option<String>,
+    pub text: String,
+}
+
+impl From<Symptom<'_>> for SymptomView {
+    fn from(symptom: Symptom) -> Self {
+        let (kind, verdict) = symptoms::names(symptom);
+        SymptomView {
+            kind,
+            verdict,
+            method: symptom.method().map(ToString::to_string),
+            text: symptoms::verdict(symptom),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -76,14 +105,21 @@ impl AdviceView {
             _ => advice.switches.iter().find(|switch| !switch.is_diagnostic).map(|switch| switch.flag()),
         };
         AdviceView {
+            known_bugs: explained.known_bugs.as_ref().map(Into::into),
+            symptoms: explained.symptoms.iter().map(|each| each.symptom.into()).collect(),
             next_steps: next_steps(explained).into_iter().map(Into::into).collect(),
-            exclude: advice.exclusion.as_ref().map(|exclusion| ExcludeView {
-                flag: exclusion.flags[0].clone(),
-                flags: exclusion.flags.clone(),
-                quoted: quoted_words(&exclusion.flags),
-                is_c2_only: exclusion.from == ExcludedFrom::C2,
-                is_wider: exclusion.is_wider,
-            }),
+            exclude: advice
+                .exclusion
+                .iter()
+                .chain(explained.symptoms.iter().flat_map(|each| &each.exclusion))
+                .next()
+                .map(|exclusion| ExcludeView {
+                    flag: exclusion.flags[0].clone(),
+                    flags: exclusion.flags.clone(),
+                    quoted: quoted_words(&exclusion.flags),
+                    is_c2_only: exclusion.from == ExcludedFrom::C2,
+                    is_wider: exclusion.is_wider,
+                }),
             narrower_flag,
             replay: advice.replay.as_ref().map(|replay| ReplayView {
                 command: replay_command(replay),

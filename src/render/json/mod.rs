@@ -14,6 +14,7 @@ mod frame;
 mod idom;
 mod inlining;
 mod java;
+mod known_bugs;
 mod listing;
 mod loops;
 mod monitor;
@@ -21,6 +22,7 @@ mod node;
 mod outline;
 mod survey;
 mod types;
+mod workaround;
 
 pub use advice::*;
 pub use blocks::*;
@@ -34,6 +36,7 @@ pub use frame::*;
 pub use idom::*;
 pub use inlining::*;
 pub use java::*;
+pub use known_bugs::*;
 pub use listing::*;
 pub use loops::*;
 pub use monitor::*;
@@ -41,6 +44,7 @@ pub use node::*;
 pub use outline::*;
 pub use survey::*;
 pub use types::*;
+pub use workaround::*;
 
 /// One line of JSON.
 pub fn to_line(value: &impl serde::Serialize) -> String {

@@ -4,13 +4,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ErrorView, ExplanationView};
-use crate::analysis::explain::{Explanation, Group, Member};
+use crate::analysis::explain::{Explanation, Group, Member, with_unrelated_crashes};
 use crate::error::Error;
 
 #[derive(Serialize, JsonSchema)]
 pub struct SurveyView {
     /// The largest first.
     pub groups: Vec<GroupView>,
+    /// The processors of the machines whose crashes are so unrelated that the hardware may be failing. A guess.
+    pub suspect_hosts: Vec<String>,
     /// Why files were left out. Each message names its file.
     pub left_out: Vec<ErrorView>,
     /// With `--each`, for one text with several crashes, and if there is only one crash.
@@ -56,6 +58,7 @@ impl SurveyView {
         };
         SurveyView {
             groups: groups.iter().map(GroupView::from).collect(),
+            suspect_hosts: with_unrelated_crashes(groups).iter().map(|host| host.processor.clone()).collect(),
             left_out: left_out.iter().map(ErrorView::from).collect(),
             each: each.iter().map(sourced).collect(),
         }
