@@ -17,7 +17,7 @@ VERSIONS = [
 ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def frozen17():
     with lab.frozen(lab.product(17), lab.NEST, skip=lab.NEST_SKIP) as jvm:
         yield jvm

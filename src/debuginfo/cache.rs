@@ -11,7 +11,7 @@ use rkyv::util::AlignedVec;
 use crate::target::FilePart;
 
 /// Raised whenever an entry would come out differently.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const WORD: u64 = size_of::<u32>() as u64;
 
 pub struct Entry {

@@ -1,7 +1,8 @@
 //! What DWARF says about libjvm's code, function by function, in the compact form that the cache keeps.
 //!
-//! It is a list of records: a [`Directory`], the names, and then the [`Function`]s of each unit.
+//! It is a list of records: a [`Directory`], the names, and then the functions of each unit as [`Item`]s.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 
@@ -44,10 +45,14 @@ pub struct Span {
     pub length: u32,
 }
 
+/// A function is a `Scope`, its variables and the scopes of its inlined calls, an `End`, and its `Lines`. As a tree
+/// it would take a quarter longer to write.
 #[derive(Serialize, Deserialize)]
-pub struct Function {
-    pub scope: Scope,
-    pub lines: Vec<LineRow>,
+pub enum Item<'a> {
+    Scope(Scope, Cow<'a, [Span]>),
+    Variable(Variable, Cow<'a, [(Span, VariableLocation)]>),
+    End,
+    Lines(Vec<LineRow>),
 }
 
 /// Holds until the next row's address. The address and the line are differences from the row before.
@@ -65,9 +70,6 @@ pub struct Scope {
     pub name: Option<Name>,
     pub call_file: Option<FileNumber>,
     pub call_line: u32,
-    pub spans: Vec<Span>,
-    pub variables: Vec<Variable>,
-    pub calls: Vec<Scope>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,7 +78,12 @@ pub struct Variable {
     pub kind: VariableKind,
     /// Of a local's declaration; `None` for a parameter.
     pub line: Option<u32>,
-    pub locations: Vec<(Span, VariableLocation)>,
+}
+
+impl Item<'_> {
+    pub fn append_to(&self, function: &mut Vec<u8>) {
+        postcard::to_io(self, function).expect("it is plain data");
+    }
 }
 
 impl Span {
@@ -139,10 +146,11 @@ impl CodeTable {
             return Some(Vec::new());
         };
         let function = self.record(range.record as usize)?.get(range.offset_in_record as usize..)?;
-        let function: Function = postcard::from_bytes(function).ok()?;
+        let address = address - i64::from(range.base);
+        let (scopes, lines) = scopes_at(function, address)?;
         self.record(NAMES)?;
         let names = Names { strings: &self.records[&NAMES], files: &self.directory.as_ref()?.files };
-        Some(function.frames_at(address - i64::from(range.base), range.span, &names))
+        Some(names.frames(scopes, line_at(&lines, address, range.span)))
     }
 }
 
@@ -159,43 +167,64 @@ impl Names<'_> {
     fn file(&self, file: FileNumber) -> Option<String> {
         self.get(*self.files.get(file as usize)?)
     }
-}
 
-impl Function {
-    /// Innermost first. `range` is the one of this function that holds `address`.
-    fn frames_at(&self, address: i64, range: Span, names: &Names) -> Vec<SourceFrame> {
-        let is_inside = |scope: &&Scope| scope.spans.iter().any(|span| span.contains(address));
-        let scopes: Vec<&Scope> =
-            std::iter::successors(Some(&self.scope), |scope| scope.calls.iter().find(is_inside)).collect();
-        let (mut file, mut line) = self.line_at(address, range);
-        let describe = |scope: &Scope| {
+    /// Innermost first.
+    fn frames(&self, scopes: Vec<OpenScope>, (mut file, mut line): (Option<FileNumber>, u32)) -> Vec<SourceFrame> {
+        let describe = |(scope, variables): OpenScope| {
+            // Until its declaration has run, a local's slot holds whatever an earlier call left there.
+            let declared = variables.into_iter().filter(|(variable, _)| variable.line.is_none_or(|own| own < line));
+            let named = |(Variable { name, kind, .. }, location)| {
+                Some(SourceVariable { name: self.get(name)?, kind, location })
+            };
             let frame = SourceFrame {
-                function: scope.name.and_then(|name| names.get(name)).map(|name| function_name(&name)),
-                file: file.and_then(|file| names.file(file)),
+                function: scope.name.and_then(|name| self.get(name)).map(|name| function_name(&name)),
+                file: file.and_then(|file| self.file(file)),
                 line: Some(line).filter(|&line| line != 0),
-                variables: scope.variables.iter().filter_map(|each| each.at(address, line, names)).collect(),
+                variables: declared.filter_map(named).collect(),
             };
             (file, line) = (scope.call_file, scope.call_line);
             frame
         };
         scopes.into_iter().rev().map(describe).collect()
     }
+}
 
-    fn line_at(&self, address: i64, range: Span) -> (Option<FileNumber>, u32) {
-        let rows = self.lines.iter().scan((0_i32, 0_i32), |(at, line), row| {
-            (*at, *line) = (at.wrapping_add(row.address), line.wrapping_add(row.line));
-            Some((i64::from(*at), row.file, *line as u32))
-        });
-        let last = rows.filter(|&(at, ..)| range.contains(at) && at <= address).last();
-        last.map_or((None, 0), |(_, file, line)| (file, line))
+/// A scope that holds an address, with its variables that have a location there.
+type OpenScope = (Scope, Vec<(Variable, VariableLocation)>);
+
+/// Outermost first, and the function's lines.
+fn scopes_at(mut function: &[u8], address: i64) -> Option<(Vec<OpenScope>, Vec<LineRow>)> {
+    let mut found: Vec<OpenScope> = Vec::new();
+    // For each scope that the next item lies in, its position in `found`.
+    let mut enclosing: Vec<Option<usize>> = Vec::new();
+    loop {
+        let item;
+        (item, function) = postcard::take_from_bytes(function).ok()?;
+        match item {
+            Item::Scope(scope, spans) => {
+                let is_next = enclosing.last().is_none_or(|parent| parent.is_some_and(|at| at + 1 == found.len()));
+                let holds = is_next && spans.iter().any(|span| span.contains(address));
+                enclosing.push(holds.then_some(found.len()));
+                found.extend(holds.then_some((scope, Vec::new())));
+            }
+            Item::Variable(variable, locations) => {
+                let location = locations.iter().find(|(span, _)| span.contains(address));
+                if let Some((at, &(_, location))) = enclosing.last()?.zip(location) {
+                    found[at].1.push((variable, location));
+                }
+            }
+            Item::End => drop(enclosing.pop()),
+            Item::Lines(lines) => return Some((found, lines)),
+        }
     }
 }
 
-impl Variable {
-    /// Until its declaration has run, a local's slot holds whatever an earlier call left there.
-    fn at(&self, address: i64, line: u32, names: &Names) -> Option<SourceVariable> {
-        let &(_, location) = self.locations.iter().find(|(span, _)| span.contains(address))?;
-        let is_declared = self.line.is_none_or(|declared| declared < line);
-        Some(SourceVariable { name: names.get(self.name).filter(|_| is_declared)?, kind: self.kind, location })
-    }
+/// `range` is the one of the function that holds `address`.
+fn line_at(lines: &[LineRow], address: i64, range: Span) -> (Option<FileNumber>, u32) {
+    let rows = lines.iter().scan((0_i32, 0_i32), |(at, line), row| {
+        (*at, *line) = (at.wrapping_add(row.address), line.wrapping_add(row.line));
+        Some((i64::from(*at), row.file, *line as u32))
+    });
+    let last = rows.filter(|&(at, ..)| range.contains(at) && at <= address).last();
+    last.map_or((None, 0), |(_, file, line)| (file, line))
 }

@@ -128,9 +128,14 @@ impl Head {
 
 /// Layouts can be had from a file whose lines are damaged, but such a result isn't cached.
 fn extract(libjvm: &Libjvm, file: &ObjectFile) -> Result<(AlignedVec, Result<CodeTable>)> {
-    let dwarf::Extract { classes, code } = dwarf::extract(file)?;
     let with_symbols = [file].into_iter().chain(&libjvm.library).find(|file| file.has_symbols());
-    let symbols = SymbolTable::read(with_symbols.map(ObjectFile::load_symbols).transpose()?.into_iter());
+    let (symbols, extract) = std::thread::scope(|scope| {
+        let read =
+            || with_symbols.map(ObjectFile::load_symbols).transpose().map(|it| SymbolTable::read(it.into_iter()));
+        let (symbols, extract) = (scope.spawn(read), dwarf::extract(file));
+        (symbols.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), extract)
+    });
+    let (dwarf::Extract { classes, code }, symbols) = (extract?, symbols?);
     let encode = |class| postcard::to_stdvec(&class).expect("a definition is plain data");
     let classes = classes.into_iter().map(|(name, class)| (name, encode(class))).collect();
     let head = Head { symbols, classes, dwarf_length: file.dwarf_length() }.to_bytes();

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{CachedPart, Target, words};
@@ -33,6 +34,8 @@ pub struct Memory<'t> {
     page: u64,
     pages: RefCell<Pages>,
     misses: Cell<u32>,
+    /// The whole blocks of a core file by their address, so that a twin needn't copy them again.
+    shared: Arc<Mutex<FxHashMap<u64, Arc<[u8]>>>>,
     /// Read-only parts of verified files, by their address in the target.
     constant: Vec<(u64, &'static CachedPart)>,
     supplier: Option<Arc<dyn Supplier>>,
@@ -42,7 +45,7 @@ pub struct Memory<'t> {
 struct Pages {
     /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
     index: FxHashMap<u64, Option<(u32, u32)>>,
-    blocks: Vec<Vec<u8>>,
+    blocks: Vec<Arc<[u8]>>,
     /// The entry of `index` that was used last. The next read is mostly of the same object.
     latest: Cell<Option<(u64, (u32, u32))>>,
 }
@@ -50,12 +53,14 @@ struct Pages {
 impl<'t> Memory<'t> {
     pub fn new(target: &'t dyn Target) -> Self {
         let page = if target.is_remote() { REMOTE_PAGE } else { PAGE };
-        Memory { target, page, pages: RefCell::default(), misses: Cell::new(0), constant: Vec::new(), supplier: None }
+        let (pages, misses, shared, constant, supplier) = Default::default();
+        Memory { target, page, pages, misses, shared, constant, supplier }
     }
 
     /// The same memory with a cache of its own, for another thread.
     pub fn twin(&self) -> Self {
-        Memory { constant: self.constant.clone(), supplier: self.supplier.clone(), ..Memory::new(self.target) }
+        let (shared, constant, supplier) = (self.shared.clone(), self.constant.clone(), self.supplier.clone());
+        Memory { shared, constant, supplier, ..Memory::new(self.target) }
     }
 
     pub fn target(&self) -> &'t dyn Target {
@@ -131,10 +136,15 @@ impl<'t> Memory<'t> {
     }
 
     fn load_block(&self, pages: &mut Pages, start: u64, length: u64) -> bool {
-        let mut block = vec![0; length as usize];
-        if self.target.read(start, &mut block).is_err() {
-            return false;
-        }
+        let is_shared = length == BLOCK && self.target.can_be_shared();
+        let known = is_shared.then(|| self.shared.lock().get(&start).cloned()).flatten();
+        let read = || {
+            let mut block: Arc<[u8]> = std::iter::repeat_n(0, length as usize).collect();
+            self.target.read(start, Arc::get_mut(&mut block)?).ok()?;
+            self.shared.lock().extend(is_shared.then(|| (start, block.clone())));
+            Some(block)
+        };
+        let Some(block) = known.or_else(read) else { return false };
         for offset in (0..length).step_by(self.page as usize) {
             pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
         }

@@ -10,11 +10,16 @@ DEBIANS_LLDBS = (14, 16)
 
 
 def from_conda(package: str, version: object, program: str | None = None) -> Path:
+    """A script that starts the program. An embedded Python finds its library through the first python on PATH."""
+    name = program or package
+
     def install(folder: Path) -> None:
         create = [tool("micromamba"), "create", "--yes", "--quiet", "--prefix", folder / "env"]
         subprocess.run([*create, "--override-channels", "-c", "conda-forge", f"{package}={version}"], check=True)
+        (folder / name).write_text(f"#!/bin/sh\nPATH='{folder}/env/bin':$PATH exec {name} \"$@\"\n")
+        (folder / name).chmod(0o755)
 
-    return cached(f"debuggers/{package}{version}", (package, version), install) / "env/bin" / (program or package)
+    return cached(f"debuggers/{package}", (package, version, name), install) / name
 
 
 def gdb(version: object) -> Path:

@@ -9,7 +9,7 @@ use super::lines::{FIRST_ADDRESS, LineTable, is_c2_source};
 use super::lists::Lists;
 use super::unit::{Position, Unit};
 use super::variables::{Frame, VariableReader};
-use crate::debuginfo::code_table::{Function, Name, Scope, Span};
+use crate::debuginfo::code_table::{Item, Name, Scope, Span};
 
 /// Entries nest this deep, and refer on this often, only in damaged DWARF.
 const MAX_DEPTH: usize = 256;
@@ -29,6 +29,9 @@ pub struct FunctionReader<'r, 'f, 'a> {
     is_c2_unit: bool,
     /// The code of the functions so far.
     described: Vec<Range>,
+    /// Those of the open scopes and blocks, and the items of the open functions, outermost first.
+    spans: Vec<Span>,
+    items: Vec<u8>,
 }
 
 /// Of the function that is being read.
@@ -70,16 +73,20 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
             names,
             is_c2_unit,
             described: Vec::new(),
+            spans: Vec::new(),
+            items: Vec::new(),
         };
         while let Some(child) = reader.next_child(root)? {
             reader.search(child, false, 0)?;
         }
         // Where GCC finds two functions to be identical, the second has lines and no entry.
-        for range in reader.lines.outside(reader.described) {
+        for range in reader.lines.outside(std::mem::take(&mut reader.described)) {
             let base = range.begin as u32;
-            let scope = Scope { spans: Vec::from_iter(span_of(range, base)), ..Scope::default() };
             if reader.table.claim(base) {
-                reader.table.add(base, &Function { lines: reader.lines.rows_in(base, &scope.spans), scope });
+                reader.spans.extend(span_of(range, base));
+                Item::Scope(Scope::default(), reader.spans[..].into()).append_to(&mut reader.items);
+                Item::End.append_to(&mut reader.items);
+                reader.finish_function(base, 0, 0);
             }
         }
         Ok(())
@@ -120,84 +127,91 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
             return if has_children { skip_children(self.unit, &mut self.entries, attributes.sibling) } else { Ok(()) };
         };
         let frame = (self.is_c2_unit || self.lines.is_c2_at(base)).then(|| Frame::of(self.unit, &attributes, base));
-        let scope = self.scope(entry, &attributes, Enclosing { base, frame }, depth)?;
-        let lines = self.lines.rows_in(base, &scope.spans);
-        self.table.add(base, &Function { scope, lines });
+        let (first_span, first_item) = (self.spans.len(), self.items.len());
+        self.scope(entry, &attributes, Enclosing { base, frame }, depth)?;
+        self.finish_function(base, first_span, first_item);
         Ok(())
     }
 
-    fn spans(&mut self, attributes: &Attributes, base: u32) -> gimli::Result<Vec<Span>> {
-        let mut spans = Vec::new();
-        self.lists.ranges(self.unit, attributes, |range| spans.extend(span_of(range, base)))?;
-        Ok(spans)
+    fn finish_function(&mut self, base: u32, first_span: usize, first_item: usize) {
+        let spans = &self.spans[first_span..];
+        Item::Lines(self.lines.rows_in(base, spans, self.table)).append_to(&mut self.items);
+        self.table.add(base, spans, &self.items[first_item..]);
+        self.spans.truncate(first_span);
+        self.items.truncate(first_item);
     }
 
+    fn push_spans(&mut self, attributes: &Attributes, base: u32) -> gimli::Result<()> {
+        self.lists.ranges(self.unit, attributes, |range| self.spans.extend(span_of(range, base)))
+    }
+
+    /// Leaves its spans pushed.
     fn scope(
         &mut self,
         entry: &Abbreviation,
         attributes: &Attributes<'a>,
         function: Enclosing,
         depth: usize,
-    ) -> gimli::Result<Scope> {
-        let mut scope = Scope {
+    ) -> gimli::Result<()> {
+        let scope = Scope {
             name: self.name(self.unit, attributes, 0)?,
-            call_file: attributes.call_file.and_then(|file| self.lines.file(file)),
+            call_file: attributes.call_file.and_then(|file| self.lines.file(file, self.table)),
             call_line: attributes.line.unwrap_or(0) as u32,
-            ..Scope::default()
         };
-        let spans = self.spans(attributes, function.base)?;
-        self.block(entry, &spans, &mut scope, function, depth)?;
-        Ok(Scope { spans, ..scope })
+        let first_span = self.spans.len();
+        self.push_spans(attributes, function.base)?;
+        Item::Scope(scope, self.spans[first_span..].into()).append_to(&mut self.items);
+        self.block(entry, first_span, function, depth)?;
+        Item::End.append_to(&mut self.items);
+        Ok(())
     }
 
-    /// Adds the children of an entry that covers `spans` to `scope`.
+    /// The children of an entry that covers the spans from `first_span` on.
     fn block(
         &mut self,
         parent: &Abbreviation,
-        spans: &[Span],
-        scope: &mut Scope,
+        first_span: usize,
         function: Enclosing,
         depth: usize,
     ) -> gimli::Result<()> {
+        let end = self.spans.len();
         while let Some(entry) = self.next_child(parent)? {
             match (entry.tag(), function.frame) {
                 _ if depth > MAX_DEPTH => return Err(TOO_DEEP),
                 (gimli::DW_TAG_inlined_subroutine, _) => {
                     let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
-                    let call = self.scope(entry, &attributes, function, depth + 1)?;
-                    scope.calls.extend(Some(call).filter(|call| !call.spans.is_empty()));
+                    self.scope(entry, &attributes, function, depth + 1)?;
                 }
                 (gimli::DW_TAG_lexical_block, None) => {
                     self.entries.skip_attributes(entry.attributes())?;
-                    self.block(entry, &[], scope, function, depth + 1)?;
+                    self.block(entry, end, function, depth + 1)?;
                 }
                 (gimli::DW_TAG_lexical_block, Some(_)) => {
                     let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
-                    let spans = self.spans(&attributes, function.base)?;
-                    self.block(entry, &spans, scope, function, depth + 1)?;
+                    self.push_spans(&attributes, function.base)?;
+                    self.block(entry, end, function, depth + 1)?;
                 }
                 (tag @ (gimli::DW_TAG_formal_parameter | gimli::DW_TAG_variable), Some(frame))
-                    if !entry.has_children() =>
+                    if !entry.has_children() && has(entry, gimli::DW_AT_location) =>
                 {
                     let attributes = Attributes::read(self.unit, &mut self.entries, entry)?;
-                    scope.variables.extend(self.variables.read(
-                        tag,
-                        &attributes,
-                        spans,
-                        frame,
-                        self.lists,
-                        self.table,
-                    )?);
+                    let block = &self.spans[first_span..];
+                    if let Some(variable) =
+                        self.variables.read(tag, &attributes, block, frame, self.lists, self.table)?
+                    {
+                        variable.append_to(&mut self.items);
+                    }
                 }
                 _ => self.search(entry, true, depth + 1)?,
             }
+            self.spans.truncate(end);
         }
         Ok(())
     }
 
     fn name(&mut self, unit: &Unit<'a>, function: &Attributes<'a>, steps: usize) -> gimli::Result<Option<Name>> {
-        if let Some(name) = function.linkage_name.or(function.name).and_then(|name| unit.string(name)) {
-            return Ok(Some(self.table.name(name)));
+        if let Some(name) = function.linkage_name.or(function.name) {
+            return Ok(self.table.name(unit, name));
         }
         let Some(origin) = function.origin.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
         if let Some(&name) = self.names.get(&origin) {

@@ -1,7 +1,8 @@
 //! A unit's line program, run into a table by address.
 
+use std::cell::OnceCell;
+
 use gimli::{DebugLine, DebugLineOffset, LittleEndian, Range, Reader};
-use memchr::memmem;
 
 use super::code::TableBuilder;
 use super::unit::{Slice, Unit};
@@ -15,12 +16,19 @@ const C2_SOURCES: [&str; 6] = ["opto/", "/c2/", "c2_", "adfiles/", "/ci/", "liba
 
 #[derive(Default)]
 pub struct LineTable {
-    /// By the unit's own numbers, each with whether it is one of C2's.
-    files: Vec<Option<(FileNumber, bool)>>,
+    /// By the unit's own numbers.
+    files: Vec<Option<SourceFile>>,
     /// In address order.
     rows: Vec<Row>,
     /// The address behind each run of rows, in order.
     ends: Vec<u32>,
+}
+
+struct SourceFile {
+    path: Box<[u8]>,
+    is_c2s: bool,
+    /// Most of a unit's files have no code, and never get one.
+    number: OnceCell<FileNumber>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,14 +39,24 @@ struct Row {
 }
 
 pub fn is_c2_source(path: &[u8]) -> bool {
-    C2_SOURCES.iter().any(|part| memmem::find(path, part.as_bytes()).is_some())
+    let path = String::from_utf8_lossy(path);
+    C2_SOURCES.iter().any(|part| path.contains(part))
+}
+
+/// A unit's part of `.debug_line`.
+pub fn program_of<'w>(unit: &Unit, section: &'w mut Window) -> &'w [u8] {
+    let Some(offset) = unit.bases.line_program.filter(|_| unit.has_code) else { return &[] };
+    let length = Slice::new(section.at(offset, 12), LittleEndian).read_initial_length();
+    let length = length.map_or(12, |(length, format)| length.saturating_add(format.initial_length_size().into()));
+    let bytes = section.at(offset, length);
+    &bytes[..length.min(bytes.len())]
 }
 
 impl LineTable {
-    pub fn read(unit: &Unit, section: &mut Window, table: &mut TableBuilder) -> gimli::Result<Self> {
-        let Some(offset) = unit.bases.line_program else { return Ok(LineTable::default()) };
-        let (length, format) = Slice::new(section.at(offset, 12), LittleEndian).read_initial_length()?;
-        let bytes = section.at(offset, length.saturating_add(format.initial_length_size().into()));
+    pub fn read(unit: &Unit, bytes: &[u8]) -> gimli::Result<Self> {
+        if unit.bases.line_program.is_none() || !unit.has_code {
+            return Ok(LineTable::default());
+        }
         let address_size = unit.header.address_size();
         let program = DebugLine::new(bytes, LittleEndian).program(DebugLineOffset(0), address_size, None, None)?;
         let header = program.header();
@@ -50,7 +68,7 @@ impl LineTable {
         let file = |number| {
             let entry = header.file(number)?;
             let is_c2s = c2_folders.get(entry.directory_index() as usize) == Some(&true);
-            Some((table.file(unit.string(entry.path_name())?), is_c2s))
+            Some(SourceFile { path: unit.string(entry.path_name())?.into(), is_c2s, number: OnceCell::new() })
         };
         let files = (0..=header.file_names().len() as u64).map(file).collect();
 
@@ -79,8 +97,9 @@ impl LineTable {
         Ok(LineTable { files, rows, ends })
     }
 
-    pub fn file(&self, number: u64) -> Option<FileNumber> {
-        self.files.get(number as usize)?.map(|(file, _)| file)
+    pub fn file(&self, number: u64, table: &mut TableBuilder) -> Option<FileNumber> {
+        let file = self.files.get(number as usize)?.as_ref()?;
+        Some(*file.number.get_or_init(|| table.file(&file.path)))
     }
 
     fn rows_from(&self, address: i64) -> &[Row] {
@@ -89,8 +108,8 @@ impl LineTable {
 
     /// Whether the code at `address` is from a folder of C2's.
     pub fn is_c2_at(&self, address: u32) -> bool {
-        let file = self.rows_from(address.into()).first().and_then(|row| *self.files.get(row.file as usize)?);
-        file.is_some_and(|(_, is_c2s)| is_c2s)
+        let file = self.rows_from(address.into()).first().and_then(|row| self.files.get(row.file as usize)?.as_ref());
+        file.is_some_and(|file| file.is_c2s)
     }
 
     /// The code that has lines and lies in none of `functions`.
@@ -112,7 +131,7 @@ impl LineTable {
     }
 
     /// The rows of a function, as the code table keeps them.
-    pub fn rows_in(&self, base: u32, spans: &[Span]) -> Vec<LineRow> {
+    pub fn rows_in(&self, base: u32, spans: &[Span], table: &mut TableBuilder) -> Vec<LineRow> {
         let (mut rows, mut last) = (Vec::new(), Row { address: base, file: 0, line: 0 });
         for span in spans {
             let inside = self.rows_from(i64::from(base) + i64::from(span.start)).iter();
@@ -121,7 +140,7 @@ impl LineTable {
                 if position == 0 || (row.file, row.line) != (last.file, last.line) {
                     rows.push(LineRow {
                         address: row.address.wrapping_sub(last.address) as i32,
-                        file: self.file(row.file.into()),
+                        file: self.file(row.file.into(), table),
                         line: row.line.wrapping_sub(last.line) as i32,
                     });
                     last = row;

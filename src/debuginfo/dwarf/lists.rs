@@ -8,8 +8,8 @@ use super::window::Window;
 use crate::debuginfo::object_file::ObjectFile;
 use crate::error::Result;
 
-/// In bytes. Room for 40,000 entries.
-const MAX_LIST: usize = 1 << 20;
+/// In bytes. Room for 20,000 entries.
+const MAX_LIST: usize = 512 << 10;
 
 pub struct Lists<'f> {
     /// Each for DWARF 4, and then for 5.

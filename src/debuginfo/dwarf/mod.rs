@@ -1,4 +1,4 @@
-//! Extracts all that c2scope needs from DWARF in one pass, while another thread is still inflating it.
+//! Extracts all that c2scope needs from DWARF in one pass: classes on one thread, and functions on another.
 
 mod code;
 mod entries;
@@ -13,7 +13,8 @@ mod window;
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::definition::ClassDefinition;
@@ -21,16 +22,20 @@ use super::object_file::ObjectFile;
 use crate::error::Result;
 use crate::progress::Progress;
 use code::CodeExtractor;
+use lines::{LineTable, program_of};
 use scan::Scanner;
 use unit::{OUT_OF_REACH, Sections, Unit};
+use window::Window;
 
 /// How many units the inflating thread may be ahead. They average 400 KB.
-const QUEUE: usize = 64;
+const QUEUE: usize = 16;
 const MAX_UNIT: u64 = 1 << 30;
+
+type Classes = HashMap<String, ClassDefinition>;
 
 pub struct Extract {
     /// Every class and enum that C2's state can refer to, by qualified name.
-    pub classes: HashMap<String, ClassDefinition>,
+    pub classes: Classes,
     /// The records of a code table.
     pub code: Result<Vec<Vec<u8>>>,
 }
@@ -45,45 +50,92 @@ fn all_at_once(file: &ObjectFile) -> Result<Extract> {
     let (sections, info) = (Sections::read(file)?, file.section(".debug_info")?);
     let shared = file.supplement.as_ref().map(|file| file.section(".debug_info")).transpose()?.unwrap_or_default();
     let (mut scanner, mut code) = (Scanner::default(), CodeExtractor::new(file));
+    let mut lines = Window::new(file, ".debug_line");
     let mut scan = || {
         let mut units = Unit::parse_all(&shared, 0, sections.supplement.as_deref().unwrap_or(&sections))?;
         let first_own = units.len();
         units.append(&mut Unit::parse_all(&info, shared.len(), &sections)?);
         scanner.scan_together(&units)?;
         let mut progress = Progress::new("Reading source lines", (units.len() - first_own) as u64);
-        units[first_own..].iter().try_for_each(|unit| code.add(&units, unit).map(|()| progress.advance(1)))
+        units[first_own..].iter().try_for_each(|unit| {
+            progress.advance(1);
+            code.add(&units, unit, LineTable::read(unit, program_of(unit, &mut lines)))
+        })
     };
     scan().map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
-    Ok(Extract { classes: scanner.finish(), code: code.finish() })
+    Ok(Extract { classes: scanner.finish(), code: lines.finish().and(code.finish()) })
 }
 
 /// `None` as soon as a unit refers to another.
 fn unit_by_unit(file: &ObjectFile) -> Result<Option<Extract>> {
-    let mut info = file.stream(".debug_info")?.ok_or_else(|| file.damaged("it has no .debug_info"))?;
-    let mut progress = Progress::new("Reading libjvm's DWARF", info.length);
+    let info = file.stream(".debug_info")?.ok_or_else(|| file.damaged("it has no .debug_info"))?;
+    let (mut progress, sections) = (Progress::new("Reading libjvm's DWARF", info.length), &Sections::read(file)?);
+    let waiting = &AtomicUsize::new(0);
     thread::scope(|scope| {
         let (sender, units) = mpsc::sync_channel(QUEUE);
-        scope.spawn(move || {
-            let mut units = std::iter::from_fn(|| next_unit(&mut info.reader).transpose());
-            units.try_for_each(|unit| {
-                let failed = unit.is_err();
-                sender.send(unit).ok().filter(|()| !failed)
-            })
-        });
-        let sections = Sections::read(file)?;
-        let (mut scanner, mut code, mut offset) = (Scanner::default(), CodeExtractor::new(file), 0);
-        for bytes in units {
-            let bytes = bytes.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?;
-            let scan = |unit| scanner.scan(&unit).and_then(|()| code.add(std::slice::from_ref(&unit), &unit));
-            match Unit::parse(&bytes, offset, &sections).and_then(scan) {
-                Err(OUT_OF_REACH) => return Ok(None),
-                scanned => scanned.map_err(|cause| file.damaged(format!(".debug_info: {cause}")))?,
+        let classes = scope.spawn(move || inflate_and_scan(file, info.reader, sections, sender, waiting));
+        let (mut code, mut offset) = (CodeExtractor::new(file), 0);
+        for Inflated { bytes, abbreviations, lines } in units {
+            waiting.fetch_sub(1, Ordering::Relaxed);
+            let add = |unit| {
+                let lines = match lines {
+                    Lines::Program(program) => LineTable::read(&unit, &program),
+                    Lines::Table(table) => table,
+                };
+                code.add(std::slice::from_ref(&unit), &unit, lines)
+            };
+            if Unit::parse(&bytes, offset, sections, Some(abbreviations)).and_then(add).is_err() {
+                return Ok(None);
             }
             offset += bytes.len();
             progress.advance(bytes.len() as u64);
         }
-        Ok(Some(Extract { classes: scanner.finish(), code: code.finish() }))
+        let code = code.finish();
+        let scanned = classes.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))?;
+        Ok(scanned.map(|(classes, lines)| Extract { classes, code: lines.finish().and(code) }))
     })
+}
+
+/// A unit on its way from one thread to the other.
+struct Inflated {
+    bytes: Vec<u8>,
+    abbreviations: Arc<gimli::Abbreviations>,
+    lines: Lines,
+}
+
+/// The program is run by whichever thread has the time.
+enum Lines {
+    Program(Vec<u8>),
+    Table(gimli::Result<LineTable>),
+}
+
+/// Hands each unit on to the thread that reads the functions. Returns the classes, and what is left of `.debug_line`.
+fn inflate_and_scan<'f>(
+    file: &'f ObjectFile,
+    mut info: impl Read,
+    sections: &Sections,
+    sender: mpsc::SyncSender<Inflated>,
+    waiting: &AtomicUsize,
+) -> Result<Option<(Classes, Window<'f>)>> {
+    let damaged = |cause: &dyn std::fmt::Display| file.damaged(format!(".debug_info: {cause}"));
+    let (mut scanner, mut lines, mut offset) = (Scanner::default(), Window::new(file, ".debug_line"), 0);
+    while let Some(bytes) = next_unit(&mut info).map_err(|cause| damaged(&cause))? {
+        let unit = Unit::parse(&bytes, offset, sections, None);
+        let unit = match unit.and_then(|unit| scanner.scan(&unit).map(|()| unit)) {
+            Err(OUT_OF_REACH) => return Ok(None),
+            scanned => scanned.map_err(|cause| damaged(&cause))?,
+        };
+        let program = program_of(&unit, &mut lines);
+        let is_ahead = waiting.fetch_add(1, Ordering::Relaxed) > QUEUE / 4;
+        let lines =
+            if is_ahead { Lines::Table(LineTable::read(&unit, program)) } else { Lines::Program(program.into()) };
+        let abbreviations = unit.abbreviations;
+        offset += bytes.len();
+        if sender.send(Inflated { bytes, abbreviations, lines }).is_err() {
+            return Ok(None);
+        }
+    }
+    Ok(Some((scanner.finish(), lines)))
 }
 
 /// One unit, with the length that it begins with.

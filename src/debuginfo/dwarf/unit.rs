@@ -23,18 +23,21 @@ pub struct Sections {
     line_strings: Vec<u8>,
     string_offsets: Vec<u8>,
     addresses: Vec<u8>,
+    is_supplement: bool,
     pub supplement: Option<Box<Sections>>,
 }
 
 impl Sections {
     pub fn read(file: &ObjectFile) -> crate::error::Result<Self> {
+        let supplement = file.supplement.as_deref().map(Self::read).transpose()?;
         Ok(Sections {
             abbreviations: file.section(".debug_abbrev")?,
             strings: file.section(".debug_str")?,
             line_strings: file.section(".debug_line_str")?,
             string_offsets: file.section(".debug_str_offsets")?,
             addresses: file.section(".debug_addr")?,
-            supplement: file.supplement.as_deref().map(Self::read).transpose()?.map(Box::new),
+            is_supplement: false,
+            supplement: supplement.map(|sections| Box::new(Sections { is_supplement: true, ..sections })),
         })
     }
 }
@@ -63,11 +66,17 @@ pub struct Bases {
 }
 
 impl<'a> Unit<'a> {
-    /// The unit that lies at `offset` in its section.
-    pub fn parse(bytes: &'a [u8], offset: usize, sections: &'a Sections) -> gimli::Result<Self> {
+    /// The unit that lies at `offset` in its section. Its `abbreviations` are parsed unless they are given.
+    pub fn parse(
+        bytes: &'a [u8],
+        offset: usize,
+        sections: &'a Sections,
+        abbreviations: Option<Arc<gimli::Abbreviations>>,
+    ) -> gimli::Result<Self> {
         let header = gimli::DebugInfo::new(bytes, LittleEndian).header_from_offset(gimli::DebugInfoOffset(0))?;
-        let abbreviations = header.abbreviations(&gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian))?;
-        Self::new(header, Arc::new(abbreviations), sections, 0, offset)
+        let parse = || header.abbreviations(&gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian));
+        let abbreviations = abbreviations.map_or_else(|| parse().map(Arc::new), Ok)?;
+        Self::new(header, abbreviations, sections, 0, offset)
     }
 
     /// The units of a whole section. Those of dwz are many, and share their abbreviations.
@@ -130,6 +139,11 @@ impl<'a> Unit<'a> {
         let unit = units[..units.partition_point(|unit| unit.start <= position)].last().ok_or(OUT_OF_REACH)?;
         let offset = Some(position - unit.start).filter(|&offset| offset < unit.header.length_including_self());
         Ok((unit, UnitOffset(offset.ok_or(OUT_OF_REACH)?)))
+    }
+
+    /// Whether it lies in dwz's shared file, which has strings of its own.
+    pub fn is_shared(&self) -> bool {
+        self.sections.is_supplement
     }
 
     pub fn addresses(&self) -> DebugAddr<Slice<'a>> {

@@ -8,7 +8,7 @@ use super::entries::Attributes;
 use super::functions::{MAX_REFERENCES, span_of};
 use super::lists::Lists;
 use super::unit::{Position, Slice, Unit};
-use crate::debuginfo::code_table::{Name, Span, Variable};
+use crate::debuginfo::code_table::{Item, Name, Span, Variable};
 use crate::debuginfo::source_frame::{VariableKind, VariableLocation};
 
 /// What the locations in one function are relative to.
@@ -32,6 +32,8 @@ pub struct VariableReader<'r, 'a> {
     unit: &'r Unit<'a>,
     declarations: FxHashMap<Position, Option<Declaration>>,
     types: FxHashMap<Position, Option<VariableKind>>,
+    /// Of the variable at hand.
+    locations: Vec<(Span, VariableLocation)>,
 }
 
 /// Longer expressions compute values that are long gone.
@@ -73,7 +75,13 @@ fn overlap(first: Span, second: Span) -> Option<Span> {
 
 impl<'r, 'a> VariableReader<'r, 'a> {
     pub fn new(units: &'r [Unit<'a>], unit: &'r Unit<'a>) -> Self {
-        VariableReader { units, unit, declarations: FxHashMap::default(), types: FxHashMap::default() }
+        VariableReader {
+            units,
+            unit,
+            declarations: FxHashMap::default(),
+            types: FxHashMap::default(),
+            locations: Vec::new(),
+        }
     }
 
     /// A parameter or local of a block that covers `block`. `None` if it is of another type, or nowhere to be had.
@@ -85,12 +93,13 @@ impl<'r, 'a> VariableReader<'r, 'a> {
         frame: Frame,
         lists: &mut Lists,
         table: &mut TableBuilder,
-    ) -> gimli::Result<Option<Variable>> {
+    ) -> gimli::Result<Option<Item<'_>>> {
         let Some(location) = entry.location else { return Ok(None) };
         let Some(Declaration { name, kind, line }) = self.declaration(self.unit, entry, table, 0)? else {
             return Ok(None);
         };
-        let mut locations = Vec::new();
+        let locations = &mut self.locations;
+        locations.clear();
         if let Some(everywhere) = location.exprloc_value().and_then(|expression| frame.location(expression)) {
             locations.extend(block.iter().map(|&span| (span, everywhere)));
         }
@@ -101,7 +110,7 @@ impl<'r, 'a> VariableReader<'r, 'a> {
         })?;
         // A local whose line is unknown never counts as declared.
         let line = (tag == gimli::DW_TAG_variable).then_some(line.unwrap_or(u32::MAX));
-        Ok((!locations.is_empty()).then_some(Variable { name, kind, line, locations }))
+        Ok((!locations.is_empty()).then(|| Item::Variable(Variable { name, kind, line }, locations[..].into())))
     }
 
     /// An inlined or cloned function's variables leave their name and type to the original's.
@@ -114,7 +123,7 @@ impl<'r, 'a> VariableReader<'r, 'a> {
     ) -> gimli::Result<Option<Declaration>> {
         if let Some((name, ty)) = entry.name.zip(entry.ty) {
             let (kind, line) = (self.kind_of(ty, 0)?, entry.line.map(|line| line as u32));
-            return Ok(kind.and_then(|kind| Some(Declaration { name: table.name(unit.string(name)?), kind, line })));
+            return Ok(kind.and_then(|kind| Some(Declaration { name: table.name(unit, name)?, kind, line })));
         }
         let Some(origin) = entry.origin.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
         if let Some(&known) = self.declarations.get(&origin) {

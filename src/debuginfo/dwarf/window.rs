@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use crate::debuginfo::object_file::ObjectFile;
 use crate::error::Result;
 
-/// How far back a unit may reach.
-const KEPT_BEHIND: usize = 1 << 20;
+/// More than any unit's part, within which there is no order. To go further back the whole section is loaded.
+const KEPT_BEHIND: usize = 3 << 20;
 /// The least that is dropped at a time.
 const STEP: usize = 4 << 20;
 const CHUNK: usize = 256 << 10;
