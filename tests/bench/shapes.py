@@ -6,7 +6,7 @@ import lab
 SHAPES = {
     "calls that share one Region": ("g();", 50_000),
     "a chain of branches": ("if (v > 0) f += 3; else f ^= v;", 5_000),
-    "a chain of arithmetic": ("f = f * 31 + (f >>> 7);", 25_000),
+    "a chain of arithmetic and barriers": ("f = f * 31 + v;", 10_000),
     "loops in a row": ("while (v > 0) f++;", 2_000),
 }
 COPIES_A_METHOD = 100

@@ -30,6 +30,8 @@ class Timed:
     runs_a_round: int = 1
     expect: str = ""
     empty_cache: bool = False
+    most_runs: int | None = None
+    """For a slow peer that no row is close to."""
     times: list[float] = field(default_factory=list)
     megabytes: float = 0
 
@@ -56,7 +58,7 @@ def side_by_side(*commands: Timed, rounds: int = 3) -> list[Cost]:
     """Each one's median time. They take turns, so that a slow minute of the machine slows them all."""
     for _ in range(rounds):
         for timed in commands:
-            for _ in range(timed.runs_a_round):
+            for _ in range(timed.runs_a_round if len(timed.times) != timed.most_runs else 0):
                 timed.run()
     return [Cost(statistics.median(timed.times), timed.megabytes) for timed in commands]
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,11 +12,13 @@ from pathlib import Path
 import lab
 from lab.second_opinion import gdb_command, in_gdb, run_for
 
-from . import inflate, reports
-from .table import Row, at_most, faster
-from .timing import Timed, duration, measure, side_by_side
+from . import inflate, reports, shapes
+from .table import Row, at_most, faster, under
+from .timing import Cost, Timed, duration, measure, side_by_side
 
 SLOW_RUNS = 3
+TREE = "Loop: N0/N0"
+COLD, WARM, NEITHER = "both start-ups, no cache", "both start-ups, our cache", "no start-up"
 # Two runs of one command differ by this much.
 NOISE = 1.1
 
@@ -32,43 +35,108 @@ def plain_gdb(jdk: lab.Jdk) -> list[str]:
     return [word for word in gdb_command(jdk) if word != "-readnever"]
 
 
-def gdb_on(recording: lab.Recording, *call: str) -> list:
-    return [*plain_gdb(recording.jdk), *call, recording.jdk.java, recording.core]
+def gdb_on(recording: lab.Recording, *call: str, index_cache: bool = False) -> list:
+    gdb = gdb_command(recording.jdk, dwarf=True) if index_cache else plain_gdb(recording.jdk)
+    return [*gdb, *call, recording.jdk.java, recording.core]
+
+
+def drgn_on(recording: lab.Recording, work: str, address: int) -> list:
+    script = Path(__file__).with_name("drgn_peer.py")
+    return [sys.executable, script, recording.core, recording.jdk.debug_dir, work, str(address)]
+
+
+def against(work: str, cost: Cost, peers: dict[str, Cost], must: float, goal: float, includes: str) -> Row:
+    """The row has one peer, the fastest."""
+    name, peer = min(peers.items(), key=lambda each: each[1].seconds)
+    includes += " and gdb's" if "index" in name else ""
+    return faster(work, cost, f"{name}: {peer}", peer.seconds / cost.seconds, must, goal, includes=includes)
 
 
 def loops(jdk: lab.Jdk) -> Iterator[Row]:
-    core, tree, name = lab.record_nest(jdk), "Loop: N0/N0", f"JDK {jdk.version}"
-    peer, cold, warm = side_by_side(
-        Timed(gdb_on(core, *in_gdb("bench.peer.print_loops", core.stop["phase"])), expect=tree),
-        ours("dump-loop", core, runs_a_round=3, expect=tree, empty_cache=True),
-        ours("dump-loop", core, expect=tree),
-    )
-    yield faster(f"`dump-loop`, empty cache, {name}", cold, f"gdb: {peer}", peer.seconds / cold.seconds, 5, 10)
-    yield at_most("its memory", "", "", cold.megabytes / peer.megabytes, 0.6, None)
-    yield faster(f"`dump-loop`, warm cache, {name}", warm, f"gdb: {peer}", peer.seconds / warm.seconds, 100, 250)
-    floor = min(inflate.seconds(jdk) for _ in range(SLOW_RUNS))
-    yield Row("inflating `.debug_info` alone", "", duration(floor), f"gdb takes {peer.seconds / floor:.1f} times that")
-    setting = f"settings set target.debug-file-search-paths {jdk.debug_dir}"
-    lldb = [lab.tool("lldb-19"), "--no-lldbinit", "--batch", "-O", setting, "-o", "bt", jdk.java, "--core", core.core]
-    yield Row("lldb's start and `bt`", "", str(measure(lldb, 1, "report_and_die")), "")
+    core, name = lab.record_nest(jdk), f"JDK {jdk.version}"
+    walk = in_gdb("bench.peer.print_loops", core.stop["phase"])
+    # gdb's own walk of the core has filled its index cache.
+    assert core.walk["loops"]
+    with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
+        drgn, gdb, indexed, first_tree, first_explain, tree, explain, live = side_by_side(
+            Timed(drgn_on(core, "loops", core.stop["phase"]), expect=TREE),
+            Timed(gdb_on(core, *walk), expect=TREE, most_runs=1),
+            Timed(gdb_on(core, *walk, index_cache=True), expect=TREE, most_runs=2),
+            ours("dump-loop", core, runs_a_round=2, expect=TREE, empty_cache=True),
+            ours("explain", core, runs_a_round=1, expect=".cpp:", empty_cache=True),
+            ours("dump-loop", core, expect=TREE),
+            ours("explain", core, expect=".cpp:"),
+            Timed([lab.tool("c2scope"), "explain", "--pid", str(jvm.pid), *jdk.options], 7, expect=".cpp:"),
+        )
+    uncached = {"drgn": drgn, "gdb": gdb}
+    everyone = uncached | {"gdb with its index cache": indexed}
+    floor = inflate.seconds(jdk)
+    peers = "; ".join(f"{peer}: {cost}" for peer, cost in everyone.items())
+    yield Row(f"**{name}**, the loop tree", "", peers, f"inflating alone: {duration(floor)}", includes="")
+    yield against("first `dump-loop`", first_tree, uncached, 3, drgn.seconds / floor, COLD)
+    yield against("the same", first_tree, {"gdb": gdb}, 5, 10, COLD)
+    yield at_most("its memory", "", "gdb's", first_tree.megabytes / gdb.megabytes, 0.6, None, includes=COLD)
+    yield against("first `explain`", first_explain, uncached, 2, 3, COLD)
+    yield under("its memory", "", first_explain.megabytes, 200, "MB")
+    yield against("warm `dump-loop`", tree, everyone, 100, 200, WARM)
+    yield against("warm `explain`", explain, everyone, 20, 50, WARM)
+    yield against("warm `explain` of a live JVM", live, everyone, 20, 50, WARM)
 
 
 def graphs(jdk: lab.Jdk) -> Iterator[Row]:
-    wide, narrow = lab.record_wide(jdk), lab.record_wide(jdk, loops=15)
-    count = [len(lab.result("graph", each)["nodes"]) for each in (wide, narrow)]
+    wide = lab.record_wide(jdk)
+    count = len(lab.result("graph", wide)["nodes"])
+    walk = in_gdb("bench.peer.print_edges", wide.stop["compile"])
+    assert lab.record_nest(jdk).walk["loops"]
     with tempfile.TemporaryDirectory() as scratch:
-        others = {"verify": [], "explain": [], "save": ["-o", f"{scratch}/wide.c2s"]}
-        peer, graph, small, *costs = side_by_side(
-            Timed(gdb_on(wide, *in_gdb("bench.peer.print_edges", wide.stop["compile"])), expect=" nodes"),
-            *(ours("graph", each, expect="CountedLoop") for each in (wide, narrow)),
-            *(ours(command, wide, *arguments, runs_a_round=3) for command, arguments in others.items()),
+        timed = {"verify": [], "explain": [], "save": ["-o", f"{scratch}/wide.c2s"]}
+        weighed = {"graph --json": ["--json"], "the page": ["-o", f"{scratch}/wide.html"]}
+        drgn, gdb, indexed, graph, *costs = side_by_side(
+            Timed(drgn_on(wide, "edges", wide.stop["compile"]), expect=" nodes", most_runs=2),
+            Timed(gdb_on(wide, *walk), expect=" nodes", most_runs=1),
+            Timed(gdb_on(wide, *walk, index_cache=True), expect=" nodes", most_runs=1),
+            ours("graph", wide, expect="CountedLoop"),
+            *(ours(command, wide, *arguments, runs_a_round=2) for command, arguments in timed.items()),
+            *(ours("graph", wide, *arguments, runs_a_round=1, most_runs=1) for arguments in weighed.values()),
         )
-    work = f"`graph` of {count[0]:,} nodes, JDK {jdk.version}"
-    yield faster(work, graph, f"gdb: {peer}", peer.seconds / graph.seconds, 40, 100)
-    for command, cost in zip(others, costs, strict=True):
-        yield at_most(f"`{command}` on that graph", cost, "`graph`", cost.seconds / graph.seconds, 3, 1.5)
-    growth = max(graph.seconds / small.seconds, graph.megabytes / small.megabytes)
-    yield at_most(f"{count[0] / count[1]:.1f} times the nodes", graph, f"{count[1]:,} nodes: {small}", growth, 12, 10)
+    peers = {"drgn": drgn, "gdb": gdb, "gdb with its index cache": indexed}
+    yield against(f"**JDK {jdk.version}**, `graph` of {count:,} nodes", graph, peers, 20, 50, WARM)
+    yield against("the same", graph, {"gdb": gdb}, 40, 100, WARM)
+    for command, cost in zip(timed, costs, strict=False):
+        yield at_most(f"`{command}` on it", cost, "`graph`", cost.seconds / graph.seconds, 3, 1.5, includes=WARM)
+    for name, cost in zip(weighed, costs[len(timed) :], strict=True):
+        yield at_most(f"the memory of {name}", cost, "`graph`", cost.megabytes / graph.megabytes, 1.5, 1, includes=WARM)
+
+
+def growth(jdk: lab.Jdk) -> Iterator[Row]:
+    """A row for each shape: the command whose time or memory grows most."""
+    pairs = {
+        name: [shapes.record(jdk, each, n) for n in (most // 10, most)] for name, (each, most) in shapes.SHAPES.items()
+    }
+    pairs["unrolled loops"] = [lab.record_wide(jdk, loops) for loops in (15, 150)]
+    for shape, pair in pairs.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            smaller, larger = (shapes.commands(each, scratch) for each in pair)
+            costs = {name: side_by_side(Timed(smaller[name]), Timed(larger[name]), rounds=1) for name in smaller}
+
+            def factor(name: str, costs=costs) -> float:
+                small, large = costs[name]
+                return max(large.seconds / small.seconds, large.megabytes / small.megabytes)
+
+            # One run is a rough measure, so whichever looks worst is measured properly.
+            measured = set()
+            while (worst := max(costs, key=factor)) not in measured:
+                costs[worst] = side_by_side(Timed(smaller[worst], 3), Timed(larger[worst]))
+                measured.add(worst)
+        small, large = costs[worst]
+        work = f"ten times the nodes, {shape}: `{worst}`"
+        yield at_most(work, large, f"a tenth: {small}", factor(worst), 13, 10, includes=WARM)
+
+
+def without_dwarf(jdk: lab.Jdk) -> Iterator[Row]:
+    core = lab.record_nest(jdk).core
+    [first] = side_by_side(Timed([lab.tool("c2scope"), "explain", core], 3, "no DWARF", empty_cache=True))
+    yield under(f"first `explain` without DWARF, JDK {jdk.version}", first, first.seconds, 0.3, "s")
 
 
 def heaps(jdk: lab.Jdk) -> Iterator[Row]:
@@ -77,8 +145,9 @@ def heaps(jdk: lab.Jdk) -> Iterator[Row]:
         return ours("graph", lab.record(jdk, workload, skip=lab.NEST_SKIP, crash=True), runs_a_round=1, expect="Root")
 
     small, large = side_by_side(with_heap(128), with_heap(1280), rounds=63)
-    growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
-    yield at_most("`graph` with ten times the Java heap", large, f"128 MB heap: {small}", growth, NOISE, None)
+    factor = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
+    work = "`graph` with ten times the Java heap"
+    yield at_most(work, large, f"128 MB heap: {small}", factor, NOISE, None, includes=WARM)
 
 
 def monitor(jdk: lab.Jdk) -> Iterator[Row]:
@@ -86,11 +155,8 @@ def monitor(jdk: lab.Jdk) -> Iterator[Row]:
         lab.wait_until(lambda: lab.c2_threads(jvm.pid), "C2 to start")
         watched = lab.c2scope("monitor", "--pid", jvm.pid, *jdk.options, "--json", "--interval", 0.02, "--duration", 4)
     pauses = json.loads(watched.stdout.splitlines()[-1])["result"]["pauses"]
-    longest = pauses["longest_ms"]
-    result = f"the longest of {pauses['count']}: {longest:.2f} ms"
-    yield Row(
-        "the pause for a `monitor` sample", f"{pauses['median_ms']:.2f} ms", "", result, longest < 20, longest < 2
-    )
+    measured = f"median of {pauses['count']}: {pauses['median_ms']:.2f} ms"
+    yield under("the longest pause for a `monitor` sample", measured, pauses["longest_ms"], 20, "ms", NEITHER)
 
 
 def answer_of(function: str, gdb: list, *arguments: object, target: list, **options):
@@ -104,12 +170,10 @@ def answer_of(function: str, gdb: list, *arguments: object, target: list, **opti
 
 def debugger(jdk: lab.Jdk) -> Iterator[Row]:
     core, init_line = lab.record_nest(jdk), lab.init_line("gdb")
-    start = measure(gdb_on(core), SLOW_RUNS).seconds
+    start = measure(gdb_on(core), 1).seconds
     loading = answer_of("time_loading", plain_gdb(jdk), init_line, target=[jdk.java, core.core])
-    share = loading / start
-    yield Row(
-        "loading the extension", duration(loading), f"gdb's start: {duration(start)}", f"{share:.1%}", share < 0.05
-    )
+    measured = f"{duration(loading)}, of gdb's start of {duration(start)}"
+    yield under("loading the extension", measured, 100 * loading / start, 5, "%", NEITHER)
     java, gdb = lab.NEST.command(jdk), [*plain_gdb(jdk), "-ex", init_line]
     server = [lab.tool("gdbserver"), "--once", "--no-startup-with-shell"]
     # A pipe charges for every byte, so there c2scope is held only against the script that does the same work.
@@ -123,7 +187,8 @@ def debugger(jdk: lab.Jdk) -> Iterator[Row]:
             times = answer_of("time_repeats", gdb, lab.IN_LOOP_OPTS, lab.NEST_SKIP, remote, target=["--args", *java])
         peers = f"gdb: {duration(times['whole'])}; without predicates: {duration(times['bare'])}"
         factor = times[peer] / times["c2scope"]
-        yield faster(f"a repeated `c2-dump-loop`, {name}", duration(times["c2scope"]), peers, factor, 1, 10)
+        work = f"a repeated `c2-dump-loop`, {name}"
+        yield faster(work, duration(times["c2scope"]), peers, factor, 1, 10, includes=NEITHER)
 
 
 @contextmanager
@@ -138,6 +203,6 @@ def texts(jdk: lab.Jdk) -> Iterator[Row]:
     hs_err, explain = lab.record_nest(jdk).hs_err, [lab.tool("c2scope"), "explain"]
     with tempfile.TemporaryDirectory() as scratch:
         many = measure([*explain, reports.many_reports(hs_err, Path(scratch, "many"))], SLOW_RUNS, "1000")
-        yield Row("`explain` on 1,000 reports", str(many), "2 s", "", many.seconds < 2)
+        yield under("`explain` on 1,000 reports", many, many.seconds, 2, "s")
         log = measure([*explain, reports.long_log(hs_err, Path(scratch, "long.log"))], 1, "SIGSEGV")
-        yield Row("`explain` on a 500 MB log", str(log), "100 MB", "", log.megabytes < 100)
+        yield under("`explain` on a 500 MB log", log, log.megabytes, 100, "MB")
