@@ -32,22 +32,39 @@ impl<'c> Structure<'c> {
     /// As [`Structure::of`], unless C2 has yet to store something for one of these nodes.
     pub fn about(compilation: &'c Compilation, nodes: &[NodeId]) -> Self {
         let stored = Structure::of(compilation);
-        let is_placed = |&id: &NodeId| {
-            let ctrl = compilation.graph.node(id).placement.ctrl.map_or(Some(id), Edge::node);
-            ctrl.is_none_or(|ctrl| stored.dominators.contains(ctrl))
-        };
-        let will_do = !stored.is_stored() || compilation.graph.is_partial() || nodes.iter().all(is_placed);
+        let will_do = !stored.can_be_recomputed() || nodes.iter().all(|&id| stored.is_placed(id));
         if will_do { stored } else { Structure::recomputed(compilation) }
+    }
+
+    /// Whether this is what C2 stores, and the graph is whole enough to give a second answer.
+    pub fn can_be_recomputed(&self) -> bool {
+        self.is_stored() && !self.flow.graph.is_partial()
+    }
+
+    /// False for a node that is too new to have a stored control or dominator.
+    pub fn is_placed(&self, id: NodeId) -> bool {
+        let ctrl = self.flow.graph.node(id).placement.ctrl.map_or(Some(id), Edge::node);
+        ctrl.is_none_or(|ctrl| self.dominators.contains(ctrl))
+    }
+
+    fn is_data(&self, id: NodeId) -> bool {
+        !self.flow.contains(id) && !self.dominators.contains(id)
+    }
+
+    /// Where a node's dominator chain begins: see [`DominanceInfo::control`].
+    pub fn chain_start(&self, placements: &Placements, node: NodeRef) -> Option<NodeId> {
+        if !self.is_data(node.id) {
+            return Some(node.id);
+        }
+        self.control_of(placements, node.id).or_else(|| early(self, placements, node).node())
     }
 }
 
 impl DominanceInfo {
     pub fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
         let dominators = &structure.dominators;
-        let is_data = !structure.flow.contains(node.id) && !dominators.contains(node.id);
-        let control = if is_data { structure.control_of(placements, node.id) } else { Some(node.id) };
-        let window = is_data.then(|| PlacementRange::of(structure, placements, node));
-        let control = control.or(window.as_ref().and_then(|window| window.early.node()));
+        let control = structure.chain_start(placements, node);
+        let window = structure.is_data(node.id).then(|| PlacementRange::of(structure, placements, node));
         let chain = control.map(|control| chain_to_start(structure, control)).unwrap_or_default();
         let end = chain.last().copied().or(control).filter(|&end| !node.graph.node(end).is("Start"));
         DominanceInfo {
@@ -68,10 +85,7 @@ fn chain_to_start(structure: &Structure, control: NodeId) -> Vec<NodeId> {
 
 impl PlacementRange {
     fn of(structure: &Structure, placements: &Placements, node: NodeRef) -> Self {
-        let early = match placements.early(node.id) {
-            Ctrl::Unknown => early_despite_gaps(structure, placements, node).map_or(Ctrl::Unknown, Ctrl::At),
-            known => known,
-        };
+        let early = early(structure, placements, node);
         let uses = placements.uses(node.id);
         let ctrl = node.placement.ctrl.filter(|_| structure.is_stored());
         // A report may lack the inputs, but then C2 had got as far as the early control and printed that.
@@ -83,6 +97,13 @@ impl PlacementRange {
         undominated.sort();
         undominated.dedup();
         PlacementRange { ctrl, early, lca: placements.lca(node.id), uses, undominated }
+    }
+}
+
+fn early(structure: &Structure, placements: &Placements, node: NodeRef) -> Ctrl {
+    match placements.early(node.id) {
+        Ctrl::Unknown => early_despite_gaps(structure, placements, node).map_or(Ctrl::Unknown, Ctrl::At),
+        known => known,
     }
 }
 

@@ -17,6 +17,15 @@ pub struct Structure<'c> {
     innermost: Vec<Option<LoopId>>,
 }
 
+/// The control edges that close a loop, and those that leave it.
+#[derive(Clone, Default)]
+pub struct LoopEdges {
+    /// The predecessors of its head that lie in it.
+    pub back_from: Vec<NodeId>,
+    /// From a node in it, or in an inner loop, to one that is known to lie outside.
+    pub exits: Vec<(NodeId, NodeId)>,
+}
+
 impl<'c> Structure<'c> {
     /// Stored if C2 holds dominators just now, or holds a tree that the known nodes could not give; else recomputed.
     pub fn of(compilation: &'c Compilation) -> Self {
@@ -71,5 +80,26 @@ impl<'c> Structure<'c> {
     /// The innermost loop of a control node.
     pub fn loop_of(&self, control: NodeId) -> Option<LoopId> {
         self.innermost[control.position()]
+    }
+
+    /// By loop.
+    pub fn loop_edges(&self) -> Vec<LoopEdges> {
+        let Ok(tree) = &self.tree else { return Vec::new() };
+        let mut edges = vec![LoopEdges::default(); tree.loops.len()];
+        let lies_in = |inner: LoopId, outer: LoopId| tree.enclosing(inner).any(|id| id == outer);
+        for (from, inner) in self.flow.graph.all().filter_map(|node| Some((node.id, self.loop_of(node.id)?))) {
+            for to in self.flow.successors(from) {
+                for id in tree.enclosing(inner) {
+                    if tree.get(id).head == Edge::To(to) {
+                        edges[id.position()].back_from.push(from);
+                        break;
+                    } else if self.loop_of(to).is_none_or(|other| lies_in(other, id)) {
+                        break;
+                    }
+                    edges[id.position()].exits.push((from, to));
+                }
+            }
+        }
+        edges
     }
 }

@@ -29,9 +29,9 @@ impl Command for Find {
             error.hint(cause.to_string().lines().last().unwrap_or_default()).hint("For HotSpot's `*`, write `.*`.")
         })?;
         let focus = context.focus_on(&[])?;
-        // `^Phi$` names a class, and `^12 ` a line, however the JDK pads it.
-        let matches =
-            |node: NodeRef| pattern.is_match(node.name()) || (!self.name && pattern.is_match(node::line(node).trim()));
+        // `^Phi$` names a class, and `^12 ` or `12 Phi` a line, however the JDK pads it.
+        let in_line = |node: NodeRef| pattern.is_match(node::line(node).trim()) || pattern.is_match(&node.to_string());
+        let matches = |node: NodeRef| pattern.is_match(node.name()) || (!self.name && in_line(node));
         let found = search::find(focus.graph(), matches);
         context.answer_about(
             &focus,

@@ -5,6 +5,7 @@ use super::driver::{OutputFile, json_line};
 use super::{Command, Context};
 use crate::analysis::dump_order::whole_graph_order;
 use crate::analysis::node_locations::NodeLocations;
+use crate::c2::Scope;
 use crate::error::{Error, Result};
 use crate::model::NodeId;
 use crate::render::json::ListingView;
@@ -82,7 +83,13 @@ impl Command for Graph {
         let file = path.map(|path| open(path, context.invocation.file.as_deref())).transpose()?;
         let centres = self.node.iter().map(|text| context.reference(text)).collect::<Result<Vec<_>>>()?;
         let top = self.in_loop.as_deref().map(|text| context.reference(text)).transpose()?;
-        let focus = context.focus_on(&centres)?;
+        // A picture shows the findings of `verify`, and the page also the screen of `explain`.
+        let scope = match format {
+            Format::Text | Format::Json => Scope::Everything,
+            Format::Igv | Format::Dot => Scope::Checks,
+            Format::Html => Scope::Diagnosis,
+        };
+        let focus = context.focus_in(scope, &centres)?;
         let (graph, mut places) = (focus.graph(), None);
         let part = match top {
             Some(top) => {

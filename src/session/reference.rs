@@ -106,12 +106,17 @@ impl Directory {
 impl Session {
     /// A compilation's whole graph, with `nodes` in it even if no edge leads to them. Fails if there is no graph.
     pub fn focus_on(&self, thread: Option<ThreadId>, nodes: &[Reference]) -> Result<Focus> {
+        self.focus_in(Scope::Everything, thread, nodes)
+    }
+
+    /// The same, for a scope that may hold more than the graph.
+    pub fn focus_in(&self, scope: Scope, thread: Option<ThreadId>, nodes: &[Reference]) -> Result<Focus> {
         let address = |reference: &Reference| match *reference {
             Reference::Address(address) => Some(address),
             _ => None,
         };
         let choice = self.thread_choice(thread);
-        let request = Request { scope: Scope::Everything, threads: Threads::Chosen(choice) };
+        let request = Request { scope, threads: Threads::Chosen(choice) };
         let addresses: Vec<u64> = nodes.iter().filter_map(address).collect();
         let evidence = match self {
             Session::Memory(_) => Arc::new(read_evidence_with(&self.vm()?, request, &addresses)?),

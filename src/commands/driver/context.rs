@@ -81,9 +81,14 @@ impl<C: Command> Context<'_, '_, C> {
 
     /// The whole graph, with these nodes in it even if no edge leads to them.
     pub fn focus_on(&self, nodes: &[Reference]) -> Result<Focus> {
+        self.focus_in(Scope::Everything, nodes)
+    }
+
+    /// The same, for a scope that may hold more than the graph.
+    pub fn focus_in(&self, scope: Scope, nodes: &[Reference]) -> Result<Focus> {
         let (session, thread) = (self.session()?, self.invocation.common.thread);
         let nodes: Vec<Reference> = nodes.iter().copied().chain(live::newest_node(&session, thread)).collect();
-        session.focus_on(thread, &nodes)
+        session.focus_in(scope, thread, &nodes)
     }
 
     pub fn page(&self) -> Page {
