@@ -11,13 +11,15 @@ export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
 export RUFF_CACHE_DIR := $(CACHE)/ruff
 export MYPY_CACHE_DIR := $(CACHE)/mypy
 
-.PHONY: help demo test lint conformance bench install setup build-tools
+.PHONY: help demo test lint conformance corpus healthy bench install setup build-tools
 .NOTPARALLEL:
 
 help:
 	@echo "make demo          show the loop tree of a real JVM's core in gdb (a few minutes)"
 	@echo "make test          linters, Rust tests, and Python tests on real JDKs (ARGS go to pytest)"
 	@echo "make bench         time c2scope against gdb (ARGS=--help)"
+	@echo "make corpus        crash old JVMs for real, and count how many crashes explain diagnoses (ARGS=--help)"
+	@echo "make healthy       stop healthy JVMs, and count the false alarms of verify (ARGS=--help)"
 	@echo "make conformance   the long comparison with the VM's own printers (ARGS=--help)"
 
 demo: install
@@ -42,6 +44,9 @@ conformance: setup install
 ifndef ARGS
 	$(VENV)/bin/pytest -m long
 endif
+
+corpus healthy: setup install
+	@$(VENV)/bin/python -m $@ $(ARGS)
 
 bench: setup install
 	@$(APT_INSTALL) libdeflate0 time

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import corpus
 import lab
 from helpers import CHECKOUT, phases, tickets
 
@@ -24,7 +25,7 @@ OURS = re.compile(r"c2scope |\.c2s")
 # Addresses, process and thread ids, JDK versions, measures, the number of checks, and lines of HotSpot's source.
 VARIES = re.compile(
     r"0x[0-9a-f]+|(?<=pid)\d+|(?<=pid )\d+|(?<=thread )\d+|^\d+(?= +C2)|\d+\.\d[^\s,]*|\d+ KB|pp:\d+"
-    r"|\d+ checks passed, \d+"
+    r"|\d+ checks passed(?:, \d+ skipped)?"
 )
 # After unrolling and vectorisation, the indices and the number of blocks depend on the processor.
 NUMBERS = re.compile(r"(?:[BN]?\d[\d.]* *)+")
@@ -70,9 +71,10 @@ def provide(name: str, path: Path, page: str, request) -> None:
     """Make the file that a page means by this name."""
     nest, crash = lab.record_nest(lab.product(17)), lab.known_crash("bad-dominance")
     match name:
+        case "core" if page == "crash-to-cause.md":
+            path.symlink_to(corpus.crash("conda21.0.0", "TestNodeSunkFromPreLoop").core)
         case "core":
-            known = {"crash-to-cause.md": "is-loop", "checks.md": "found-sfpt"}.get(page)
-            path.symlink_to((lab.known_crash(known) if known else nest).core)
+            path.symlink_to((lab.known_crash("found-sfpt") if page == "checks.md" else nest).core)
         case "igvn.core" | "late.core":
             path.symlink_to(phases.stop(17, "IGVN" if name == "igvn.core" else "code emission").core)
         case "cut.core":

@@ -29,7 +29,7 @@ def test_the_answer_is_the_one_that_dwarf_gives(nest, without_dwarf, command):
 def test_explain_verify_and_save_work(nest, without_dwarf, tmp_path):
     explained = without_dwarf("explain", nest.core)
     assert "SIGSEGV" in explained and "Nest::kernel" in explained and "build_and_optimize" in explained
-    assert "0 errors, 0 notes" in without_dwarf("verify", nest.core)
+    assert "# no errors; " in without_dwarf("verify", nest.core)
     without_dwarf("save", nest.core, "--keep-constants", "-o", tmp_path / "nest.c2s")
     assert without_dwarf("graph", tmp_path / "nest.c2s") == without_dwarf("graph", nest.core)
 

@@ -9,6 +9,7 @@ import pytest
 import healthy
 import lab
 from conformance import programs
+from healthy.sites import STRICTEST
 from helpers import CHECKOUT
 
 ERROR_RECORD = ("_message", "_filename", "_detail_msg")
@@ -157,5 +158,5 @@ def test_no_random_instant_gives_an_error(jdk, tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize("jdk", ["product11", "product25"])
 def test_no_stop_between_loop_transformations_gives_an_error(jdk, tmp_path):
-    answers = healthy.sweep(lab.named(jdk), SWEEPS["javac"](), 300, tmp_path, only=healthy.STRICTEST, eagerness=3)
+    answers = healthy.sweep(lab.named(jdk), SWEEPS["javac"](), 300, tmp_path, only=STRICTEST, eagerness=3)
     assert healthy.errors(answers) == [] and len(answers) == 300

@@ -265,7 +265,7 @@ def verify(patient: Patient, status: int) -> tuple[str, list[dict]]:
 
 def test_the_undamaged_core_passes_every_check(patient):
     text, errors = verify(patient, status=0)
-    assert not errors and "***" not in text and " 0 skipped" in text
+    assert not errors and "***" not in text and "skipped" not in text
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
@@ -281,7 +281,7 @@ def test_damage_is_found_and_named(patient, kind):
 def test_two_faults_far_apart_are_two_errors(patient):
     a_null_operand(patient)
     a_wrong_depth_of_nesting(patient)
-    assert [error["check"] for error in verify(patient, status=1)[1]] == ["missing-input", "loop-nesting"]
+    assert sorted(error["check"] for error in verify(patient, status=1)[1]) == ["loop-nesting", "missing-input"]
 
 
 def test_stale_tables_are_in_flux_once_the_round_has_changed_the_control_flow(patient):

@@ -213,7 +213,7 @@ class Frame:
         """The program counter."""
     @property
     def registers(self) -> dict[str, int]:
-        """Those whose values in this frame are known. An inlined frame has none of its own, and a snapshot none at all."""
+        """Those that are known here. An inlined frame has none, and a snapshot keeps only those of `in_registers`."""
     @property
     def in_registers(self) -> dict[str, Node | Loop | str]:
         """The nodes, loops, blocks and types that registers point to."""
@@ -368,6 +368,12 @@ class Node:
     @property
     def alias_index(self) -> int | None:
         """The memory slice of a load, a store or a memory Phi."""
+    @property
+    def live_range(self) -> int | None:
+        """In register allocation, its live range after any coalescing."""
+    @property
+    def register(self) -> str | None:
+        """From the end of colouring on, its register's name, or `stack`."""
     @property
     def stub(self) -> str | None:
         """The routine of the VM that a call goes to: `uncommon_trap`."""
@@ -675,6 +681,9 @@ class Finding:
     def expected(self) -> str:
         """What should hold."""
     @property
+    def likely_cause(self) -> bool:
+        """Whether it is an error that would be a note, had C2 not crashed at its very nodes."""
+    @property
     def in_flux(self) -> str | None:
         """For a note, why C2 may have broken the invariant on purpose."""
     @property
@@ -691,6 +700,9 @@ class Explanation:
     @property
     def data(self) -> dict[str, Any]:
         """The `result` of `explain --json`, which `c2scope schema` describes."""
+    @property
+    def nodes(self) -> list[Node]:
+        """The nodes that it shows: those of the first error and of the failed condition, then those in hand."""
 
 @final
 class Diff:

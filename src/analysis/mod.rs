@@ -10,6 +10,7 @@ pub mod dominance_info;
 pub mod dominators;
 pub mod dump_order;
 pub mod explain;
+pub mod in_hand;
 pub mod loops;
 pub mod monitor;
 pub mod node_locations;

@@ -134,7 +134,8 @@ impl<'a> Placements<'a> {
 
     /// The early control of a node that doesn't take it from its data inputs.
     fn fixed(&self, node: NodeRef) -> Option<Ctrl> {
-        if node.is_top() {
+        // The matcher leaves a constant or a temporary without any input.
+        if node.is_top() || (node.presence == Presence::Live && node.required() == [Edge::Null] && !node.is_cfg) {
             Some(self.graph().root().map_or(Ctrl::Unknown, |root| Ctrl::At(root.id)))
         } else if self.flow.contains(node.id) {
             Some(self.control(Some(&Edge::To(node.id))))

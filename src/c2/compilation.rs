@@ -5,6 +5,7 @@ use super::details::Describer;
 use super::graph::GraphReader;
 use super::gvn::{Gvn, drop_if_outdated};
 use super::inline::read_inlining;
+use super::live_ranges::add_allocation;
 use super::liveness::node_arenas;
 use super::loops::PlacementReader;
 use super::node_table::NodeTable;
@@ -68,7 +69,7 @@ pub fn read_details(
         return;
     }
     let phase = loops.clone().ok();
-    let gvn = stack.and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, phase));
+    let gvn = stack.clone().and_then(|stack| Gvn::find(compile, compilation.phase.clone()?, stack, phase));
     table.reserve(compilation.live_nodes.clone().unwrap_or(0) as usize);
     std::thread::scope(|threads| {
         let describer = Describer::new(threads, compile, gvn.as_ref().map(|gvn| gvn.holder).map_err(Clone::clone));
@@ -88,6 +89,9 @@ pub fn read_details(
         compilation.graph = reader.finish();
     });
     drop_if_outdated(&mut compilation.graph);
+    if let (Ok(phase), Ok(stack)) = (&compilation.phase, stack) {
+        add_allocation(&mut compilation.graph, compile, *phase, stack);
+    }
     if compilation.phase == Ok(Phase::Matching) && node_arenas(compile).is_err() {
         keep_only_live(&mut compilation.graph);
     }

@@ -1,7 +1,7 @@
 //! One consistent look at a JVM: its compiler threads, its crash, and the compilations that a command asks about.
 
 use super::compilation::{read_details, read_summary};
-use super::frames::{add_source_frames, register_values};
+use super::frames::{add_source_frames, held_addresses};
 use crate::error::Result;
 use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe, identify};
 use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
@@ -78,7 +78,7 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     for (position, (state, thread)) in states.iter().zip(&mut evidence.threads).enumerate() {
         let wanted = request.scope > Scope::Summary && chosen.is_none_or(|chosen| chosen == Some(position));
         if let (true, Some(compile), Some(compilation)) = (wanted, state.compile, &mut thread.compilation) {
-            let held = state.stack.iter().filter(|_| thread.crashed).flat_map(register_values);
+            let held = state.stack.iter().filter(|_| thread.crashed).flat_map(|stack| held_addresses(compile, stack));
             let nodes: Vec<u64> = nodes.iter().copied().chain(held).collect();
             read_details(
                 compilation,

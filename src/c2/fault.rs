@@ -2,6 +2,7 @@
 
 use super::NodeObject;
 use super::machine::{self, Flow, Function, History, Operator, Read, Stop, Term, Value};
+use super::subjects::Subjects;
 use crate::debuginfo::{FieldType, Parameter, Symbol, function_name, parameters};
 use crate::hotspot::{Object, Stack, StackFrame, Vm};
 use crate::model::{
@@ -16,15 +17,12 @@ const MAX_FUNCTION: u64 = 1 << 20;
 const NODE_BYTES: u64 = 512;
 const MAX_EDGES: u64 = 1 << 16;
 
-/// The node at an address, if it is one of this compilation's.
-pub type NodeAt<'a> = &'a dyn Fn(u64) -> Option<NodeId>;
-
 /// The instruction of the innermost frame in libjvm, with that frame's position.
 pub fn read_instruction(
     vm: &Vm,
     stack: &Stack,
     failure: &Failure,
-    node_at: NodeAt,
+    subjects: &Subjects,
 ) -> Option<(usize, FailingInstruction)> {
     let first = stack.frames.iter().position(|frame| vm.symbol_at(frame.native.code).is_some())?;
     let mut stops: Vec<Stop> = stack.frames[first..].iter().take(FRAMES).map_while(|frame| stop(vm, frame)).collect();
@@ -40,7 +38,7 @@ pub fn read_instruction(
         stops[0].registers.set(gimli::AArch64::X30.0, None);
     }
     let read = |address, size: u8| vm.memory.uint(address, size.into()).ok();
-    let reader = FaultReader { vm, node_at, read: &read };
+    let reader = FaultReader { vm, subjects, read: &read };
     let access_in = |history: &mut History| match &instruction.flow {
         Flow::Call(callee) if has_called_nowhere => reader.bad_call(history, callee, innermost.pc),
         _ if first == 0 => reader.bad_access(history, instruction.access.as_ref()?, fault_address?),
@@ -51,10 +49,17 @@ pub fn read_instruction(
     let accesses: Vec<BadAccess> = histories.iter_mut().filter_map(access_in).collect();
     let mut origins = accesses.iter().filter_map(|access| access.origin.as_ref());
     let origin = origins.next().filter(|&first| origins.all(|other| other == first)).cloned();
+    // These work on other objects than nodes.
+    let is_elsewhere = ["ci", "Type", "Block"].iter().any(|class| stack.frames[first].function().starts_with(class));
+    let access = accesses.first().cloned().map(|access| BadAccess {
+        origin,
+        node_field: access.node_field.filter(|_| !is_elsewhere),
+        ..access
+    });
     let code = vm.memory.bytes(instruction.address, instruction.length.into()).ok()?;
     let found = FailingInstruction {
         text: machine::text(innermost.arch, &code, instruction.address)?,
-        access: accesses.first().map(|access| BadAccess { origin, ..access.clone() }),
+        access,
         last_read: reader.last_read(&histories),
     };
     Some((first, found))
@@ -73,13 +78,14 @@ fn stop(vm: &Vm, frame: &StackFrame) -> Option<Stop> {
 
 struct FaultReader<'r> {
     vm: &'r Vm<'r>,
-    node_at: NodeAt<'r>,
+    subjects: &'r Subjects<'r>,
     read: Read<'r>,
 }
 
 impl FaultReader<'_> {
     fn last_read(&self, histories: &[History]) -> Vec<NodeId> {
-        let nodes_of = |history: &History| history.followed().filter_map(self.node_at).collect::<Vec<_>>();
+        let nodes_of =
+            |history: &History| history.followed().filter_map(|at| self.subjects.node(at)).collect::<Vec<_>>();
         let all: Vec<Vec<NodeId>> = histories.iter().map(nodes_of).collect();
         let mut common = Vec::new();
         for &node in all.first().into_iter().flatten() {
@@ -103,7 +109,9 @@ impl FaultReader<'_> {
         let origin = match base {
             // The C++ compiler knew that the pointer is null here, from the test just before.
             None => self.cause_of_null(history, history.branches.last().copied()),
-            Some(base) if (self.read)(pointer, 1).is_none() => self.origin(history, base.base()),
+            Some(base) if (self.read)(pointer, 1).is_none() => {
+                self.origin(history, base.base()).or_else(|| self.earlier_overrun(history, base.base()))
+            }
             Some(_) => None,
         };
         let offset = address.wrapping_sub(pointer);
@@ -123,7 +131,7 @@ impl FaultReader<'_> {
 
     fn node(&self, history: &History, value: Value) -> Option<(NodeId, NodeObject<'_>)> {
         let address = history.number(value)?;
-        Some(((self.node_at)(address)?, NodeObject::at(self.vm, address).ok()?))
+        Some((self.subjects.node(address)?, NodeObject::at(self.vm, address).ok()?))
     }
 
     /// The node that `value` was loaded from, and the offset there.
@@ -162,6 +170,20 @@ impl FaultReader<'_> {
         }
     }
 
+    /// A read past a node's last input may yield a pointer that goes wrong only some loads later.
+    fn earlier_overrun(&self, history: &History, pointer: Value) -> Option<PointerOrigin> {
+        let holder = |&value: &Value| match history.term(value)? {
+            Term::Load { address, .. } => Some(address.base()),
+            _ => None,
+        };
+        std::iter::successors(holder(&pointer), holder).find_map(|value| {
+            let origin = self.origin(history, value)?;
+            let (_, node) = self.with_field(history, holder(&value)?, "_in")?;
+            let inputs = node.req().ok()?;
+            matches!(origin.source, PointerSource::Input(position) if u64::from(position) >= inputs).then_some(origin)
+        })
+    }
+
     /// What the word at `at`, from which `pointer` was loaded, belongs to.
     fn slot(&self, history: &History, pointer: Value, address: Value, at: u64) -> Option<PointerOrigin> {
         let edge = |array: &'static str, source: fn(u32) -> PointerSource| {
@@ -180,7 +202,16 @@ impl FaultReader<'_> {
 
     /// `value` is an entry's address, or the test of an index against the table's length.
     fn table_entry(&self, history: &History, value: Value) -> Option<PointerOrigin> {
-        let (node, _) = self.with_field(history, value, "_idx")?;
+        // The index may have outlived the pointer to its node.
+        let offset = self.vm.layout("Node").ok()?.field("_idx")?.definition.offset;
+        let by_index = |part: Value| match history.term(part)? {
+            Term::Load { address, size: 4 } if address.offset == offset && history.number(address).is_none() => {
+                self.subjects.node_with_index(history.number(part)?)
+            }
+            _ => None,
+        };
+        let node = self.with_field(history, value, "_idx").map(|(node, _)| node);
+        let node = node.or_else(|| history.parts(value).into_iter().find_map(by_index))?;
         let name = |part: Value| {
             let Term::Load { address, .. } = history.term(part)? else { return None };
             let holder = history.number(address.base())?;

@@ -1,15 +1,16 @@
 //! A stack as the source shows it, with the nodes, loops and blocks that its frames are working on.
 
 use super::fault::read_instruction;
+use super::liveness::node_arenas;
 use super::subjects::Subjects;
 use super::variables::{named_members, read_variable};
 use crate::debuginfo::{SourceFrame, SourceFrames};
-use crate::hotspot::{Stack, StackFrame, Vm};
+use crate::hotspot::{Arena, Object, Stack, StackFrame, Vm};
 use crate::model::{Evidence, Failure, Frame, Register, Subject};
 
 /// So many of the innermost frames have their words looked at, and of each at most so many bytes.
-const SEARCHED_FRAMES: usize = 4;
-const SEARCHED_BYTES: u64 = 512;
+const SEARCHED_FRAMES: usize = 6;
+const SEARCHED_BYTES: u64 = 1024;
 
 /// Adds inlined calls, lines, variables and registers to every stack in `evidence`. `stacks` lie beside its threads.
 pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Stack>], failing: Option<&Stack>) {
@@ -37,9 +38,14 @@ pub fn frames_with_lines(vm: &Vm, stack: &Stack) -> Vec<Frame> {
     source_level(vm, stack, &sources.unwrap_or_default(), &mut Subjects::new(vm, None), None)
 }
 
-/// What the registers of the innermost frames hold. No edge need lead to a node that C2 has just made or removed.
-pub fn register_values(stack: &Stack) -> impl Iterator<Item = u64> {
-    stack.frames.iter().take(SEARCHED_FRAMES).flat_map(|frame| frame.native.registers.values())
+/// What the innermost frames hold that may be nodes. No edge need lead to one that C2 has just made or removed.
+pub fn held_addresses(compile: Object, stack: &Stack) -> Vec<u64> {
+    let frames = || stack.frames.iter().take(SEARCHED_FRAMES);
+    // The stack also has the nodes of earlier compilations.
+    let arena = node_arenas(compile).and_then(|(arena, _)| Arena::read(arena));
+    let is_own = |word: &u64| arena.as_ref().is_ok_and(|arena| arena.contains(*word));
+    let words = frames().flat_map(|frame| words(compile.vm, frame)).filter(is_own);
+    frames().flat_map(|frame| frame.native.registers.values()).chain(words).collect()
 }
 
 fn offset_in_libjvm(vm: &Vm, frame: &StackFrame) -> Option<u64> {
@@ -53,7 +59,7 @@ fn source_level(
     subjects: &mut Subjects,
     failure: Option<&Failure>,
 ) -> Vec<Frame> {
-    let mut instruction = failure.and_then(|failure| read_instruction(vm, stack, failure, &|at| subjects.node(at)));
+    let mut instruction = failure.and_then(|failure| read_instruction(vm, stack, failure, subjects));
     let mut frames: Vec<Frame> = Vec::new();
     for (position, physical) in stack.frames.iter().enumerate() {
         let here = offset_in_libjvm(vm, physical).and_then(|offset| sources.get(&offset));
@@ -82,11 +88,16 @@ fn registers(frame: &StackFrame, subjects: &mut Subjects) -> Vec<Register> {
     known.map(|(name, value)| Register { name, value: Some(value), holds: subjects.at(value) }).collect()
 }
 
-fn on_stack(vm: &Vm, frame: &StackFrame, subjects: &mut Subjects) -> Vec<Subject> {
+/// Those next to the saved registers, where the scalars lie.
+fn words(vm: &Vm, frame: &StackFrame) -> Vec<u64> {
     let Some((start, end)) = frame.native.registers.sp().zip(frame.native.cfa) else { return Vec::new() };
-    let words = vm.memory.words_in(start.max(end.saturating_sub(SEARCHED_BYTES))..end).into_iter().flatten();
+    let words = vm.memory.words_in(start.max(end.saturating_sub(SEARCHED_BYTES))..end);
+    words.into_iter().flatten().map(|(_, word)| word).collect()
+}
+
+fn on_stack(vm: &Vm, frame: &StackFrame, subjects: &mut Subjects) -> Vec<Subject> {
     let mut found = Vec::new();
-    for subject in words.filter_map(|(_, word)| subjects.at(word)) {
+    for subject in words(vm, frame).into_iter().filter_map(|word| subjects.at(word)) {
         if !found.contains(&subject) {
             found.push(subject);
         }

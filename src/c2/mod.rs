@@ -14,6 +14,7 @@ mod frames;
 mod graph;
 mod gvn;
 mod inline;
+mod live_ranges;
 mod liveness;
 mod locals;
 mod loops;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::blocks::block_name;
+use super::types::{TypeReader, TypeTable};
 use crate::hotspot::Vm;
 use crate::model::{Compilation, NodeId, Subject};
 
@@ -27,6 +28,10 @@ impl<'a> Subjects<'a> {
         (*self.known.get(&address)?)?.node()
     }
 
+    pub fn node_with_index(&self, idx: u64) -> Option<NodeId> {
+        Some(self.compilation.as_ref()?.graph.by_idx(u32::try_from(idx).ok()?)?.id)
+    }
+
     pub fn at(&mut self, address: u64) -> Option<Subject> {
         if !self.known.contains_key(&address) {
             let subject = self.read(address);
@@ -42,6 +47,10 @@ impl<'a> Subjects<'a> {
                 let name = block_name(self.vm.object("Block", address).ok()?).ok()?;
                 let is_listed = compilation.schedule.as_ref().ok()?.blocks.iter().any(|block| block.name == name);
                 is_listed.then_some(Subject::Block(name))
+            }
+            class if class.starts_with("Type") => {
+                let ty = TypeReader::new(self.vm, None).at(address).ok()?;
+                Some(Subject::Type(TypeTable::of(&compilation.graph.types).enter(&mut compilation.graph.types, &ty)))
             }
             _ => None,
         }

@@ -29,6 +29,10 @@ pub struct Attributes {
     pub jvms_offsets: Vec<JvmsOffsets>,
     /// The address of the node that the innermost JVM state names as its map; 0 for none.
     pub jvms_map: Option<u64>,
+    /// In register allocation, after any coalescing.
+    pub live_range: Option<u32>,
+    /// From the end of colouring on: `RAX`, or `stack`.
+    pub register: Option<Arc<str>>,
     /// What the node has, but couldn't be read.
     pub unread: Vec<(NodePart, Absence)>,
 }
@@ -45,6 +49,8 @@ static NONE: Attributes = Attributes {
     trap_reason: None,
     jvms_offsets: Vec::new(),
     jvms_map: None,
+    live_range: None,
+    register: None,
     unread: Vec::new(),
 };
 
@@ -116,5 +122,6 @@ named_enum! {
 named_enum! {
     NodePart {
         Spec = "spec", GvnType = "gvn_type", Jvms = "jvms", Notes = "notes", Placement = "stored", IsCfg = "is_cfg",
+        LiveRange = "live_range",
     }
 }

@@ -4,6 +4,7 @@ use super::Evidence;
 
 pub const TRUNCATED: &str = "the core is truncated";
 pub const LACKS_PAGES: &str = "the core lacks pages";
+pub const NO_DWARF: &str = "no DWARF";
 pub const ANONYMIZED: &str = "the names of classes, methods and fields are anonymised";
 
 pub const CONSTANTS_WITHHELD: &str = "constants and profile counts are withheld";

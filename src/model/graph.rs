@@ -151,8 +151,9 @@ impl<'g> NodeRef<'g> {
         self.class().is_some_and(|own| own.is(class))
     }
 
+    /// The matcher makes a new top first, and the old graph still has its own.
     pub fn is_top(self) -> bool {
-        self.graph.top == Some(self.id)
+        self.graph.top == Some(self.id) || (self.old && self.name() == "Con")
     }
 
     /// False for a new node while the matcher is still wiring it up, and for an old node afterwards.

@@ -1,6 +1,6 @@
 //! The instruction at which a thread failed, and where the pointer that it followed came from.
 
-use super::NodeId;
+use super::{Crash, NodeId};
 
 /// No system maps anything this low.
 pub const NULL_PAGES: u64 = 1 << 16;
@@ -66,4 +66,10 @@ pub enum PointerSource {
     },
     /// A cast that yields null, because the node is not of the class that was tested for.
     FailedCast,
+}
+
+impl Crash {
+    pub fn instruction(&self) -> Option<&FailingInstruction> {
+        self.frames.iter().find_map(|frame| frame.instruction.as_deref())
+    }
 }

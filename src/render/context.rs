@@ -1,7 +1,7 @@
 //! The `# ` lines that say which compilation an answer is about.
 
 use super::Page;
-use crate::model::{CompilationRef, Evidence};
+use crate::model::{CompilationRef, Evidence, caveat};
 
 pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilation }: CompilationRef) {
     let verifying =
@@ -26,6 +26,10 @@ pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilati
     }
 }
 
+/// Only `explain` says what DWARF would add.
 pub fn caveats(page: &mut Page, evidence: &Evidence) {
-    evidence.caveats.iter().for_each(|caveat| page.context(caveat));
+    for each in &evidence.caveats {
+        let short = each.split_once(':').filter(|_| each.starts_with(caveat::NO_DWARF));
+        page.context(short.map_or(each.as_str(), |(start, _)| start));
+    }
 }

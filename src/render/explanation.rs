@@ -1,11 +1,8 @@
 //! The one screen of `explain`.
 
-use super::{Page, advice, findings, loops, node, summary};
-use crate::analysis::checks::Verdict;
-use crate::analysis::explain::{Explanation, ShownFrame, Suspect};
-use crate::model::{Compilation, Failure, Frame, NodeId, Origin, Provenance, Subject};
-
-const MAX_ERRORS: usize = 3;
+use super::{Page, advice, diagnosis, summary};
+use crate::analysis::explain::{Explanation, ShownFrame};
+use crate::model::{Failure, Frame, Origin};
 
 pub fn screen(page: &mut Page, explained: &Explanation) {
     summary::lines(page, explained);
@@ -14,13 +11,10 @@ pub fn screen(page: &mut Page, explained: &Explanation) {
     explained.crash.iter().for_each(|crash| advice::files(page, explained, crash));
 }
 
-/// The frames, the nodes and what is broken.
+/// What is broken, the nodes and the frames.
 pub fn evidence(page: &mut Page, explained: &Explanation) {
+    diagnosis::lines(page, explained);
     frames(page, explained);
-    if let Some(compilation) = explained.compilation() {
-        explained.suspects.iter().for_each(|each| suspect(page, compilation, each));
-    }
-    explained.verdict.iter().for_each(|each| verdict(page, explained, each));
 }
 
 pub fn failure(failure: &Failure) -> String {
@@ -74,38 +68,4 @@ fn frames(page: &mut Page, explained: &Explanation) {
     if explained.evidence.origin == Origin::Report && explained.frames.iter().any(can_be_named) {
         page.context("--libjvm FILE or --debug-file FILE, from the same build, gives these frames their names.");
     }
-}
-
-fn suspect(page: &mut Page, compilation: &Compilation, suspect: &Suspect) {
-    let graph = &compilation.graph;
-    let function = suspect.frame.function.as_deref().unwrap_or("a frame");
-    let origin = source(suspect).unwrap_or_default();
-    page.context(format_args!("`{}` in {function}{origin}:", suspect.variable));
-    match (suspect.subject, &compilation.loops) {
-        (Subject::Node(id), _) => page.line(node::line(graph.node(id))),
-        (Subject::Loop(id), Ok(tree)) => {
-            page.line(format_args!("  {}", loops::line(graph, tree.get(id), false).trim()))
-        }
-        _ => {}
-    }
-}
-
-fn source(suspect: &Suspect) -> Option<String> {
-    let (state, provenance) = suspect.source?;
-    let position = state.positions.first()?;
-    let line = position.line.map(|line| format!(", line {line}")).unwrap_or_default();
-    let (from, note) = if provenance == Provenance::Inferred { ("near", " (inferred)") } else { ("from", "") };
-    Some(format!(", {from} {} at bci {}{line}{note}", position.method, position.bci))
-}
-
-fn verdict(page: &mut Page, explained: &Explanation, verdict: &Verdict) {
-    let is_shown = |id: &&NodeId| explained.suspects.iter().any(|suspect| suspect.subject == Subject::Node(**id));
-    for error in verdict.errors().take(MAX_ERRORS) {
-        findings::headline(page, error);
-        if let Some((&id, compilation)) = error.nodes.first().filter(|id| !is_shown(id)).zip(explained.compilation()) {
-            page.line(node::line(compilation.graph.node(id)));
-        }
-    }
-    let see = verdict.errors().next().map(|error| format!("; see `{}`", error.command)).unwrap_or_default();
-    page.context(format_args!("verify: {}{see}", findings::tally(verdict)));
 }

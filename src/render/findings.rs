@@ -20,7 +20,10 @@ pub fn headline(page: &mut Page, finding: &Finding) {
 }
 
 fn summary(finding: &Finding) -> impl Display {
-    std::fmt::from_fn(|f| write!(f, "{}: {}", finding.check, finding.message))
+    std::fmt::from_fn(|f| {
+        let likely = if finding.is_likely_cause { "; this is the likely cause" } else { "" };
+        write!(f, "{}: {}{likely}", finding.check, finding.message)
+    })
 }
 
 /// A finding with its evidence, its follow-ons and the command that shows more.
@@ -76,13 +79,12 @@ fn a_few_notes(page: &mut Page, verdict: &Verdict) {
     }
 }
 
-/// `1 error, 2 notes; 20 checks passed, 3 skipped`
+/// `1 error, 2 notes; 20 checks passed, 3 skipped`, without what there is none of.
 pub fn tally(verdict: &Verdict) -> String {
-    format!(
-        "{}, {}; {} passed, {} skipped",
-        counted(verdict.errors().count(), "error"),
-        counted(verdict.notes().count(), "note"),
-        counted(verdict.passed.len(), "check"),
-        verdict.skipped.len()
-    )
+    let (errors, notes) = (verdict.errors().count(), verdict.notes().count());
+    let mut text = if errors == 0 { "no errors".to_owned() } else { counted(errors, "error") };
+    text.extend((notes > 0).then(|| format!(", {}", counted(notes, "note"))));
+    text += &format!("; {} passed", counted(verdict.passed.len(), "check"));
+    text.extend((!verdict.skipped.is_empty()).then(|| format!(", {} skipped", verdict.skipped.len())));
+    text
 }

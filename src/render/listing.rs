@@ -49,6 +49,7 @@ fn part_name(part: NodePart) -> &'static str {
         NodePart::Jvms => "its JVM state",
         NodePart::Notes => "its node notes",
         NodePart::Placement => "its stored control or dominator",
+        NodePart::LiveRange => "its live range or register",
         NodePart::IsCfg => "whether it is control",
     }
 }
@@ -77,6 +78,12 @@ pub fn details(page: &mut Page, node: NodeRef, safepoint: Option<NodeRef>) {
         node.gvn_type.map(|id| graph.ty(id)).filter(|&held| node.bottom_type().is_none_or(|own| own != held))
     {
         page.context(format_args!("  IGVN type: {}", held.text));
+    }
+    let range = node.attributes().live_range.map(|range| format!("live range: L{range}"));
+    let allocation: Vec<String> =
+        range.into_iter().chain(node.attributes().register.as_ref().map(|name| format!("register: {name}"))).collect();
+    if !allocation.is_empty() {
+        page.context(format_args!("  {}", allocation.join(", ")));
     }
     match (node.jvms, node.notes, safepoint.and_then(|safepoint| Some((safepoint, safepoint.jvms?)))) {
         (Some(own), ..) => positions(page, graph, "JVM state", own),

@@ -4,6 +4,7 @@ pub mod advice;
 pub mod bfs;
 pub mod blocks;
 pub mod context;
+mod diagnosis;
 pub mod diff;
 pub mod explanation;
 pub mod findings;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::explanation::failure;
-use super::{Page, context, node, symptoms};
+use super::{Page, node, symptoms};
 use crate::analysis::explain::{Blame, Explanation};
 use crate::model::{Compiler, Origin, Task};
 
@@ -18,7 +18,7 @@ pub fn lines(page: &mut Page, explained: &Explanation) {
     page.context(summary(explained));
     let is_in_summary = usize::from(explained.blame.is_none() && explained.thread.is_none());
     explained.symptoms.iter().skip(is_in_summary).for_each(|each| page.context(symptoms::verdict(each.symptom)));
-    context::caveats(page, explained.evidence);
+    explained.evidence.caveats.iter().for_each(|caveat| page.context(caveat));
     if let Some(reason) = explained.compilation().and_then(|compilation| compilation.bailout.as_ref()) {
         page.context(format_args!("C2 had bailed out: {reason}"));
     }

@@ -1,6 +1,7 @@
 """Stop healthy JVMs all over C2, and keep what `verify` says at each stop."""
 
 import json
+import os
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -8,15 +9,6 @@ from pathlib import Path
 
 import lab
 from lab.second_opinion import driver_command, in_gdb, run_for
-
-# Where `verify` excuses least: before and between the transformations of a round of loop optimisation.
-STRICTEST = (
-    "PhaseIdealLoop::build_loop_late",
-    "PhaseIdealLoop::split_if_with_blocks",
-    "IdealLoopTree::iteration_split",
-    "IdealLoopTree::policy_unroll",
-    "Compile::final_graph_reshaping",
-)
 
 
 def sweep(
@@ -26,12 +18,19 @@ def sweep(
     folder: Path,
     only: Sequence[str] = (),
     eagerness: float = 1,
+    crash_every: int = 0,
+    dwarf: bool = True,
 ) -> list[dict]:
-    """The JSON answers, each with its `site`. A stop that gave an error leaves a snapshot in `folder`."""
-    out, options = folder / "answers.json", " ".join(map(str, jdk.options))
-    call = in_gdb("healthy.ingdb.main", stops, eagerness, list(only), options, str(out))
+    """The JSON answers, each with its `site`. Every so many also have `crashed`, the answer after a SIGSEGV there.
+
+    An answer with an error leaves a snapshot in `folder`.
+    """
+    out, options = folder / "answers.json", " ".join(map(str, jdk.options if dwarf else []))
+    call = in_gdb("healthy.ingdb.main", stops, eagerness, list(only), options, crash_every, str(out))
     gdb = [*driver_command(jdk), "-ex", lab.init_line("gdb"), *call, "--args", *workload.command(jdk)]
-    run_for(out, gdb, folder / "gdb.out", cwd=folder)
+    # The usual cache holds what the DWARF said.
+    cache = {} if dwarf else {"XDG_CACHE_HOME": str(lab.ROOT / "without-dwarf")}
+    run_for(out, gdb, folder / "gdb.out", cwd=folder, env=os.environ | cache)
     return json.loads(out.read_text())
 
 
@@ -69,3 +68,8 @@ def errors(answers: list[dict]) -> list[str]:
         for finding in answer["result"]["findings"]
         if finding["severity"] == "error"
     ]
+
+
+def likely_causes(answers: list[dict]) -> list[str]:
+    """What `verify` blamed for the crashes that were injected. Any error counts."""
+    return errors([answer["crashed"] | {"site": answer["site"]} for answer in answers if "crashed" in answer])

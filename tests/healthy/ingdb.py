@@ -2,61 +2,33 @@
 
 import json
 import random
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import gdb
 
 from lab.ingdb import vm
 
+from .sites import FREQUENT, RARE
 
-def methods(**classes: str) -> list[str]:
-    return [f"{owner}::{name}" for owner, names in classes.items() for name in names.split()]
-
-
-# Mostly between two transformations, where `verify` is at its strictest. A JDK may lack some.
-RARE = methods(
-    Compile="Optimize Code_Gen final_graph_reshaping inline_incrementally remove_speculative_types optimize_loops "
-    "process_for_post_loop_opts_igvn return_values",
-    PhaseIterGVN="optimize",
-    PhaseRemoveUseless="PhaseRemoveUseless",
-    PhaseRenumberLive="PhaseRenumberLive",
-    ConnectionGraph="do_analysis split_unique_types",
-    PhaseCCP="analyze do_transform",
-    PhaseMacroExpand="eliminate_macro_nodes expand_macro_nodes expand_allocate_common",
-    PhaseIdealLoop="build_and_optimize build_loop_tree Dominators build_loop_early build_loop_late is_counted_loop "
-    "split_if_with_blocks do_split_if loop_predication_impl do_intrinsify_fill do_unroll do_peeling do_unswitching "
-    "do_range_check insert_pre_post_loops partial_peel clone_loop do_maximally_unroll auto_vectorize reorg_offsets",
-    IdealLoopTree="beautify_loops counted_loop check_safepts reassociate_invariants loop_predication iteration_split "
-    "iteration_split_impl compute_trip_count policy_unroll policy_peeling policy_unswitching",
-    SuperWord="transform_loop output",
-    Matcher="match",
-    PhaseCFG="PhaseCFG do_global_code_motion remove_empty_blocks fixup_flow",
-    PhaseChaitin="Register_Allocate Split post_allocate_copy_removal",
-    PhasePeephole="do_transform",
-    PhaseOutput="Output install",
-)
-# In the thick of things. Only one is armed at a time.
-FREQUENT = methods(
-    Node="clone del_req add_req out_grow grow destruct set_req_X replace_edge disconnect_inputs",
-    PhaseIterGVN="transform_old transform_old transform_old subsume_node remove_globally_dead_node",
-    RegionNode="Ideal",
-    PhiNode="Ideal",
-    IfNode="Ideal",
-    Parse="do_one_block merge_common",
-    Matcher="ReduceInst",
-)
+SEGV_MAPERR = 1
 
 
-def main(stops: int, eagerness: float, only: list[str], options: str, out: str) -> None:
+def main(stops: int, eagerness: float, only: list[str], options: str, crash_every: int, out: str) -> None:
     vm.prepare()
     chance, answers = random.Random(0), []
+    # The first compilations are of the runtime's stubs, which skip the optimiser.
+    gdb.execute("tbreak Compile::Optimize", to_string=True)
+    gdb.execute("run", to_string=True)
     rare = {gdb.Breakpoint(site): site for site in only or RARE}
     frequent = {gdb.Breakpoint(site): site for site in FREQUENT if not only}
     for each in frequent:
         each.enabled = False
     hits: list[gdb.Breakpoint] = []
     gdb.events.stop.connect(lambda stop: hits.extend(getattr(stop, "breakpoints", [])))
-    gdb.execute("run", to_string=True)
+    gdb.execute("continue", to_string=True)
     while len(answers) < stops and gdb.selected_inferior().pid and hits:
         hit = hits[0]
         site = rare.get(hit) or frequent[hit]
@@ -73,20 +45,68 @@ def main(stops: int, eagerness: float, only: list[str], options: str, out: str) 
         if frequent and chance.random() < 0.25 and not any(each.enabled for each in frequent):
             armed = chance.choice([each for each in frequent if not each.pending])
             armed.enabled, armed.ignore_count = True, chance.randrange(20)
-        answers += verify(site, options, len(answers))
+        name = f"stop {len(answers)} at {site}"
+        if answer := verify(options, str(len(answers))):
+            answers.append(answer | {"site": name})
+            if crash_every and len(answers) % crash_every == 0:
+                with segmentation_fault():
+                    answers[-1]["crashed"] = verify(options, f"{len(answers) - 1}-crashed")
         hits.clear()
         gdb.execute("continue", to_string=True)
     Path(out).write_text(json.dumps(answers))
 
 
-def verify(site: str, options: str, number: int) -> list[dict]:
+def verify(options: str, name: str) -> dict | None:
     """Nothing for a stop without a compilation or without a graph."""
     try:
         answer = json.loads(gdb.execute(f"c2-verify --json {options}", to_string=True))
     except gdb.error:
-        return []
+        return None
     if "result" not in answer:
-        return []
+        return None
     if any(finding["severity"] == "error" for finding in answer["result"]["findings"]):
-        gdb.execute(f"c2-save -o {number}.c2s {options}", to_string=True)
-    return [answer | {"site": f"stop {number} at {site}"}]
+        gdb.execute(f"c2-save --keep-constants -o {name}.c2s {options}", to_string=True)
+    return answer
+
+
+def error_variable(*names: str) -> int:
+    """The address of a static member of VMError, under the first name that this JDK has."""
+    for name in names:
+        with suppress(gdb.error):
+            return int(gdb.parse_and_eval(f"(long) &'VMError::{name}'"))
+    raise LookupError(f"VMError has no {names[0]}")
+
+
+@contextmanager
+def segmentation_fault() -> Iterator[None]:
+    """Has the VM's own handler record a SIGSEGV where the thread stands, and afterwards lets the thread run on."""
+    armed = [each for each in gdb.breakpoints() if each.enabled]
+    for each in armed:
+        each.enabled = False
+    # The handler has recorded the error by the time that it calls one of these.
+    ends = [
+        gdb.Breakpoint(f"VMError::{name}") for name in ("reset_signal_handlers", "install_secondary_signal_handler")
+    ]
+    for command in (
+        "set scheduler-locking on",
+        f"set $_siginfo.si_signo = {signal.SIGSEGV:d}",
+        f"set $_siginfo.si_code = {SEGV_MAPERR}",
+        "set $_siginfo._sifields._sigfault.si_addr = 0",
+        "signal SIGSEGV",
+    ):
+        gdb.execute(command, to_string=True)
+    yield
+    # The kernel has put the address of the code that returns from a signal just below the context.
+    context = vm.word(error_variable("_context"))
+    for command in (
+        f"set *(long *) {error_variable('_first_error_tid', 'first_error_tid')} = -1",
+        f"set $pc = {vm.word(context - 8)}",
+        f"set $sp = {context}",
+        "stepi 2",
+        "set scheduler-locking off",
+    ):
+        gdb.execute(command, to_string=True)
+    for each in ends:
+        each.delete()
+    for each in armed:
+        each.enabled = True

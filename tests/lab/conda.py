@@ -10,18 +10,25 @@ from .jdks import Jdk
 
 @dataclass(frozen=True)
 class CondaJdk(Jdk):
+    release: str = ""
+    """17 for the newest 17, or 17.0.3."""
+
+    def __str__(self) -> str:
+        return f"conda{self.release}"
+
     @property
     def root(self) -> Path:
         def install(folder: Path) -> None:
             create = [tool("micromamba"), "create", "--yes", "--quiet", "--no-deps", "--prefix", folder / "env"]
-            subprocess.run([*create, "--override-channels", "-c", "conda-forge", f"openjdk={self.version}"], check=True)
+            subprocess.run([*create, "--override-channels", "-c", "conda-forge", f"openjdk={self.release}"], check=True)
 
-        return cached(f"jdks/{self}", self.version, install) / "env"
+        return cached(f"jdks/{self}", self.release, install) / "env"
 
     @property
     def home(self) -> Path:
-        return self.root / "lib/jvm"
+        """The oldest packages put the JDK at the top of the environment."""
+        return next(home for home in (self.root / "lib/jvm", self.root) if (home / "bin/java").exists())
 
 
-def jdk(version: int) -> Jdk:
-    return CondaJdk(version, "conda")
+def jdk(release: int | str) -> Jdk:
+    return CondaJdk(int(str(release).partition(".")[0]), "conda", str(release))

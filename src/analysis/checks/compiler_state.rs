@@ -15,6 +15,8 @@ pub enum Holds {
     AfterCleanup,
     /// Also before the round has changed the control flow, after which C2 keeps its tables only roughly right.
     BeforeMajorProgress,
+    /// Much of C2 relies on it, though nothing ensures it. A violation counts only as the likely cause of a crash.
+    Usually,
 }
 
 /// Functions that call one transformation after another, and leave the graph whole in between.
@@ -25,6 +27,9 @@ const DRIVERS: &[&str] = &[
     "PhaseIdealLoop::optimize",
     "PhaseIdealLoop::verify",
     "PhaseIdealLoop::PhaseIdealLoop",
+    "PhaseCFG::do_global_code_motion",
+    "PhaseCFG::global_code_motion",
+    "PhaseChaitin::Register_Allocate",
     IGVN,
 ];
 const IGVN: &str = "PhaseIterGVN::optimize";
@@ -49,6 +54,21 @@ const READERS: &[&str] = &[
     "IdealLoopTree::est",
     "IdealLoopTree::policy_",
     "LoopNode::verify_strip_mined",
+    "PhaseCFG::build_dominator_tree",
+    "PhaseCFG::estimate_block_frequency",
+    "PhaseCFG::schedule_",
+    "PhaseCFG::compute_latencies",
+    "PhaseCFG::verify",
+    "PhaseLive::",
+    "PhaseIFG::",
+    "PhaseCoalesce::coalesce_driver",
+    "PhaseChaitin::de_ssa",
+    "PhaseChaitin::gather_lrg_masks",
+    "PhaseChaitin::build_ifg_virtual",
+    "PhaseChaitin::cache_lrg_info",
+    "PhaseChaitin::Simplify",
+    "PhaseChaitin::Select",
+    "PhaseChaitin::verify",
     "Node::as_",
     "Node::dump",
     "Node::is_",
@@ -92,6 +112,11 @@ impl<'t> CompilerState<'t> {
     /// Whether the thread has crashed in `function`, or is in something that it has called.
     pub fn is_below(&self, function: &str) -> bool {
         self.stack.functions.iter().skip(usize::from(!self.has_crashed)).any(|&caller| caller == function)
+    }
+
+    /// Whether a function whose name begins with one of these is on the stack.
+    pub fn is_below_any(&self, starts: &[&str]) -> bool {
+        self.stack.find(|function| starts.iter().any(|start| function.starts_with(start))).is_some()
     }
 }
 

@@ -1,16 +1,20 @@
 //! What every check has at hand, and what several of them need worked out.
 
 use super::compiler_state::CompilerState;
-use super::{Check, Finding, Severity, Violation};
+use super::{Check, Finding, Holds, Severity, Violation};
 use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::dominators::Dominators;
+use crate::analysis::in_hand::{distances, in_hand, node_of};
 use crate::analysis::placement::{Ctrl, Placements};
 use crate::model::{
-    Absence, Compilation, CompilationRef, Edge, Graph, LoopTree, NodeId, NodeRef, Origin, Presence, Provenance,
+    Absence, AccessKind, Compilation, CompilationRef, Edge, Failure, Frame, Graph, LoopTree, NodeId, NodeRef, Origin,
+    Phase, Presence, Provenance, Subject,
 };
 
 /// No system maps anything this low, or hands user space an address this high.
 const PLAUSIBLE_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
+/// C2 counts as having failed at so many of the nodes that its frames hold.
+const NODES_IN_HAND: usize = 8;
 
 pub struct Context<'e> {
     pub compilation: &'e Compilation,
@@ -31,6 +35,11 @@ pub struct Context<'e> {
     live: Vec<Vec<usize>>,
     /// By node.
     on_worklist: Vec<bool>,
+    /// The failure and its frames, if this compilation's own code has failed.
+    failure: Option<(&'e Failure, &'e [Frame])>,
+    in_hand: Vec<NodeId>,
+    /// By node, after a failure.
+    distances: Vec<u32>,
 }
 
 /// Some node classes with all that derive from them, to be asked about for every node.
@@ -57,7 +66,17 @@ impl<'e> Context<'e> {
             let class = node.class.filter(|_| node.presence == Presence::Live && node.damage.is_none());
             class.iter().for_each(|class| live[class.position()].push(position));
         }
+        let crash = evidence.crash.as_ref().filter(|crash| thread.crashed && !crash.sent_by_kill);
+        let crash = crash.filter(|crash| matches!(crash.failure, Failure::Check { .. } | Failure::Signal { .. }));
+        let held = crash.map(|crash| in_hand(compilation, &crash.frames)).unwrap_or_default();
+        let innermost_loop = held.iter().find(|held| matches!(held.subject, Subject::Loop(_)));
+        let nodes = held.iter().filter_map(|held| held.subject.node()).take(NODES_IN_HAND);
+        let in_hand: Vec<NodeId> =
+            nodes.chain(innermost_loop.and_then(|it| node_of(compilation, it.subject))).collect();
         let mut context = Context {
+            failure: crash.map(|crash| (&crash.failure, &crash.frames[..])),
+            distances: if in_hand.is_empty() { Vec::new() } else { distances(graph, in_hand.iter().copied()) },
+            in_hand,
             compilation,
             graph,
             flow,
@@ -87,9 +106,58 @@ impl<'e> Context<'e> {
         }
     }
 
+    /// The matcher leaves it as it is, until it has a new Root.
     pub fn require_ideal_graph(&self) -> Result<(), String> {
         let has_mach_nodes = self.graph.classes.iter().any(|class| class.is("Mach"));
-        if has_mach_nodes { Err("matching has replaced the ideal graph".to_owned()) } else { Ok(()) }
+        let is_replaced = has_mach_nodes && self.graph.root().is_none_or(|root| !root.old);
+        if is_replaced { Err("matching has replaced the ideal graph".to_owned()) } else { Ok(()) }
+    }
+
+    /// The ideal graph, or the matched one for as long as its edges say how control flows.
+    pub fn require_control_edges(&self) -> Result<(), String> {
+        match self.compilation.phase {
+            Ok(Phase::Scheduling | Phase::RegisterAllocation) => Ok(()),
+            Ok(Phase::Matching) | Err(_) => self.require_ideal_graph(),
+            _ => self.require_ideal_graph().map_err(|_| "the blocks' layout has replaced the control edges".to_owned()),
+        }
+    }
+
+    pub fn phase_is(&self, wanted: impl Fn(Phase) -> bool) -> bool {
+        self.compilation.phase.as_ref().is_ok_and(|&phase| wanted(phase))
+    }
+
+    /// Innermost first. Empty unless this compilation has crashed.
+    pub fn failing_frames(&self) -> &'e [Frame] {
+        self.failure.map_or(&[], |(_, frames)| frames)
+    }
+
+    /// The same, if an assert or its like has failed.
+    pub fn failed_check(&self) -> Option<&'e [Frame]> {
+        self.failure.filter(|(failure, _)| matches!(failure, Failure::Check { .. })).map(|(_, frames)| frames)
+    }
+
+    /// Whether the failing instruction went through a null pointer.
+    pub fn has_followed_null(&self) -> bool {
+        let mut accesses = self.failing_frames().iter().filter_map(|frame| frame.instruction.as_ref()?.access.as_ref());
+        accesses.any(|access| access.pointer == 0 && access.kind != AccessKind::Call)
+    }
+
+    /// The nodes that C2 has failed at, the nearest first.
+    pub fn in_hand(&self) -> impl Iterator<Item = NodeRef<'e>> + use<'_, 'e> {
+        self.in_hand.iter().map(|&id| self.graph.node(id))
+    }
+
+    /// In edges from a node in hand; `u32::MAX` without a crash.
+    pub fn distance_from_failure(&self, id: NodeId) -> u32 {
+        self.distances.get(id.position()).copied().unwrap_or(u32::MAX)
+    }
+
+    pub fn is_in_hand(&self, node: NodeRef) -> bool {
+        self.distance_from_failure(node.id) == 0
+    }
+
+    pub fn is_near_failure(&self, node: NodeRef) -> bool {
+        self.distance_from_failure(node.id) <= 1
     }
 
     pub fn require_types(&self) -> Result<(), String> {
@@ -158,6 +226,9 @@ impl<'e> Context<'e> {
 
     /// Why a violation may be transient, if C2 has changed one of `nodes` and left the rest to IGVN.
     pub fn awaiting_igvn<'g>(&self, nodes: impl IntoIterator<Item = NodeRef<'g>>) -> Option<String> {
+        if self.phase_is(|phase| phase == Phase::FinalReshape || phase.is_after_matching_began()) {
+            return None;
+        }
         if self.graph.worklist.is_err() && !self.is_text && self.compilation.major_progress != Ok(false) {
             return Some("IGVN may have yet to visit it".to_owned());
         }
@@ -191,10 +262,22 @@ impl<'e> Context<'e> {
 
     pub fn to_finding(&self, check: &Check, violation: Violation) -> Finding {
         let Violation { message, nodes, exhibits, command, transient_reason } = violation;
+        let usually = (check.holds == Holds::Usually).then(|| "a healthy compilation may have it too".to_owned());
+        let transient_reason = transient_reason.or(usually);
         let severity =
             self.state.transient_reason(check.holds).or(transient_reason).map_or(Severity::Error, Severity::InFlux);
         let (check, expected) = (check.name, check.expects);
-        Finding { check, severity, message, expected, nodes, exhibits, command, follow_ons: Vec::new() }
+        Finding {
+            check,
+            severity,
+            is_likely_cause: false,
+            message,
+            expected,
+            nodes,
+            exhibits,
+            command,
+            follow_ons: Vec::new(),
+        }
     }
 }
 

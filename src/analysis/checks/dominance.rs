@@ -30,10 +30,10 @@ struct Need<'g> {
 }
 
 fn def_dominates_use(context: &Context) -> Outcome {
-    context.require_ideal_graph()?;
+    context.require_control_edges()?;
     let phis = context.classes(&["Phi"]);
     let mut reported = FxHashSet::default();
-    let needs = context.live().flat_map(|user| needs(context, &phis, user));
+    let needs = context.live().filter(|user| !user.is_top()).flat_map(|user| needs(context, &phis, user));
     let unmet = needs.filter_map(|need| Some((need, late_control(context, need)?)));
     let mut unmet: Vec<_> = unmet.collect();
     unmet.sort_by_key(|(need, _)| !need.is_anchored);
@@ -97,7 +97,7 @@ fn describe(context: &Context, need: Need, early: NodeId) -> Violation {
     };
     let lca = context.placements.lca(def.id).node().filter(|&lca| context.fails_to_dominate(early.id, lca));
     let (label, place, role) = match lca.map(|lca| graph.node(lca)) {
-        Some(lca) if need.is_anchored => ("LCA(n)", lca, "the LCA of its uses".to_owned()),
+        Some(lca) if need.is_anchored => ("LCA(n)", lca, format!("the LCA of its uses, {user} among them")),
         _ if need.is_anchored => ("later(use)", control, format!("where {user} uses it")),
         _ => ("early(use)", control, format!("where the other inputs of {user} are ready")),
     };

@@ -4,7 +4,7 @@ use crate::model::{NodeId, NodeRef, SavedViolation};
 
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
-    /// Errors first. Follow-on findings are folded under their cause.
+    /// Errors first, and after a crash the nearest to it first. Follow-on findings are folded under their cause.
     pub findings: Vec<Finding>,
     pub passed: Vec<&'static str>,
     /// Checks that couldn't be made, or only in part. They haven't passed.
@@ -29,6 +29,8 @@ pub struct Finding {
     /// The check's stable name.
     pub check: &'static str,
     pub severity: Severity,
+    /// It would be a note, but C2 has crashed at its very nodes. That makes it an error.
+    pub is_likely_cause: bool,
     /// What was found: `591 CastII is pinned at …`.
     pub message: String,
     pub expected: &'static str,

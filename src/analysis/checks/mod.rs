@@ -4,15 +4,28 @@ mod compiler_state;
 mod context;
 mod finding;
 mod fold;
+mod likely_cause;
 mod pattern;
 
+mod contradictions;
+mod control;
 mod counted_loops;
 mod dominance;
 mod edges;
+mod failure;
+mod jvm_states;
+mod loop_guards;
 mod loop_tree;
+mod matching;
+mod memory;
+mod operands;
+mod projections;
+mod schedule;
 mod shapes;
 mod strip_mining;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use counted_loops::Counter;
@@ -29,13 +42,23 @@ use finding::Violation;
 /// Causes come before their effects, here and in each list: a finding can only be folded under an earlier one.
 const SUBJECTS: &[&[Check]] = &[
     edges::CHECKS,
+    matching::CHECKS,
     shapes::CHECKS,
+    control::CHECKS,
+    projections::CHECKS,
     types::CHECKS,
+    contradictions::CHECKS,
+    operands::CHECKS,
+    memory::CHECKS,
+    jvm_states::CHECKS,
     dominance::CHECKS,
     loop_tree::CHECKS,
     counted_loops::CHECKS,
+    loop_guards::CHECKS,
     strip_mining::CHECKS,
     tables::CHECKS,
+    schedule::CHECKS,
+    failure::CHECKS,
 ];
 
 pub struct Check {
@@ -66,7 +89,8 @@ impl Check {
             return Ok(saved.outcome.clone()?.into_iter().map(Violation::from).collect());
         }
         context.require_graph()?;
-        match ((self.run)(context)?, &context.gap) {
+        let is_moot = self.holds == Holds::Usually && context.failing_frames().is_empty();
+        match (if is_moot { Vec::new() } else { (self.run)(context)? }, &context.gap) {
             (violations, Some(gap)) if violations.is_empty() => Err(gap.clone()),
             (violations, _) => Ok(violations),
         }
@@ -83,18 +107,24 @@ pub fn outcomes(subject: CompilationRef) -> Vec<SavedCheck> {
 
 /// Runs every check. The error message, if the VM crashed, plays no part.
 pub fn verify(subject: CompilationRef) -> Verdict {
-    let mut verdict = Verdict::default();
     with_context(subject, |context| {
+        let (mut findings, mut skipped) = (Vec::new(), Vec::new());
         for check in all() {
             match check.outcome(context) {
-                Err(reason) => verdict.skipped.push(Skipped { check: check.name, reason }),
-                Ok(violations) if violations.is_empty() => verdict.passed.push(check.name),
-                Ok(violations) => {
-                    verdict.findings.extend(violations.into_iter().map(|it| context.to_finding(check, it)))
-                }
+                Err(reason) => skipped.push(Skipped { check: check.name, reason }),
+                Ok(violations) => findings.extend(violations.into_iter().map(|it| context.to_finding(check, it))),
             }
         }
-    });
-    verdict.findings = fold::fold(subject.graph(), verdict.findings);
-    verdict
+        likely_cause::choose(context, &mut findings);
+        let is_usual = |finding: &Finding| all().any(|it| it.name == finding.check && it.holds == Holds::Usually);
+        findings.retain(|finding| finding.is_error() || !is_usual(finding));
+        let has_failed = |name| findings.iter().any(|it| it.check == name) || skipped.iter().any(|it| it.check == name);
+        let passed = all().map(|check| check.name).filter(|&name| !has_failed(name)).collect();
+        let mut findings = fold::fold(subject.graph(), findings);
+        findings.sort_by_cached_key(|finding| {
+            let nodes = finding.with_follow_ons().flat_map(|each| &each.nodes);
+            (!finding.is_error(), nodes.map(|&id| context.distance_from_failure(id)).min().unwrap_or(u32::MAX))
+        });
+        Verdict { findings, passed, skipped }
+    })
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::context::{has_known_uses, is_known};
+use super::matching::is_removed;
 use super::{Check, Context, Holds, Outcome, Violation};
-use crate::model::{Edge, NodeRef, Presence};
+use crate::model::{Edge, NodeRef, Phase, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -54,6 +55,7 @@ const OPERANDS: &[(&[&str], Range<usize>)] = &[
     (&["Load"], 1..3),
     (&["Store"], 1..4),
 ];
+const BRANCHES: &[&str] = &["If", "MachIf", "MachNullCheck"];
 /// A message lists this many nodes of a cycle.
 const LISTED: usize = 8;
 
@@ -75,7 +77,9 @@ fn node_index(context: &Context) -> Outcome {
         let (first, second) = (pair[0], pair[1]);
         Violation::at(first, format!("{first} and {second} have the same index")).involving([second])
     });
-    let unique = context.compilation.unique.clone().unwrap_or(u32::MAX);
+    // The matcher counts anew.
+    let is_matching = context.phase_is(|phase| phase == Phase::Matching);
+    let unique = context.compilation.unique.clone().ok().filter(|_| !is_matching).unwrap_or(u32::MAX);
     let strays = nodes.iter().rev().copied().take_while(|node| node.idx >= unique);
     let strays = strays.map(|stray| Violation::at(stray, format!("{stray} is past the {unique} indices handed out")));
     Ok(twins.chain(strays).collect())
@@ -100,7 +104,7 @@ fn phi_region(context: &Context) -> Outcome {
 }
 
 fn control_input(context: &Context) -> Outcome {
-    context.require_ideal_graph()?;
+    context.require_control_edges()?;
     let (regions, projections) = (context.classes(&["Region"]), context.classes(&["Proj"]));
     let starts = context.classes(&["Start", "Root"]);
     let mut violations = Vec::new();
@@ -113,7 +117,7 @@ fn control_input(context: &Context) -> Outcome {
         for (position, input) in node.required_inputs().filter(|&(position, _)| (position > 0) == is_region) {
             // A projection that has lost its tuple can't be told from a data node.
             let is_orphan = || projections.has(input) && input.input(0).is_none_or(|tuple| !tuple.is_cfg);
-            if !input.is_cfg && is_known(input) && !input.is_top() && !is_orphan() {
+            if !context.flow.contains(input.id) && !input.is_cfg && is_known(input) && !input.is_top() && !is_orphan() {
                 let message = format!("in({position}) of {node} is {input}, which is not control");
                 violations.push(Violation::at(node, message).involving([input]));
             }
@@ -123,20 +127,27 @@ fn control_input(context: &Context) -> Outcome {
 }
 
 fn missing_input(context: &Context) -> Outcome {
-    context.require_ideal_graph()?;
+    context.require_control_edges()?;
     let controls = context.live().filter(|node| node.is_cfg && node.damage.is_none()).map(|node| (node, 0));
     let anchors = context.each(&["Phi"]).map(|phi| (phi, 0));
     let missing = controls.chain(anchors).chain(needed_inputs(context));
     let violation = |(user, position): (NodeRef, usize)| {
-        Violation::at(user, format!("in({position}) of {user} is null")).unless(context.awaiting_igvn([user]))
+        let violation = match user.uses().find(|next| next.presence == Presence::Live && is_removed(user)) {
+            Some(next) => Violation::at(user, format!("{user} has lost all its inputs, but {next} still uses it"))
+                .involving([next]),
+            None => Violation::at(user, format!("in({position}) of {user} is null")),
+        };
+        violation.unless(context.awaiting_igvn([user]))
     };
-    Ok(missing.filter(|(user, position)| user.required().get(*position) == Some(&Edge::Null)).map(violation).collect())
+    let mut missing: Vec<_> = missing.filter(|(user, at)| user.required().get(*at) == Some(&Edge::Null)).collect();
+    missing.dedup_by_key(|(user, _)| user.id);
+    Ok(missing.into_iter().map(violation).collect())
 }
 
 fn if_projections(context: &Context) -> Outcome {
-    context.require_ideal_graph()?;
+    context.require_control_edges()?;
     let mut violations = Vec::new();
-    for branch in context.each(&["If"]).filter(|&branch| context.is_reachable(branch) && has_known_uses(branch)) {
+    for branch in context.each(BRANCHES).filter(|&branch| context.is_reachable(branch) && has_known_uses(branch)) {
         let projections = |name| branch.uses().filter(move |user| user.name() == name && user.input(0) == Some(branch));
         let Some((name, count)) =
             ["IfTrue", "IfFalse"].into_iter().map(|name| (name, projections(name).count())).find(|found| found.1 != 1)
@@ -151,9 +162,11 @@ fn if_projections(context: &Context) -> Outcome {
         let transient_reason = is_decided.then(|| "its test is a constant".to_owned());
         violations.push(Violation::at(branch, message).involving(branch.uses()).unless(transient_reason));
     }
-    let branches = context.classes(&["If"]);
+    let branches = context.classes(BRANCHES);
     for projection in context.each(&["IfTrue", "IfFalse"]) {
-        if let Some(other) = projection.input(0).filter(|&it| is_known(it) && !it.is_top() && !branches.has(it)) {
+        if let Some(other) =
+            projection.input(0).filter(|&it| is_known(it) && !it.is_top() && !branches.has(it) && !it.is("Mach"))
+        {
             let message = format!("in(0) of {projection} is {other}, which is not an If");
             violations.push(Violation::at(projection, message).involving([other]));
         }
@@ -170,8 +183,11 @@ fn data_cycle(context: &Context) -> Outcome {
         Done,
     }
     let (graph, phis) = (context.graph, context.classes(&["Phi"]));
-    let can_be_in_cycle =
-        |node: NodeRef| node.presence == Presence::Live && !context.flow.contains(node.id) && !phis.has(node);
+    let can_be_in_cycle = |node: NodeRef| {
+        (node.presence == Presence::Live || (context.is_near_failure(node) && !node.is("Mach") && !node.is_cfg))
+            && !context.flow.contains(node.id)
+            && !phis.has(node)
+    };
     let mut visits: Vec<_> =
         graph.all().map(|node| if can_be_in_cycle(node) { Visit::Due } else { Visit::Done }).collect();
     let mut violations = Vec::new();

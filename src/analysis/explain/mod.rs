@@ -2,6 +2,7 @@
 
 mod advice;
 mod blame;
+mod condition;
 mod exclude;
 mod frames;
 mod groups;
@@ -17,7 +18,7 @@ mod symptoms;
 pub use advice::{Advice, OwnSetting, without_c2};
 pub use blame::Blame;
 pub use exclude::{ExcludedFrom, Exclusion, exclusion};
-pub use frames::{Printer, ShownFrame};
+pub use frames::{Printer, ShownFrame, at_work};
 pub use groups::{Group, Member, group};
 pub use hardware::with_unrelated_crashes;
 pub use processes::{Process, Source, by_process, with_symptoms};
@@ -28,7 +29,9 @@ pub use symptoms::{Diagnosis, Progress, Symptom};
 
 use super::checks::{self, Verdict};
 use crate::error::Result;
-use crate::model::{Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, Host, ThreadChoice};
+use crate::model::{
+    Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, Host, ThreadChoice, Variable,
+};
 
 pub struct Explanation<'e> {
     pub evidence: &'e Evidence,
@@ -41,7 +44,9 @@ pub struct Explanation<'e> {
     pub reading: Option<String>,
     pub printer: Option<Printer>,
     pub frames: Vec<ShownFrame<'e>>,
-    /// Nearest to the failure first.
+    /// What a failed check's condition names.
+    pub condition: Vec<Variable>,
+    /// The nodes of the first error and of the condition, and then what lies nearest to the failure.
     pub suspects: Vec<Suspect<'e>>,
     /// With the findings nearest to the failure first. `None` where there is no graph.
     pub verdict: Option<Verdict>,
@@ -78,13 +83,11 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
     let blame = crash.map(|crash| blame::blame(crash, thread));
     let accused = thread.filter(|thread| blame.map_or(thread.compiler == Compiler::C2, Blame::may_be_c2));
     let compilation = accused.and_then(|thread| thread.compilation.as_ref());
-    let suspects = compilation.map(|compilation| suspects::in_frames(compilation, stack)).unwrap_or_default();
     let with_graph = compilation.filter(|compilation| compilation.graph.known().next().is_some());
-    let verdict = accused.zip(with_graph).map(|(thread, compilation)| {
-        let mut verdict = checks::verify(CompilationRef { evidence, thread, compilation });
-        suspects::nearest_first(&mut verdict, compilation, &suspects);
-        verdict
-    });
+    let verdict = accused.zip(with_graph);
+    let verdict = verdict.map(|(thread, compilation)| checks::verify(CompilationRef { evidence, thread, compilation }));
+    let condition = crash.map(|crash| condition::values(crash, compilation)).unwrap_or_default();
+    let suspects = compilation.map(|it| suspects::choose(it, stack, verdict.as_ref(), &condition)).unwrap_or_default();
     let printer = crash.and(accused).and_then(|_| frames::printer(stack));
     let may_be_bug = |crash: &&Crash| match blame {
         Some(Blame::C2 | Blame::SomeCompiler) => !crash.failure.is_memory_limit(),
@@ -103,6 +106,7 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
         thread,
         reading: crash.and_then(reading::reading),
         frames: frames::that_matter(stack),
+        condition,
         suspects,
         verdict,
         advice: advice::advise(&advice::Situation { jvm: &evidence.jvm, crash, blame, thread, stack, printer }),

@@ -1,10 +1,7 @@
 //! What a failure means, for those whose meaning is known.
 
 use super::frames::at_work;
-use crate::model::{Crash, Failure, Frame};
-
-/// No system maps anything this low.
-const NULL_PAGES: u64 = 1 << 16;
+use crate::model::{Crash, Failure, Frame, NULL_PAGES};
 
 /// A part of a check's text, and what its failing means.
 const KNOWN: [(&str, &str); 6] = [
@@ -24,6 +21,8 @@ pub fn reading(crash: &Crash) -> Option<String> {
             let known = KNOWN.iter().find(|(part, _)| message.contains(part) || detail.contains(part));
             wrong_class(message, detail, who).or(known.map(|(_, meaning)| (*meaning).to_owned()))
         }
+        // The instruction itself tells more.
+        Failure::Signal { .. } if crash.instruction().is_some_and(|instruction| instruction.access.is_some()) => None,
         Failure::Signal { .. } if crash.is_general_protection_fault() => Some(
             "The processor gave no address, which suggests a wild pointer, as from freed or overwritten memory."
                 .to_owned(),

@@ -1,47 +1,60 @@
-//! The nodes and the loop that the failing frames were working on.
-
-use std::collections::VecDeque;
+//! The few nodes, and the loop, block and type, that the failing frames were working on.
 
 use crate::analysis::checks::Verdict;
+use crate::analysis::in_hand::{Held, Holder, in_hand, node_of};
 use crate::analysis::source::NearestSafepoints;
-use crate::model::{Compilation, Frame, JvmState, NodeId, NodeRef, Provenance, Subject};
+use crate::model::{Compilation, Frame, JvmState, NodeRef, Provenance, Subject, Variable};
 
-const MAX_NODES: usize = 3;
+const MAX_NODES: usize = 5;
+/// Of the first error's nodes, so many come before those in hand.
+const MAX_NAMED: usize = 3;
+/// Parts of the names of the functions that compute with types.
+const ON_TYPES: [&str; 5] = ["Type", "::Value", "::sub", "_ring", "Klass::"];
 
 pub struct Suspect<'e> {
     pub subject: Subject,
-    pub variable: &'e str,
-    pub frame: &'e Frame,
+    /// `None` for a node that only an error or the failed condition names.
+    pub held: Option<Held<'e>>,
     /// Where it comes from in the Java source: the innermost inlined method first.
     pub source: Option<(&'e JvmState, Provenance)>,
 }
 
-/// The innermost few nodes and the innermost loop. Root, top and the whole method's loop tell nothing.
-pub fn in_frames<'e>(compilation: &'e Compilation, stack: &'e [Frame]) -> Vec<Suspect<'e>> {
-    let graph = &compilation.graph;
+/// What the first error names, what the failed condition names, and then what lies nearest to the failure.
+pub fn choose<'e>(
+    compilation: &'e Compilation,
+    stack: &'e [Frame],
+    verdict: Option<&Verdict>,
+    condition: &[Variable],
+) -> Vec<Suspect<'e>> {
+    let (graph, all) = (&compilation.graph, in_hand(compilation, stack));
+    let error = verdict.and_then(|verdict| verdict.errors().next());
+    let named = error.iter().flat_map(|error| &error.nodes).take(MAX_NAMED).map(|&id| Subject::Node(id));
+    let named = named.chain(condition.iter().map(|each| each.value).filter(|value| value.node().is_some()));
+    // A register often holds a constant or a type that the code has merely passed by.
+    let is_incidental = |held: &&Held| {
+        let is_beside_the_point = match held.subject {
+            Subject::Node(id) => graph.node(id).is("Con"),
+            Subject::Type(_) => !ON_TYPES.iter().any(|part| held.frame.name().contains(part)),
+            _ => false,
+        };
+        is_beside_the_point && matches!(held.holder, Holder::Register(_) | Holder::Stack)
+    };
     let safepoints = NearestSafepoints::find(graph);
     let mut suspects: Vec<Suspect> = Vec::new();
-    for (frame, variable) in stack.iter().flat_map(|frame| frame.variables.iter().map(move |each| (frame, each))) {
-        let loops = suspects.iter().filter(|suspect| matches!(suspect.subject, Subject::Loop(_))).count();
-        let is_wanted = match variable.value {
-            Subject::Node(id) => {
-                suspects.len() - loops < MAX_NODES && !graph.node(id).is_top() && !graph.node(id).is("Root")
-            }
-            Subject::Block(_)
-            | Subject::Type(_)
-            | Subject::Null
-            | Subject::Integer(_)
-            | Subject::Unsigned(_)
-            | Subject::Boolean(_) => false,
-            Subject::Loop(id) => {
-                loops == 0 && compilation.loops.as_ref().is_ok_and(|tree| tree.get(id).parent.is_some())
-            }
+    for subject in named.chain(all.iter().filter(|held| !is_incidental(held)).map(|held| held.subject)) {
+        let is_alike = |other: &&Suspect| std::mem::discriminant(&other.subject) == std::mem::discriminant(&subject);
+        let room = match subject {
+            Subject::Node(_) => MAX_NODES,
+            Subject::Type(_) if error.is_some() => 0,
+            Subject::Type(_) => 2,
+            _ => 1,
         };
-        if is_wanted && suspects.iter().all(|suspect| suspect.subject != variable.value) {
-            let source = node_of(compilation, variable.value).and_then(|id| source(graph.node(id), &safepoints));
-            suspects.push(Suspect { subject: variable.value, variable: &variable.name, frame, source });
+        if suspects.iter().filter(is_alike).count() < room && suspects.iter().all(|other| other.subject != subject) {
+            let source = node_of(compilation, subject).and_then(|id| source(graph.node(id), &safepoints));
+            suspects.push(Suspect { subject, held: all.iter().copied().find(|held| held.subject == subject), source });
         }
     }
+    suspects.sort_by_key(|suspect| suspect.subject.node().is_none());
     suspects
 }
 
@@ -49,32 +62,4 @@ fn source<'e>(node: NodeRef<'e>, safepoints: &NearestSafepoints) -> Option<(&'e 
     let own = node.notes.or(node.jvms).map(|state| (state, Provenance::Stored));
     let (state, provenance) = own.or_else(|| Some((safepoints.of(node)?.jvms?, Provenance::Inferred)))?;
     Some((node.graph.jvm_state(state), provenance))
-}
-
-/// The node itself, or a loop's head.
-fn node_of(compilation: &Compilation, subject: Subject) -> Option<NodeId> {
-    match subject {
-        Subject::Loop(id) => compilation.loops.as_ref().ok()?.get(id).head.node(),
-        other => other.node(),
-    }
-}
-
-/// Orders the errors, and the notes, by how many edges lie between them and a suspect.
-pub fn nearest_first(verdict: &mut Verdict, compilation: &Compilation, suspects: &[Suspect]) {
-    let graph = &compilation.graph;
-    let mut distance = vec![u32::MAX; graph.nodes.len()];
-    let starts = suspects.iter().filter_map(|suspect| node_of(compilation, suspect.subject));
-    let mut queue: VecDeque<(NodeId, u32)> = starts.map(|id| (id, 0)).collect();
-    while let Some((id, steps)) = queue.pop_front() {
-        let node = graph.node(id);
-        // Root and top are next to nearly everything.
-        if distance[id.position()] == u32::MAX && !node.is_top() && !node.is("Root") {
-            distance[id.position()] = steps;
-            queue.extend(node.defs().chain(node.uses()).map(|next| (next.id, steps + 1)));
-        }
-    }
-    verdict.findings.sort_by_cached_key(|finding| {
-        let nodes = finding.with_follow_ons().flat_map(|each| &each.nodes);
-        (!finding.is_error(), nodes.map(|id| distance[id.position()]).min().unwrap_or(u32::MAX))
-    });
 }

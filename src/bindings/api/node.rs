@@ -230,6 +230,16 @@ impl Node {
     }
 
     #[getter]
+    fn live_range(&self) -> Option<u32> {
+        self.attributes().live_range
+    }
+
+    #[getter]
+    fn register(&self) -> Option<String> {
+        self.attributes().register
+    }
+
+    #[getter]
     fn stub(&self) -> Option<String> {
         self.attributes().stub
     }

@@ -12,7 +12,7 @@ use crate::analysis::checks::{self, Severity};
 use crate::analysis::diff::{self, NodeChange};
 use crate::analysis::explain::explain;
 use crate::error::Result;
-use crate::model::{Evidence, ThreadChoice};
+use crate::model::{CompilerThread, Evidence, ThreadChoice};
 use crate::render::{self, Page, findings, json};
 
 fn page(write: impl FnOnce(&mut Page)) -> String {
@@ -70,6 +70,7 @@ pub struct Finding {
     check: &'static str,
     message: String,
     expected: &'static str,
+    likely_cause: bool,
     in_flux: Option<String>,
     nodes: Vec<Node>,
     follow_ons: Vec<Finding>,
@@ -81,6 +82,7 @@ impl Finding {
             check: finding.check,
             message: finding.message.clone(),
             expected: finding.expected,
+            likely_cause: finding.is_likely_cause,
             in_flux: match &finding.severity {
                 Severity::Error => None,
                 Severity::InFlux(reason) => Some(reason.clone()),
@@ -106,12 +108,18 @@ impl Finding {
 pub struct Explanation {
     screen: String,
     json: String,
+    nodes: Vec<Node>,
 }
 
 impl Explanation {
-    pub fn new(evidence: &Evidence, choice: ThreadChoice) -> Result<Self> {
+    /// `compilations` lie beside the threads.
+    pub fn new(evidence: &Evidence, compilations: &[Option<SharedCompilation>], choice: ThreadChoice) -> Result<Self> {
         let explanation = explain(evidence, choice)?;
+        let is_explained = |thread: &CompilerThread| explanation.thread.is_some_and(|own| std::ptr::eq(own, thread));
+        let shared = evidence.threads.iter().position(is_explained).and_then(|at| compilations[at].as_ref());
+        let nodes = explanation.suspects.iter().filter_map(|suspect| suspect.subject.node());
         Ok(Explanation {
+            nodes: shared.map(|shared| Node::list(shared, nodes)).unwrap_or_default(),
             screen: page(|page| render::explanation::screen(page, &explanation)),
             json: json::to_line(&json::ExplanationView::new(&explanation)),
         })
@@ -120,6 +128,11 @@ impl Explanation {
 
 #[pymethods]
 impl Explanation {
+    #[getter]
+    fn nodes(&self) -> Vec<Node> {
+        self.nodes.clone()
+    }
+
     #[getter]
     fn data<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         py.import("json")?.call_method1("loads", (&self.json,))

@@ -160,7 +160,7 @@ impl Target {
 
     #[pyo3(signature = (thread=None))]
     fn explain(&self, py: Python, thread: Option<ThreadId>) -> Result<Explanation> {
-        py.detach(|| Explanation::new(&self.evidence, self.choice(thread)))
+        py.detach(|| Explanation::new(&self.evidence, &self.compilations, self.choice(thread)))
     }
 
     #[pyo3(signature = (path, *, anonymize=false, keep_constants=false))]

@@ -12,6 +12,11 @@ pub struct TypeTable {
 }
 
 impl TypeTable {
+    /// For adding to types that have been entered already.
+    pub fn of(types: &[Type]) -> Self {
+        TypeTable { known: types.iter().map(|ty| (ty.kind.clone(), ty.text.clone())).zip((0..).map(TypeId)).collect() }
+    }
+
     pub fn enter(&mut self, types: &mut Vec<Type>, ty: &Ty) -> TypeId {
         if let Some(id) = ty.id.get() {
             return id;

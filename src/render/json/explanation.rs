@@ -3,8 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{AdviceView, CrashView, JvmView, PositionView, SubjectView, SurveyView, ThreadView, VerdictView};
+use super::{
+    AdviceView, CrashView, JvmView, PositionView, SubjectView, SurveyView, ThreadView, VariableView, VerdictView,
+};
 use crate::analysis::explain::Explanation;
+use crate::analysis::in_hand::Holder;
 use crate::model::Provenance;
 use crate::render::summary::summary;
 
@@ -33,7 +36,9 @@ pub struct ExplanationView {
     pub reading: Option<String>,
     /// The VM's own printer, if the failure was reached from one.
     pub printer: Option<PrinterView>,
-    /// What the failing frames were working on, nearest first.
+    /// What a failed check's condition names.
+    pub condition: Vec<VariableView>,
+    /// The nodes of the first error and of the condition, and then what the failing frames were working on.
     pub suspects: Vec<SuspectView>,
     /// Null where there is no graph.
     pub verdict: Option<VerdictView>,
@@ -53,6 +58,10 @@ pub struct PrinterView {
 
 #[derive(Serialize, JsonSchema)]
 pub struct SuspectView {
+    /// variable, register, stack, code (the last instructions read it) or bad_pointer (that was taken from it). Null if
+    /// only an error or the failed condition names it.
+    pub holder: Option<&'static str>,
+    /// The name of the variable or the register; else empty.
     pub variable: String,
     pub function: Option<String>,
     #[serde(flatten)]
@@ -67,9 +76,17 @@ impl ExplanationView {
         let (evidence, compilation) = (explained.evidence, explained.compilation());
         let suspects = explained.suspects.iter().filter_map(|suspect| {
             let value = SubjectView::new(compilation, suspect.subject)?;
+            let holder = suspect.held.map(|held| match held.holder {
+                Holder::Variable(name) => ("variable", name),
+                Holder::Register(name) => ("register", name),
+                Holder::Stack => ("stack", ""),
+                Holder::Code => ("code", ""),
+                Holder::BadPointer => ("bad_pointer", ""),
+            });
             Some(SuspectView {
-                variable: suspect.variable.to_owned(),
-                function: suspect.frame.function.clone(),
+                holder: holder.map(|(kind, _)| kind),
+                variable: holder.map_or("", |(_, name)| name).to_owned(),
+                function: suspect.held.and_then(|held| held.frame.function.clone()),
                 value,
                 source: suspect.source.map(|(state, _)| PositionView::chain(state)).unwrap_or_default(),
                 source_provenance: suspect.source.map(|(_, provenance)| provenance),
@@ -89,6 +106,7 @@ impl ExplanationView {
                 flag: each.flag,
                 command: each.command,
             }),
+            condition: explained.condition.iter().filter_map(|each| VariableView::new(compilation, each)).collect(),
             suspects: suspects.collect(),
             verdict: verdict.map(|(verdict, compilation)| VerdictView::new(&compilation.graph, verdict)),
             advice: AdviceView::new(explained),

@@ -21,6 +21,8 @@ pub struct FindingView {
     /// The check's stable name.
     pub check: &'static str,
     pub severity: SeverityView,
+    /// An error that would be a note, had C2 not crashed at its very nodes.
+    pub likely_cause: bool,
     /// For a note, why C2 may have broken the invariant on purpose.
     pub in_flux: Option<String>,
     pub message: String,
@@ -74,6 +76,7 @@ impl FindingView {
         FindingView {
             check: finding.check,
             severity,
+            likely_cause: finding.is_likely_cause,
             in_flux,
             message: finding.message.clone(),
             expected: finding.expected,

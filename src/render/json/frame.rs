@@ -38,7 +38,7 @@ pub struct VariableView {
 #[derive(Serialize, JsonSchema)]
 pub struct RegisterView {
     pub name: String,
-    /// Null in a snapshot.
+    /// Null in a snapshot, unless it holds something.
     pub value: Option<Address>,
     pub holds: Option<SubjectView>,
 }

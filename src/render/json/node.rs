@@ -192,6 +192,12 @@ pub struct AttributesView {
     /// The address of the node that its JVM state names as its map.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jvms_map: Option<Address>,
+    /// In register allocation, after any coalescing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live_range: Option<u32>,
+    /// From the end of colouring on: its name, or `stack`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub register: Option<String>,
     /// The keys whose values are missing or incomplete because they couldn't be read, each with the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub unread: BTreeMap<&'static str, String>,
@@ -224,6 +230,8 @@ impl From<NodeRef<'_>> for AttributesView {
             trap_reason: own.trap_reason.as_deref().map(str::to_owned),
             jvms_offsets: (!own.jvms_offsets.is_empty()).then(|| own.jvms_offsets.iter().map(offsets).collect()),
             jvms_map: own.jvms_map.map(Address::from),
+            live_range: own.live_range,
+            register: own.register.as_deref().map(str::to_owned),
             unread: own.unread.iter().map(|(part, why)| (part.name(), why.to_string())).collect(),
         }
     }

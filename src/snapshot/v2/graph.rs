@@ -91,6 +91,8 @@ stored_structs! {
         trap_reason: Option<String>,
         jvms_offsets: Vec<JvmsOffsets>,
         jvms_map: Option<u64>,
+        live_range: Option<u32>,
+        register: Option<String>,
         unread: Vec<(NodePart, Absence)>,
     };
     JvmsOffsets { locals: u32, stack: u32, monitors: u32, scalars: u32, end: u32, sp: u32 };
@@ -167,7 +169,7 @@ stored_enums! {
     ArgumentKind { Call, Returns, Exception };
     BoolTest { Eq, Ne, Lt, Le, Gt, Ge, Overflow, NoOverflow, Never };
     Dependency { Regular, Strong, Unconditional };
-    NodePart { Spec, GvnType, Jvms, Notes, Placement, IsCfg };
+    NodePart { Spec, GvnType, Jvms, Notes, Placement, IsCfg, LiveRange };
 
     TypeKind {
         Top,

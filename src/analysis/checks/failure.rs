@@ -1,0 +1,167 @@
+//! What the failing code took for granted about a node, as its instructions and its frames show.
+
+use super::context::has_known_uses;
+use super::matching::is_removed;
+use super::{Check, Context, Holds, Outcome, Violation};
+use crate::model::{BadAccess, Edge, Frame, NodeRef, Phase, Placement, PointerSource, Presence, Subject};
+
+pub const CHECKS: &[Check] = &[
+    Check {
+        name: "eliminated-allocation",
+        expects: "the address of an allocation that is being eliminated goes only into the collector's barriers",
+        holds: Holds::Usually,
+        run: eliminated_allocation,
+    },
+    Check {
+        name: "missing-ctrl",
+        expects: "a node that the loop optimiser failed to look up has a control or a loop",
+        holds: Holds::Usually,
+        run: missing_ctrl,
+    },
+    Check {
+        name: WRONG_CLASS,
+        expects: "a node is of the class that the failing code casts it to",
+        holds: Holds::Usually,
+        run: wrong_class,
+    },
+    Check {
+        name: BAD_POINTER,
+        expects: "a node has the input, output or entry that the failing code follows",
+        holds: Holds::Usually,
+        run: bad_pointer,
+    },
+];
+
+/// These two say how the code failed, and any other finding about the same node says better why.
+pub const BAD_POINTER: &str = "bad-pointer";
+pub const WRONG_CLASS: &str = "wrong-class";
+
+/// How the functions begin that look a node up in the loop optimiser's table.
+const LOOKUPS: [&str; 4] =
+    ["PhaseIdealLoop::get_ctrl", "PhaseIdealLoop::get_loop", "PhaseIdealLoop::has_", "PhaseIdealLoop::set_ctrl"];
+
+fn eliminated_allocation(context: &Context) -> Outcome {
+    if !context.state.is_below_any(&["PhaseMacroExpand::process_users_of_allocation"]) {
+        return Ok(Vec::new());
+    }
+    let violation = |cast: NodeRef| {
+        // A card mark shifts the address, and G1 also compares its region with the stored value's.
+        let user = cast.uses().find(|user| !["URShiftL", "XorL"].contains(&user.name()))?;
+        let message = format!(
+            "{cast} takes the address of an allocation that is being eliminated, for {user}, which is no barrier"
+        );
+        Some(Violation::at(cast, message).involving([user]).shown_by(format!("node {} --depth=-3", cast.idx)))
+    };
+    let casts = context.in_hand().filter(|&node| node.is("CastP2X") && has_known_uses(node));
+    Ok(casts.filter_map(violation).collect())
+}
+
+fn variable<'e>(context: &Context<'e>, frame: &Frame, name: Option<&str>) -> Option<NodeRef<'e>> {
+    let mut named = frame.variables.iter().filter(|variable| name.is_none_or(|name| variable.name == name));
+    Some(context.graph.node(named.find_map(|variable| variable.value.node())?))
+}
+
+fn missing_ctrl(context: &Context) -> Outcome {
+    let is_lookup = |frame: &&Frame| LOOKUPS.iter().any(|start| frame.name().starts_with(start));
+    let Some(frame) = context.failed_check().and_then(<[Frame]>::first).filter(is_lookup) else {
+        return Ok(Vec::new());
+    };
+    context.require_stored_dominators()?;
+    let lacks_entry = |node: &NodeRef| matches!(node.placement, Placement { ctrl: None, in_loop: None, .. });
+    let violation = |node: NodeRef| {
+        let what = if node.is_cfg { "loop" } else { "control" };
+        Violation::at(node, format!("the loop optimiser has no {what} for {node}{}", standing(node)))
+    };
+    Ok(variable(context, frame, None).filter(lacks_entry).map(violation).into_iter().collect())
+}
+
+/// A debug build stops in `as_Loop()` and its like.
+fn wrong_class(context: &Context) -> Outcome {
+    let violation = || {
+        let [cast, caller, ..] = context.failed_check()? else { return None };
+        let (class, node) = (cast.name().strip_prefix("Node::as_")?, variable(context, cast, Some("this"))?);
+        let message = format!("{} took {node} for a node of class {class}", caller.name());
+        (!node.is(class)).then(|| Violation::at(node, message))
+    };
+    Ok(violation().into_iter().collect())
+}
+
+fn bad_pointer(context: &Context) -> Outcome {
+    let traced = context
+        .failing_frames()
+        .iter()
+        .find_map(|frame| followed(context, frame, frame.instruction.as_ref()?.access.as_ref()?));
+    // A debug build stops in `Node::in` before it reads past the last input.
+    let past_the_end = || {
+        let [accessor, caller, ..] = context.failed_check()? else { return None };
+        let node = variable(context, accessor, Some("this")).filter(|_| accessor.name() == "Node::in")?;
+        let position = accessor.variables.iter().find_map(|each| match each.value {
+            Subject::Unsigned(position) if position >= node.req.into() => Some(position),
+            _ => None,
+        })?;
+        Some(Violation::at(node, format!("{} read in({position}) of {node}, {}", caller.name(), input_count(node))))
+    };
+    Ok(traced.or_else(past_the_end).into_iter().collect())
+}
+
+fn input_count(node: NodeRef) -> String {
+    format!("whose last input is in({})", node.req.saturating_sub(1))
+}
+
+/// What is worth saying of a node that is not live.
+fn standing(node: NodeRef) -> &'static str {
+    match node.presence {
+        Presence::Live | Presence::Mentioned => "",
+        _ if is_removed(node) || node.presence == Presence::Dead => ", which has been removed",
+        _ => ", which Root doesn't lead to",
+    }
+}
+
+fn followed(context: &Context, frame: &Frame, access: &BadAccess) -> Option<Violation> {
+    let origin = access.origin.as_ref()?;
+    let (node, function) = (context.graph.node(origin.node), frame.name());
+    let bad = if access.is_through_null() { "null" } else { "a wild pointer" };
+    let of_node = format!("{node}{}", standing(node));
+    let is_in_loop_optimiser = |phase| matches!(phase, Phase::LoopOpts | Phase::LoopVerify);
+    let message = match &origin.source {
+        // Root has no idom, and is not at fault for that.
+        PointerSource::TableEntry { .. } if node.is("Root") && context.phase_is(is_in_loop_optimiser) => {
+            let placed = context.in_hand().find(|node| !node.is_cfg && !node.is("Con"))?;
+            let message = format!(
+                "{function} walked up the dominators past Root, with {placed} in hand: the control that it looked for is not above the use"
+            );
+            return Some(Violation::at(placed, message).shown_by(format!("idom {}", placed.idx)));
+        }
+        _ if node.is("Root") => return None,
+        _ if node.is_top() => format!("{function} took top, {node}, for a live node, and found {bad} there"),
+        &PointerSource::Input(position) if position >= node.req => {
+            format!("{function} followed in({position}) of {node}, {}", input_count(node))
+        }
+        &PointerSource::Input(position) if matches!(node.inputs.get(position as usize), Some(Edge::To(_))) => {
+            return None;
+        }
+        PointerSource::Input(position) => format!("{function} followed in({position}) of {of_node}, and it is {bad}"),
+        PointerSource::Output(position) => {
+            format!("{function} followed raw_out({position}) of {of_node}; it has {} outputs", node.outputs.len())
+        }
+        PointerSource::Field { name: Some(name), .. } => {
+            format!("{function} followed {name} of {of_node}, and it is {bad}")
+        }
+        PointerSource::Field { offset, .. } => {
+            format!("{function} followed the word at offset {offset:#x} of {of_node}, and it is {bad}")
+        }
+        PointerSource::TableEntry { table } => {
+            let table = table.as_deref().map_or("a table".to_owned(), |name| format!("the table of {name}"));
+            format!("{function} looked up {of_node}, in {table} by node index, and got {bad}")
+        }
+        PointerSource::Returned { function: callee, number } => {
+            let number = number.map(|number| format!(" and {number}")).unwrap_or_default();
+            format!("{callee} returned {bad} for {node}{number}, and {function} followed it")
+        }
+        PointerSource::FailedCast => format!("{function} took {of_node} for a node of another class"),
+    };
+    let users = frame.instruction.iter().flat_map(|it| &it.last_read).map(|&id| context.graph.node(id));
+    let user = users.into_iter().find_map(|user| Some((user, user.required_inputs().find(|input| input.1 == node)?.0)));
+    let way = user.map(|(user, position)| format!("; it is in({position}) of {user}")).unwrap_or_default();
+    Some(Violation::at(node, message + &way).involving(user.map(|(user, _)| user)))
+}

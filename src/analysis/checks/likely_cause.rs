@@ -1,0 +1,42 @@
+//! After a crash, a note about the very nodes that C2 was working on is more than a note.
+
+use super::failure::{BAD_POINTER, WRONG_CLASS};
+use super::{Context, Finding, Severity};
+
+/// Functions, and the checks whose invariants each breaks on purpose at the nodes that it works on.
+const ON_PURPOSE: &[(&str, &str)] = &[
+    ("PhaseIdealLoop::clone_loop", "def-dominates-use stored-ctrl stored-idom stored-depth control-successor"),
+    ("PhaseIterGVN::subsume_node PhaseChaitin::Split", "missing-input"),
+];
+
+/// Makes at most one of the notes the likely cause, and none beside an error.
+pub fn choose(context: &Context, findings: &mut [Finding]) {
+    if findings.iter().any(Finding::is_error) {
+        return;
+    }
+    let is_on_purpose = |finding: &Finding| {
+        let breaks_it = |(functions, checks): &(&str, &str)| {
+            checks.split_whitespace().any(|check| check == finding.check)
+                && context.state.is_below_any(&functions.split_whitespace().collect::<Vec<_>>())
+        };
+        ON_PURPOSE.iter().any(breaks_it)
+    };
+    let is_symptom = |finding: &Finding| [BAD_POINTER, WRONG_CLASS].contains(&finding.check);
+    let failed_at =
+        findings.iter().find(|finding| is_symptom(finding)).and_then(|finding| finding.nodes.first().copied());
+    let rank = |finding: &Finding| {
+        let distance = finding.nodes.iter().map(|&id| context.distance_from_failure(id)).min().unwrap_or(u32::MAX);
+        match distance {
+            _ if is_symptom(finding) => Some(2),
+            _ if failed_at.is_some_and(|id| finding.nodes.contains(&id)) => Some(0),
+            _ if is_on_purpose(finding) => None,
+            0 => Some(1),
+            1 => Some(3),
+            _ => None,
+        }
+    };
+    let best = findings.iter().enumerate().filter_map(|(position, finding)| Some((rank(finding)?, position))).min();
+    if let Some((_, position)) = best {
+        (findings[position].severity, findings[position].is_likely_cause) = (Severity::Error, true);
+    }
+}
