@@ -18,7 +18,7 @@ use crate::progress::Progress;
 use crate::target::{BuildId, CachedPart, FilePart, PartReader, path_of};
 
 /// The largest section that is held in memory whole. libjvm's largest of those has about 100 MB.
-const MAX_SECTION: u64 = 2 << 30;
+pub const MAX_SECTION: u64 = 2 << 30;
 /// More than a universal file ever has.
 const MAX_ARCHITECTURES: usize = 16;
 /// All that are read, by their names in ELF.

@@ -1,4 +1,4 @@
-//! The moment that `c2-diff` compares with when it is given no other.
+//! The earlier state that `c2-diff` compares with when it is given no other.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

@@ -88,7 +88,7 @@ impl<'v> LiveCompilation<'v> {
             .map_err(|why| why.blocks("the loop optimiser's state"))
     }
 
-    /// With their lines and the inlined ones, which takes a moment the first time.
+    /// With their lines and the inlined ones.
     pub fn frames(&self) -> Result<Vec<Frame>> {
         Ok(frames_with_lines(self.vm, self.stack()?))
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::debuginfo::object_file::ObjectFile;
+use crate::debuginfo::object_file::{MAX_SECTION, ObjectFile};
 use crate::error::Result;
 
 /// More than any unit's part, within which there is no order. To go further back the whole section is loaded.
@@ -27,7 +27,7 @@ impl<'f> Window<'f> {
     pub fn new(file: &'f ObjectFile, name: &'static str) -> Self {
         let mut window = Window { file, name, rest: None, start: 0, buffer: Vec::new(), filled: 0, outcome: Ok(()) };
         window.outcome = file.stream(name).map(|stream| {
-            window.rest = stream.map(|stream| Box::new(stream.reader.take(stream.length + 1)) as _);
+            window.rest = stream.map(|stream| Box::new(stream.reader.take(stream.length.min(MAX_SECTION) + 1)) as _);
         });
         window
     }
