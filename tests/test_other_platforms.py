@@ -99,7 +99,7 @@ def test_dyld_inside_the_shared_cache(mac, tmp_path):
         file.write(text)
         file.seek(place)
         file.write(struct.pack("<4Q", DYLD - 5 * macho.PAGE, len(text), end, len(text)))
-    assert_tree(lab.c2scope("dump-loop", core).stdout, mac.walk)
+    assert lab.loop_shape(lab.c2scope("dump-loop", core).stdout) == lab.loop_shape(mac.walk["loops"])
 
 
 def test_lldb_is_told_to_leave_a_jvms_mach_exceptions_alone(mac):

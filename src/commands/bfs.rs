@@ -76,7 +76,7 @@ impl Command for Bfs {
         context.answer_about(
             &focus,
             |page| bfs::table(page, focus.compilation(), &search, columns, &outcome),
-            || SearchView::new(focus.compilation(), &search, &outcome),
+            || SearchView::new(&focus.shared(), &search, &outcome),
         )
     }
 }

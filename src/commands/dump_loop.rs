@@ -61,7 +61,7 @@ impl Command for DumpLoop {
         };
         context.answer_about(&focus, text, || {
             let tree_view = LoopTreeView::new(graph, tree, top, self.body);
-            DumpLoopView::new(tree_view, compilation, tree, items.as_ref().map(|(_, items)| &items[..]))
+            DumpLoopView::new(tree_view, &focus.shared(), tree, items.as_ref().map(|(_, items)| &items[..]))
         })
     }
 }

@@ -39,7 +39,7 @@ impl Command for Find {
                 true => page.context("no node matches"),
                 false => listing::list(page, focus.graph(), &found),
             },
-            || ListingView::new(focus.compilation(), &found),
+            || ListingView::new(&focus.shared(), &found),
         )
     }
 }

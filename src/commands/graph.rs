@@ -190,7 +190,7 @@ impl<'f> Listed<'f> {
     fn json(&self) -> GraphJson {
         let all = || whole_graph_order(self.focus.graph()).into_iter().map(|(_, id)| id).collect();
         let nodes = self.nodes.clone().unwrap_or_else(all);
-        GraphJson::Nodes(ListingView::new(self.focus.compilation(), &nodes))
+        GraphJson::Nodes(ListingView::new(&self.focus.shared(), &nodes))
     }
 
     /// What would have been printed.

@@ -78,7 +78,8 @@ impl Command for Node {
                 page.context("the list is empty");
             }
         };
-        let view = |&id| ListedNode::new(focus.compilation(), id, safepoints.of(graph.node(id)));
+        let shared = focus.shared();
+        let view = |&id| ListedNode::new(&shared, id, safepoints.of(graph.node(id)));
         context.answer_about(&focus, text, || NodeJson {
             listing: ListingView { nodes: listed.iter().map(view).collect() },
             fields: fields.values().cloned().collect(),

@@ -33,7 +33,7 @@ impl Arena {
                 used.push(chunk..high_water_mark);
                 break;
             }
-            arena.vm.memory.glance(chunk, &mut header)?;
+            arena.vm.memory.read_uncached(chunk, &mut header)?;
             let word = |at| words(&header).nth(at).ok_or(Absence::not_in_build("plausible layout of Chunk"));
             used.push(chunk..chunk.saturating_add(contents).saturating_add(word(length_at)?));
             chunk = word(next_at)?;

@@ -6,6 +6,7 @@ mod open;
 mod reference;
 mod text;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use debugger::{Breakpoint, BreakpointStates, Debugger, Evaluated, Token};
@@ -16,6 +17,7 @@ use crate::c2::{Request, Scope, Threads, read_evidence};
 use crate::error::{Error, Result};
 use crate::hotspot::Vm;
 use crate::model::{Compilation, CompilationRef, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
+use crate::render::json::SharedCompilation;
 use crate::report::Report;
 
 pub enum Session {
@@ -85,7 +87,18 @@ impl Session {
     }
 }
 
+impl AsRef<Compilation> for Focus {
+    fn as_ref(&self) -> &Compilation {
+        self.compilation()
+    }
+}
+
 impl Focus {
+    /// For a view that outlives the borrow.
+    pub fn shared(&self) -> SharedCompilation {
+        Rc::new(self.clone())
+    }
+
     pub fn thread(&self) -> &CompilerThread {
         &self.evidence.threads[self.position]
     }

@@ -208,7 +208,7 @@ impl<'t> Memory<'t> {
     }
 
     /// For a few bytes far from all others, where reading and keeping their page would be a waste.
-    pub fn glance(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
+    pub fn read_uncached(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
         self.in_loaded_page(address, buffer.len(), |bytes| buffer.copy_from_slice(bytes))
             .map_or_else(|| self.target.read(address, buffer), Ok)
     }

@@ -1,5 +1,8 @@
 //! Lists of nodes, each with its line.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -15,13 +18,46 @@ pub struct ListingView {
 }
 
 impl ListingView {
-    pub fn new(compilation: &Compilation, nodes: &[NodeId]) -> Self {
+    pub fn new(compilation: &SharedCompilation, nodes: &[NodeId]) -> Self {
         ListingView { nodes: nodes.iter().map(|&id| ListedNode::new(compilation, id, None)).collect() }
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+pub type SharedCompilation = Rc<dyn AsRef<Compilation>>;
+
+/// Becomes a view only while it is written. The views of a whole graph would take twice the graph's memory.
 pub struct ListedNode {
+    compilation: SharedCompilation,
+    id: NodeId,
+    safepoint: Option<NodeId>,
+}
+
+impl ListedNode {
+    pub fn new(compilation: &SharedCompilation, id: NodeId, safepoint: Option<NodeRef>) -> Self {
+        ListedNode { compilation: compilation.clone(), id, safepoint: safepoint.map(|node| node.id) }
+    }
+}
+
+impl Serialize for ListedNode {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let compilation = (*self.compilation).as_ref();
+        let safepoint = self.safepoint.map(|id| compilation.graph.node(id));
+        ListedNodeView::new(compilation, self.id, safepoint).serialize(serializer)
+    }
+}
+
+impl JsonSchema for ListedNode {
+    fn schema_name() -> Cow<'static, str> {
+        "ListedNode".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        ListedNodeView::json_schema(generator)
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListedNodeView {
     #[serde(flatten)]
     pub node: NodeView,
     /// HotSpot's line for it; null for a node that is only mentioned.
@@ -37,14 +73,14 @@ pub struct InferredSource {
     pub positions: Vec<PositionView>,
 }
 
-impl ListedNode {
-    pub fn new(compilation: &Compilation, id: NodeId, safepoint: Option<NodeRef>) -> Self {
+impl ListedNodeView {
+    fn new(compilation: &Compilation, id: NodeId, safepoint: Option<NodeRef>) -> Self {
         let node = compilation.graph.node(id);
         let infer = |safepoint: NodeRef| {
             let positions = PositionView::chain(node.graph.jvm_state(safepoint.jvms?));
             Some(InferredSource { from: safepoint.into(), positions })
         };
-        ListedNode {
+        ListedNodeView {
             node: NodeView::new(compilation, node),
             text: (node.presence != Presence::Mentioned).then(|| node::line(node).trim().to_owned()),
             inferred_source: safepoint.and_then(infer),
@@ -72,7 +108,7 @@ pub struct ReachedView {
 }
 
 impl SearchView {
-    pub fn new(compilation: &Compilation, search: &Search, outcome: &Outcome) -> Self {
+    pub fn new(compilation: &SharedCompilation, search: &Search, outcome: &Outcome) -> Self {
         let view = |reached: &Reached| ReachedView {
             distance: reached.distance,
             path_length: search.all_paths.then_some(reached.distance + reached.remaining),

@@ -15,6 +15,7 @@ mod idom;
 mod inlining;
 mod java;
 mod known_bugs;
+mod line;
 mod listing;
 mod loops;
 mod monitor;
@@ -37,6 +38,7 @@ pub use idom::*;
 pub use inlining::*;
 pub use java::*;
 pub use known_bugs::*;
+pub use line::*;
 pub use listing::*;
 pub use loops::*;
 pub use monitor::*;
@@ -45,10 +47,3 @@ pub use outline::*;
 pub use survey::*;
 pub use types::*;
 pub use workaround::*;
-
-/// One line of JSON.
-pub fn to_line(value: &impl serde::Serialize) -> String {
-    let json = serde_json::to_string(value).expect("a view is plain data");
-    // Outside strings there is nothing to escape, and inside them the escapes are JSON's own.
-    super::printable(&json).into_owned() + "\n"
-}

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{EdgeView, ListedNode, LoopTreeView};
+use super::{EdgeView, ListedNode, LoopTreeView, SharedCompilation};
 use crate::analysis::outline::{Item, Row};
-use crate::model::{Compilation, LoopTree};
+use crate::model::LoopTree;
 
 #[derive(Serialize, JsonSchema)]
 pub struct DumpLoopView {
@@ -27,12 +27,12 @@ pub struct ControlView {
 }
 
 impl DumpLoopView {
-    pub fn new(view: LoopTreeView, compilation: &Compilation, tree: &LoopTree, items: Option<&[Item]>) -> Self {
+    pub fn new(view: LoopTreeView, compilation: &SharedCompilation, tree: &LoopTree, items: Option<&[Item]>) -> Self {
         let listed = |id| ListedNode::new(compilation, id, None);
         let add = |mut controls: Vec<ControlView>, item: &Item| {
             match (item.row, controls.last_mut()) {
                 (Row::Control(id), _) => {
-                    let in_loop = EdgeView::new(&compilation.graph, tree.get(item.in_loop).head);
+                    let in_loop = EdgeView::new(&(**compilation).as_ref().graph, tree.get(item.in_loop).head);
                     controls.push(ControlView { in_loop, control: listed(id), data: Vec::new() });
                 }
                 (Row::Data(id), Some(control)) => control.data.push(listed(id)),
