@@ -60,8 +60,13 @@ pub fn list(page: &mut Page, graph: &Graph, nodes: &[NodeId]) {
 
 /// What a node's line doesn't say. `safepoint` is the safepoint from which its source position is inferred.
 pub fn details(page: &mut Page, node: NodeRef, safepoint: Option<NodeRef>) {
+    let is_queued = node.graph.worklist.as_ref().is_ok_and(|worklist| worklist.contains(&node.id));
+    details_with(page, node, safepoint, is_queued);
+}
+
+/// The same for a caller that asks about every node, and so knows without a search which are on the IGVN worklist.
+pub fn details_with(page: &mut Page, node: NodeRef, safepoint: Option<NodeRef>, is_queued: bool) {
     let graph = node.graph;
-    let is_queued = graph.worklist.as_ref().is_ok_and(|worklist| worklist.contains(&node.id));
     let address = node.address.map(|address| format!("at {address:#x}"));
     let states = [(node.presence == Presence::Detached, "not reached from Root"), (is_queued, "on the IGVN worklist")];
     let states = states.into_iter().filter(|&(holds, _)| holds).map(|(_, state)| state.to_owned());

@@ -1,7 +1,10 @@
 //! What flows out of a node, which gives it and its edges their colour.
 
 use crate::analysis::categories::Categories;
-use crate::model::NodeRef;
+use crate::model::{NodeRef, Presence};
+
+/// Whatever their type, these give a value.
+const VALUES: [&str; 9] = ["Load", "Add", "Sub", "Mul", "AddP", "Bool", "Con", "ConstraintCast", "CMove"];
 
 /// The names are those that IGV's filters look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,19 +29,24 @@ impl Category {
             Some(_) => Category::Mixed,
             // A pasted dump gives the types of few nodes.
             None if node.is_cfg => Category::Control,
-            None if node.is("Load") => Category::Data,
+            None if VALUES.iter().any(|class| node.is(class)) => Category::Data,
             None if node.is("Store") || accesses_memory() => Category::Memory,
             None => Category::Unknown,
         }
     }
 
-    /// Control, memory or data. Out of a tuple flows what the projection takes from it.
-    pub fn of_edge(def: NodeRef, user: NodeRef) -> Self {
-        let carrier = if user.is("Proj") || user.projection.is_some() { user } else { def };
+    /// Control, memory, data or unknown. Out of a tuple flows what the projection takes from it.
+    pub fn of_edge(def: NodeRef, user: NodeRef, position: Option<usize>) -> Self {
+        let is_projection = user.is("Proj") || user.projection.is_some();
+        let carrier = if is_projection { user } else { def };
+        let may_project = user.presence == Presence::Mentioned && def.is("Multi") && !def.is("MultiBranch");
         match Category::of(carrier) {
+            _ if may_project && !user.is_cfg => Category::Unknown,
             Category::Control => Category::Control,
             _ if carrier.is_cfg => Category::Control,
             Category::Memory => Category::Memory,
+            Category::Unknown if !is_projection && (position == Some(0) || user.is("Region")) => Category::Control,
+            Category::Unknown => Category::Unknown,
             _ => Category::Data,
         }
     }

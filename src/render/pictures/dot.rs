@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Category, Picture, Wire, line, order, plain, wires};
+use super::{Category, Picture, Wire, is_constant, line, plain, wires};
 use crate::analysis::checks::Finding;
 use crate::model::{LoopId, NodeRef, Presence};
 use crate::render::loops;
@@ -28,7 +28,7 @@ pub fn dot(picture: &Picture) -> String {
     write_nodes(&mut dot, picture, &nodes);
     // A node's edge to itself, and a constant's to Root, are there for form's sake.
     let is_formal = |wire: &Wire| {
-        (wire.from == wire.to && wire.position == Some(0)) || (order::is_constant(wire.to) && wire.from.is("Root"))
+        (wire.from == wire.to && wire.position == Some(0)) || (is_constant(wire.to) && wire.from.is("Root"))
     };
     wires(&nodes).iter().filter(|wire| !is_formal(wire)).for_each(|wire| write_wire(&mut dot, wire));
     dot + "}\n"
@@ -91,6 +91,7 @@ fn write_wire(dot: &mut String, wire: &Wire) {
     let look = match category {
         Category::Control => "color=\"#c2410c\", style=bold, weight=4",
         Category::Memory => "color=\"#4d7c0f\", style=dashed",
+        Category::Unknown => "color=gray50, style=dotted",
         _ => "color=\"#2563eb\"",
     };
     let position = wire.position.map_or("?".to_owned(), |position| position.to_string());

@@ -5,7 +5,6 @@ mod dot;
 mod html;
 mod igv;
 mod igv_blocks;
-mod order;
 
 pub use dot::dot;
 pub use html::html;
@@ -51,7 +50,7 @@ impl Part {
         let mut done = 0;
         for step in 0..depth.min(graph.nodes.len() as u32) {
             let ring = nodes[done..].iter().map(|&id| graph.node(id));
-            let ring = ring.filter(|&node| step == 0 || !(node.is("Root") || order::is_constant(node)));
+            let ring = ring.filter(|&node| step == 0 || !(node.is("Root") || is_constant(node)));
             let next = ring.flat_map(|node| node.defs().chain(node.uses())).map(|node| node.id);
             let next: Vec<NodeId> = next.filter(|&id| seen.insert(id)).collect();
             done = nodes.len();
@@ -83,7 +82,7 @@ impl<'a> Picture<'a> {
     }
 
     fn title(&self) -> String {
-        self.subject.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
+        title(self.subject)
     }
 
     /// The `# ` lines of the text commands, without that mark.
@@ -105,7 +104,7 @@ impl<'a> Picture<'a> {
 
 impl Wire<'_> {
     fn category(&self) -> Category {
-        Category::of_edge(self.from, self.to)
+        Category::of_edge(self.from, self.to, self.position)
     }
 
     /// Whether it closes a loop, and so runs against the flow of the picture.
@@ -127,6 +126,14 @@ fn wires<'g>(nodes: &[NodeRef<'g>]) -> Vec<Wire<'g>> {
     }
     wires.retain(|wire| shown.contains(&wire.from.id) && shown.contains(&wire.to.id));
     wires
+}
+
+fn title(subject: CompilationRef) -> String {
+    subject.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
+}
+
+fn is_constant(node: NodeRef) -> bool {
+    node.is("Con") || node.is_top()
 }
 
 /// `591` or `o591`

@@ -1,155 +1,129 @@
-// Lays out the shown nodes with dagre, draws them, and moves the camera. Text only ever enters as a text node.
+// Turns a scene into SVG. Text only ever enters as a text node.
 
 const canvas = document.getElementById("canvas");
-const scene = document.getElementById("scene");
-const MOST_SPEC_LETTERS = 30;
-const READABLE_ZOOM = 0.7;
-
-const drawn = { nodes: new Map(), edges: [], width: 0, height: 0 };
-const camera = { x: 0, y: 0, zoom: 1 }; // x and y are the point of the scene at the canvas's centre
+const sceneElement = document.getElementById("scene");
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS(canvas.namespaceURI, tag);
-  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  for (const [name, value] of Object.entries(attributes)) if (value !== undefined) element.setAttribute(name, value);
   element.append(...children);
   return element;
 }
 
-function subtitle(node) {
-  const constants = inputsOf(node).filter((input) => input.is_constant && input.spec !== "#top");
-  const letters = [...(node.spec || constants.map((constant) => constant.spec).join(" "))];
-  return letters.length > MOST_SPEC_LETTERS ? `${letters.slice(0, MOST_SPEC_LETTERS - 1).join("")}…` : letters.join("");
-}
+const classes = (...names) => names.filter(Boolean).join(" ");
+const rectangle = ({ left, right, top, bottom }, more) =>
+  shape("rect", { x: left, y: top, width: right - left, height: bottom - top, rx: 7, ...more });
 
-// One line for each pair of nodes, however many inputs join them. Constants hang on Root only for form's sake.
-function linesAmong(shown) {
-  const lines = new Map();
-  for (const edge of [...shown].flatMap((node) => node.defs)) {
-    if (!shown.has(edge.from) || edge.from === edge.to || (edge.to.is_constant && edge.from.class === "Root")) continue;
-    const name = `${edge.from.key}>${edge.to.key}`;
-    if (!lines.has(name)) lines.set(name, { ...edge, name, positions: [] });
-    lines.get(name).positions.push(edge.position ?? "?");
-  }
-  return [...lines.values()];
-}
-
-// A back edge is laid out as if it ran forwards, which keeps a loop's head on top.
-const ends = (line) => (line.isBack ? [line.to.key, line.from.key] : [line.from.key, line.to.key]);
-
-function layOut(shown, lines) {
-  const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ nodesep: 18, ranksep: 30, edgesep: 8, marginx: 20, marginy: 20 });
-  for (const node of shown) {
-    const spec = subtitle(node);
-    const width = Math.max(nameOf(node).length * 7.3, spec.length * 6.1) + 16;
-    graph.setNode(node.key, { spec, width, height: spec ? 38 : 26 });
-  }
-  lines.forEach((line) => graph.setEdge(...ends(line), { weight: line.kind === "control" && !line.isBack ? 4 : 1 }));
-  if (shown.size) dagre.layout(graph);
-  return graph;
-}
-
-function curveThrough(points) {
-  const at = (point) => `${point.x.toFixed(1)} ${point.y.toFixed(1)}`;
-  const bends = points.slice(1, -1).map((point, before) => {
-    const next = points[before + 2];
-    const end = next === points.at(-1) ? next : { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
-    return `Q${at(point)} ${at(end)}`;
-  });
-  return `M${at(points[0])}${bends.join("") || `L${at(points.at(-1))}`}`;
-}
+// Those that have no box of their own.
+const hiddenAmong = (scene, nodes) => nodes.filter((node) => !scene.boxOf.get(node)?.node);
 
 function badge(side, hidden, x, y) {
   if (!hidden.length) return "";
-  const width = 14 + 5.5 * String(hidden.length).length;
+  const width = 12 + 5.5 * String(hidden.length).length;
   return shape(
     "g",
     { class: "more", "data-side": side, transform: `translate(${x} ${y})` },
     shape("title", {}, `Show ${side}`),
-    shape("rect", { x: -width / 2, y: -6, width, height: 12, rx: 6 }),
+    shape("rect", { x: -width / 2, y: -5.5, width, height: 11, rx: 5.5 }),
     shape("text", { y: 3 }, `+${hidden.length}`),
   );
 }
 
-function box(node, { x, y, width, height, spec }, shown) {
-  const frame = (name, margin) => {
-    const size = { width: width + 2 * margin, height: height + 2 * margin };
-    return shape("rect", { class: name, x: -size.width / 2, y: -size.height / 2, ...size, rx: 4 + margin });
-  };
-  const hidden = (list) => list.filter((other) => !shown.has(other));
-  const severity = ["error", "note"].find((each) => node.findings.some((finding) => finding.severity === each));
-  const classes = ["node", node.category, severity, node.presence === "live" ? "" : "stray"];
-  return shape(
-    "g",
-    { class: classes.join(" "), "data-key": node.key, transform: `translate(${x} ${y})` },
+function drawBox(box, scene) {
+  const { node, fold, width, height } = box;
+  const frame = (name, margin, shift = 0) =>
+    shape("rect", { class: name, x: shift - width / 2 - margin, y: shift - margin, width: width + 2 * margin, height: height + 2 * margin, rx: 4 + margin });
+  const findings = (fold?.nodes ?? [node]).flatMap((each) => each.findings.filter((finding) => finding.nodes[0] === each));
+  const severity = ["error", "note"].find((each) => findings.some((finding) => finding.severity === each));
+  const lines = box.lines.map(([role, text], at) => shape("text", { class: role, y: 15 + at * LINE_HEIGHT }, text));
+  const group = (attributes, ...children) =>
+    shape("g", { ...attributes, id: box.id, transform: `translate(${box.x} ${box.y})` }, ...children);
+  if (fold) {
+    const attributes = { class: classes("fold", fold.kind, severity), "data-first": box.first.key };
+    return group(attributes, shape("title", {}, "Click to unfold"), frame("mark", 5), frame("box", 0, 3), frame("box", 0), ...lines);
+  }
+  // A folded trap is drawn as its first node.
+  const hidden = (nodes) => hiddenAmong(scene, nodes).filter((other) => other.trap?.source !== node || !scene.boxOf.has(other));
+  return group(
+    { class: classes("node", node.row.category, severity, box.isConcerned && "concerned", node.change, node.row.presence !== "live" && "stray"), "data-key": node.key },
     shape("title", {}, node.line),
     frame("mark", 4),
     frame("box", 0),
-    shape("text", { class: "name", y: spec ? -2 : 4 }, nameOf(node)),
-    shape("text", { class: "spec", y: 11 }, spec),
-    badge("inputs", hidden(operandsOf(node)), 4 - width / 2, -height / 2),
-    badge("outputs", hidden(outputsOf(node)), width / 2 - 4, height / 2),
+    ...lines,
+    badge("inputs", hidden(operandsOf(node)), 2 - width / 2, -1),
+    badge("outputs", hidden(outputsOf(node)), width / 2 - 2, height + 1),
   );
 }
 
-function draw(shown) {
-  const lines = linesAmong(shown);
-  const graph = layOut(shown, lines);
-  drawn.edges = lines.map((line) => {
-    const path = { class: `edge ${line.kind}`, d: curveThrough(graph.edge(...ends(line)).points) };
-    path[line.isBack ? "marker-start" : "marker-end"] = "url(#arrow)";
-    const title = `${nameOf(line.from)} is in(${line.positions.join(", ")}) of ${nameOf(line.to)}`;
-    return { ...line, element: shape("path", path, shape("title", {}, title)) };
-  });
-  const place = (node) => ({ ...graph.node(node.key), element: box(node, graph.node(node.key), shown) });
-  drawn.nodes = new Map([...shown].map((node) => [node, place(node)]));
-  Object.assign(drawn, { width: graph.graph().width ?? 1, height: graph.graph().height ?? 1 });
-  scene.replaceChildren(...[...drawn.edges, ...drawn.nodes.values()].map((each) => each.element));
-}
-
-function highlight(selected) {
-  const chain = new Set(selected ? dominatorsOf(selected) : []);
-  for (const [node, { element }] of drawn.nodes) {
-    element.classList.toggle("selected", node === selected);
-    element.classList.toggle("dominates", chain.has(node) && node !== selected);
+// What a link's tooltip says, and what is written beside it.
+function wordsFor(link) {
+  const [from, to] = [link.dominator ?? link.edges?.[0].from ?? link.from.first, link.edges?.[0].to ?? link.to.first];
+  if (link.kind === "missing") return [`${nameOf(from)} would have to dominate ${nameOf(to)}`, `${from.index} doesn't\ndominate ${to.index}`];
+  if (link.kind === "idom") {
+    const title = link.between ? `${nameOf(from)} dominates ${nameOf(to)}` : `${nameOf(from)} is the idom of ${nameOf(to)}`;
+    return [title, link.between ? `${link.between} between` : ""];
   }
-  for (const { from, to, element } of drawn.edges) {
-    element.classList.toggle("touches", from === selected || to === selected);
-    element.classList.toggle("dominates", chain.has(to) && nodes[to.idom] === from);
+  const positions = `in(${link.edges.filter((edge) => edge.to === to).map((edge) => edge.position ?? "?").join(", ")})`;
+  const title = `${nameOf(from)} ${link.isRemoved ? "was" : "is"} ${positions} of ${nameOf(to)}`;
+  return [title, link.isBack ? "back edge" : link.isAtFault && !link.isFlow ? shortened(`${positions} of ${to.index}`) : ""];
+}
+
+function drawLink(link) {
+  const [title, label] = wordsFor(link);
+  const change = link.isRemoved ? "removed" : link.isAdded && "added";
+  const look = classes(link.kind, link.isFlow && "flow", link.isBack && "back", link.isExit && "exit", link.isAtFault && "at-fault", change);
+  const ends = { "data-from": link.from.first.key, "data-to": link.to.first.key };
+  const arrow = link.isAtFault || link.kind === "missing" ? "url(#fault-arrow)" : "url(#arrow)";
+  link.element = shape("path", { class: `edge ${look}`, d: link.path, "marker-end": arrow, ...ends }, shape("title", {}, title));
+  if (!label) return undefined;
+  const [x, y] = link.middle;
+  if (link.isBack) return shape("text", { class: "edge-label back", transform: `translate(${x - 3} ${y}) rotate(-90)` }, label);
+  const isLeft = link.kind === "missing" && !link.isCurved;
+  const lines = label.split("\n").map((line, at) => shape("tspan", { x: x + (isLeft ? -6 : 6), y: y + 4 + at * LINE_HEIGHT }, line));
+  return shape("text", { class: `edge-label ${look}`, "text-anchor": isLeft ? "end" : "start" }, ...lines);
+}
+
+const drawOutline = (outline) => rectangle(outline, { class: "outline", "data-loop": outline.loop.key });
+
+function drawLoopLabel({ loop, x, top }) {
+  const attributes = { class: "loop-label", "data-loop": loop.key, x: x + 10, y: top + 15 };
+  return shape("text", attributes, shape("title", {}, "Click to fold"), loopLabel(loop));
+}
+
+function drawBlock(cell) {
+  const label = shape("text", { x: cell.left + 8, y: cell.top + 14 }, blockLabel(cell.block));
+  return shape("g", { class: "block", "data-block": cell.block.name }, shape("title", {}, cell.block.heading), rectangle(cell), label);
+}
+
+function draw(scene) {
+  const labels = scene.links.flatMap((link) => drawLink(link) ?? []);
+  scene.boxes.forEach((box) => (box.element = drawBox(box, scene)));
+  const isFault = (link) => link.isAtFault || link.kind === "missing";
+  const elements = (list) => list.map((each) => each.element);
+  sceneElement.replaceChildren(
+    ...scene.outlines.map(drawOutline),
+    ...scene.cells.filter((cell) => cell.block).map(drawBlock),
+    ...elements(scene.links.filter((link) => !isFault(link))),
+    ...elements(scene.boxes),
+    ...elements(scene.links.filter(isFault)),
+    ...scene.outlines.map(drawLoopLabel),
+    ...labels,
+  );
+  const { x, y, width, height } = sceneElement.getBBox();
+  scene.bounds = { left: x, right: x + width, top: y, bottom: y + height };
+}
+
+// The selected box, its edges, and its dominator chain.
+function highlight(scene, selected) {
+  const chain = new Set(selected?.node ? dominatorsOf(selected.node) : []);
+  for (const box of scene.boxes) {
+    box.element.classList.toggle("selected", box === selected);
+    box.element.classList.toggle("dominates", chain.has(box.node) && box !== selected);
   }
-}
-
-function moveCamera(change) {
-  Object.assign(camera, change);
-  camera.zoom = Math.min(4, Math.max(0.02, camera.zoom));
-  const centre = `${canvas.clientWidth / 2} ${canvas.clientHeight / 2}`;
-  scene.setAttribute("transform", `translate(${centre}) scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`);
-}
-
-function fit() {
-  const zoom = Math.min(1.2, canvas.clientWidth / drawn.width, canvas.clientHeight / drawn.height);
-  moveCamera({ x: drawn.width / 2, y: drawn.height / 2, zoom });
-}
-
-// Everything if that is still readable, and otherwise as much as fits around `node`.
-function frameAround(node) {
-  fit();
-  const place = drawn.nodes.get(node) ?? drawn.nodes.values().next().value;
-  if (camera.zoom >= READABLE_ZOOM || !place) return;
-  const within = (wanted, extent, pixels) => {
-    const half = pixels / READABLE_ZOOM / 2;
-    return extent <= 2 * half ? extent / 2 : Math.min(extent - half, Math.max(half, wanted));
-  };
-  const [x, y] = [within(place.x, drawn.width, canvas.clientWidth), within(place.y, drawn.height, canvas.clientHeight)];
-  moveCamera({ x, y, zoom: READABLE_ZOOM });
-}
-
-// Keeps the point under the pointer where it is.
-function zoomAt(factor, { clientX, clientY }) {
-  const bounds = canvas.getBoundingClientRect();
-  const [dx, dy] = [clientX - bounds.x - bounds.width / 2, clientY - bounds.y - bounds.height / 2];
-  const before = camera.zoom;
-  moveCamera({ zoom: before * factor });
-  const shift = 1 / before - 1 / camera.zoom;
-  moveCamera({ x: camera.x + dx * shift, y: camera.y + dy * shift });
+  for (const link of scene.links) {
+    const isIdom = (edge) => chain.has(edge.to) && edge.to.idom === edge.from && !edge.isRemoved;
+    link.element.classList.toggle("touches", link.from === selected || link.to === selected);
+    link.element.classList.toggle("dominates", link.kind === "idom" ? chain.has(link.to.first) : Boolean(link.edges?.some(isIdom)));
+  }
+  canvas.setAttribute("aria-activedescendant", selected?.id ?? "");
 }
