@@ -46,3 +46,8 @@ def test_without_a_match_there_is_a_search_and_a_newer_release():
     assert not known["candidates"] and "specialize_cmp" in known["search"]
     assert known["search"].startswith("https://bugs.openjdk.org/") and known["newest_release"].startswith("25.0.")
     assert on("17.0.99+1")["known_bugs"]["newest_release"] is None
+
+
+def test_a_stack_without_its_failure_is_enough_for_a_possibility():
+    text = case("known-bug").read_text()
+    assert candidates(explain_text(text[text.index("Native frames") :])) == [("JDK-8358534", "possible")]

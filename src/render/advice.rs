@@ -98,9 +98,9 @@ fn ways_around(explained: &Explanation) -> Vec<NextStep> {
 
 /// `keep C2 from this method, and leave it to C1`
 pub fn exclusion_text(exclusion: &Exclusion, jvm: &Jvm) -> String {
-    let mut text = match exclusion.from {
-        ExcludedFrom::C2 if jvm.flag(Flag::TIERED) != Some("false") => "keep C2 from this method, and leave it to C1",
-        _ => "leave this method to the interpreter, which can make it 20 times slower",
+    let mut text = match exclusion.is_interpreted {
+        false => "keep C2 from this method, and leave it to C1",
+        true => "leave this method to the interpreter, which can make it 20 times slower",
     }
     .to_owned();
     text.extend(exclusion.is_wider.then_some(" (the * may match others too)"));

@@ -7,12 +7,15 @@ use crate::error::{Error, Result};
 const MAX_KEPT: usize = 16 << 20;
 
 /// In the VM's order. A thread dump's lines come last, and are never near the others.
-const LANDMARKS: [&str; 12] = [
+const LANDMARKS: [&str; 15] = [
     "fatal error has been detected",
     ", tid=",
     "JRE version:",
     "Java VM:",
     "Problematic frame:",
+    "ore dump w",
+    "An error report file",
+    "Compiler replay data",
     "Current thread (",
     "Native frames:",
     "thread_native_entry(",

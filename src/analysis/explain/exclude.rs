@@ -9,15 +9,15 @@ const OLD_SYNTAX: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExcludedFrom {
-    /// C1 still compiles the method.
     C2,
-    /// The method stays interpreted.
     AllCompilers,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exclusion {
     pub from: ExcludedFrom,
+    /// No other compiler takes the method over.
+    pub is_interpreted: bool,
     /// `a.B::c`
     pub pattern: String,
     /// One word each for the JVM, not yet quoted.
@@ -56,7 +56,8 @@ pub fn exclusion(method: &Method, lacks_package: bool, from: ExcludedFrom, jvm: 
         ExcludedFrom::AllCompilers => vec![format!("exclude,{pattern}")],
     };
     let flags = commands.iter().map(|command| format!("-XX:CompileCommand={command}")).collect();
-    Some(Exclusion { from, flags, is_wider: pattern.contains('*'), pattern })
+    let is_interpreted = from == ExcludedFrom::AllCompilers || jvm.flag(Flag::TIERED) == Some("false");
+    Some(Exclusion { from, is_interpreted, flags, is_wider: pattern.contains('*'), pattern })
 }
 
 /// The name of a class that the VM spins ends in a number or an address that changes from run to run.

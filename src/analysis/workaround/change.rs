@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use regex::regex;
 
-use crate::analysis::explain::{ExcludedFrom, Exclusion, Switch};
+use crate::analysis::explain::{Exclusion, Switch};
 use crate::model::{Compiler, Method};
 
 #[derive(Clone)]
@@ -34,7 +34,7 @@ impl Change {
             Change::Drop(_) => 0,
             Change::OtherJava(_) => 1,
             Change::Switch(switch) if !switch.is_costly => 2,
-            Change::Exclude(methods) if methods.iter().all(|(_, exclusion)| exclusion.from == ExcludedFrom::C2) => 3,
+            Change::Exclude(methods) if methods.iter().all(|(_, exclusion)| !exclusion.is_interpreted) => 3,
             Change::Switch(_) => 4,
             Change::Exclude(_) => 5,
             Change::WithoutCompiler(..) => 6,

@@ -71,7 +71,7 @@ pub struct ExcludeView {
     pub flags: Vec<String>,
     /// The same, for a POSIX shell.
     pub quoted: String,
-    /// False if they leave the method to the interpreter.
+    /// False if they keep C1 from the method too.
     pub is_c2_only: bool,
     /// Whether it has a wildcard, and so may match more methods.
     pub is_wider: bool,

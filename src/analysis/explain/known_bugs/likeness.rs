@@ -15,6 +15,8 @@ const MEMORY_FAULTS: [&str; 4] = ["SIGSEGV", "SIGBUS", "EXCEPTION_ACCESS_VIOLATI
 pub struct Traits<'e> {
     failure: String,
     is_check: bool,
+    /// An excerpt may have the stack alone.
+    is_unknown: bool,
     pub frames: Vec<&'e str>,
     fault_address: Option<u64>,
     pub invariants: Vec<&'static str>,
@@ -65,6 +67,7 @@ impl<'e> Traits<'e> {
         Traits {
             failure: failure_text(&crash.failure),
             is_check: matches!(crash.failure, Failure::Check { .. }),
+            is_unknown: crash.failure == Failure::Unknown,
             frames,
             fault_address: if let Failure::Signal { fault_address, .. } = crash.failure { fault_address } else { None },
             invariants: Vec::new(),
@@ -88,7 +91,8 @@ impl<'e> Traits<'e> {
             known.frames.iter().take(3).any(|name| name == own) || self.frames.iter().take(3).any(|name| *name == other)
         });
         let is_alike = same_place || (is_near && (same_top || self.is_check));
-        if !is_alike || plain(&self.failure) != plain(&known.failure) {
+        let same_failure = plain(&self.failure) == plain(&known.failure);
+        if !is_alike || !(same_failure || self.is_unknown) {
             return None;
         }
         let is_seen = |is_it: &dyn Fn(Release, Release) -> bool| {
@@ -98,13 +102,15 @@ impl<'e> Traits<'e> {
             (self.method.is_some() && self.method == known.method, 10),
             (same_place, 4),
             (same_top, 4),
+            // Most reports are of product builds, which have no asserts.
+            (known.failure.starts_with("SIG"), 3),
             (self.invariants.iter().any(|check| known.invariants.iter().any(|other| other == check)), 3),
             (self.fault_address.is_some() && self.fault_address == known.fault_address, 3),
             (is_seen(&|own, seen| own.feature == seen.feature), 3),
             (is_seen(&Release::is_like), 2),
         ];
         let earned: u32 = points.iter().filter(|(has, _)| *has).map(|(_, points)| points).sum();
-        let is_whole = same_top && same_place && common == fewer && common > 2;
+        let is_whole = same_failure && same_top && same_place && common == fewer && common > 2;
         Some(Likeness { score: earned + (8 * common / fewer.max(1)) as u32, is_whole })
     }
 }

@@ -64,7 +64,8 @@ fn among(bugs: &[&'static Bug], traits: &Traits, jvm: &Jvm) -> KnownBugs {
     let alike = found.len();
     found.retain(|(bug, _)| !traits.release.is_some_and(|release| bug.is_fixed_in(release)));
     let has_stopped = |bug: &Bug| traits.release.is_some_and(|release| bug.has_stopped_in(release));
-    found.sort_by_key(|(bug, likeness)| (has_stopped(bug), Reverse(likeness.score), Reverse(bug.id)));
+    // A bug that applications have run into is likelier than one that only a test is known to.
+    found.sort_by_key(|(bug, likeness)| (has_stopped(bug), Reverse((likeness.score, bug.thread.is_some(), bug.id))));
     let own_place = place(&traits.frames);
     let is_downstream =
         own_place.is_some_and(|name| DOWNSTREAM.split_whitespace().any(|start| name.starts_with(start)));
