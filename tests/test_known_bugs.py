@@ -1,7 +1,11 @@
 """The table of known bugs, and what `explain` makes of it."""
 
+import pytest
+
+import corpus
 import lab
 from helpers import tickets
+from helpers.crashes import crashes_of_corpus
 from helpers.explaining import explain, explain_text
 from helpers.tickets import case
 from known_bugs import table
@@ -51,3 +55,10 @@ def test_without_a_match_there_is_a_search_and_a_newer_release():
 def test_a_stack_without_its_failure_is_enough_for_a_possibility():
     text = case("known-bug").read_text()
     assert candidates(explain_text(text[text.index("Native frames") :])) == [("JDK-8358534", "possible")]
+
+
+@pytest.mark.parametrize(("label", "jvm"), crashes_of_corpus(quick=(8314024, 8321278)))
+def test_a_real_crash_finds_its_bug_from_the_hs_err_file_alone(label, jvm):
+    crash = corpus.crash(jvm, label.test)
+    assert crash, f"{jvm} did not crash"
+    assert f"JDK-{label.bug}" in dict(candidates(explain(crash.hs_err)))

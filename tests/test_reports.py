@@ -236,6 +236,13 @@ def test_a_bad_graph_is_worked_out_from_its_lines():
     assert re.findall(r"idom\[\d\]: +(\d+)", on_text(text, "idom", 80).stdout)[-3:] == ["25", "40", "70"]
 
 
+def test_an_abridged_bad_graph_gives_its_finding():
+    finding = r"\*\*\* .*310 CastII .* 401 IfFalse, which doesn't dominate 420 IfTrue.* 60 If"
+    screen = lab.c2scope("explain", case("bad-graph")).stdout
+    assert re.search(finding, screen) and not re.search(r"IfFalse +===", screen)
+    assert re.search(finding, lab.c2scope("verify", case("bad-graph"), status=1).stdout)
+
+
 def test_an_assert_with_the_words_of_a_bad_graph_keeps_its_message_and_the_graph():
     message = "assert(false) failed: Bad graph detected in build_loop_late"
     screen = on_text(BAD_GRAPH + report("Internal Error (loopnode.cpp:9)", message, frames=NAMELESS, body=False)).stdout

@@ -9,7 +9,11 @@ from pathlib import Path
 
 import pytest
 
+import corpus
 import lab
+from corpus import jdk_tests
+from corpus.crashes import arguments_of
+from helpers.crashes import crashes_of_corpus
 from helpers.tickets import PROGRAM
 
 BOTH = PROGRAM.with_flags("-XX:+TieredCompilation", *lab.compile_only("Tickets::first", "Tickets::second"))
@@ -69,14 +73,17 @@ def test_a_replay_that_does_not_compile_its_method_is_no_fix(tmp_path):
     assert "compiled nothing" in lab.refusal("workaround", "--time-limit", 3, "--", *replay, "nowhere", cwd=tmp_path)
 
 
-@pytest.mark.long
-def test_a_real_bug_gets_the_flag_of_an_optimisation(tmp_path):
-    crash = lab.known_crash("found-sfpt")
-    workload = crash.workload.with_flags("-XX:-TraceLoopOpts")
-    found = workaround(workload.command(crash.jdk), cwd=tmp_path, env=workload.environment)
+@pytest.mark.parametrize(("label", "jvm"), crashes_of_corpus(quick=(8321278,)))
+def test_what_is_found_for_a_real_bug_avoids_it(label, jvm, tmp_path):
+    jdk, test = corpus.jvm_named(jvm), jdk_tests.named(label.test)
+    jdk_tests.compile_missing([test])
+    found = workaround([jdk.java, *arguments_of(test)], cwd=tmp_path)
     flags = next(trial["flags"] for trial in with_result(found, "works") if trial["flags"])
-    assert flags[-1].startswith("-XX:-")
-    assert lab.run(workload.with_flags(*flags).command(crash.jdk), workload.environment, cwd=tmp_path).returncode == 0
+    # Before the main class, and after the test's own flags.
+    main = next(at for at, word in enumerate(test.arguments) if not word.startswith("-"))
+    changed = test._replace(arguments=[*test.arguments[:main], *flags, *test.arguments[main:]])
+    assert not corpus.crashes.run(jdk, changed, tmp_path, 5)
+    assert label.bug != 8321278 or flags == ["-XX:-PartialPeelLoop"]
 
 
 def test_a_failure_that_comes_one_time_in_three_needs_more_runs(tmp_path):

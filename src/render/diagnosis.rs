@@ -5,7 +5,8 @@ use crate::analysis::checks::Verdict;
 use crate::analysis::explain::{Blame, Explanation, Suspect, at_work};
 use crate::analysis::in_hand::{Held, Holder};
 use crate::model::{
-    AccessKind, BadAccess, Compilation, Failure, Frame, NodeRef, PointerOrigin, PointerSource, Provenance, Subject,
+    AccessKind, BadAccess, Compilation, Failure, Frame, NodeRef, PointerOrigin, PointerSource, Presence, Provenance,
+    Subject,
 };
 
 const MAX_ERRORS: usize = 3;
@@ -126,6 +127,9 @@ fn holder(Held { holder, frame, .. }: Held) -> String {
 fn suspect(page: &mut Page, compilation: &Compilation, suspect: &Suspect) {
     let graph = &compilation.graph;
     let line = match (suspect.subject, &compilation.loops) {
+        (Subject::Node(id), _) if graph.node(id).presence == Presence::Mentioned => {
+            format!("{}, whose edges are not known", graph.node(id))
+        }
         (Subject::Node(id), _) => short_line(graph.node(id)),
         (Subject::Loop(id), Ok(tree)) => format!("  {}", loops::line(graph, tree.get(id), false).trim()),
         (Subject::Block(name), _) => format!("  block {name}"),

@@ -48,23 +48,34 @@ def jvm_named(name: str) -> lab.Jdk:
     return conda.jdk(name.removeprefix("conda")) if name.startswith("conda") else lab.named(name)
 
 
+def arguments_of(test: jdk_tests.JdkTest) -> list:
+    collector = [] if any(re.match(r"-XX:\+Use\w+GC$", word) for word in test.arguments) else ["-XX:+UseG1GC"]
+    return [*SMALL_VM, *collector, "-cp", test.classes, *test.arguments]
+
+
+def run_in(folder: Path, command: list, seconds: float) -> tuple[int | None, float]:
+    """The exit status, or `None` if it was stopped after so much processor time; and the time that it had used."""
+    with open(folder / "vm.out", "wb") as log:
+        jvm = subprocess.Popen(command, cwd=folder, env={}, stdout=log, stderr=log)
+    used, deadline = 0.0, time.monotonic() + 120
+    while jvm.poll() is None and time.monotonic() < deadline and (used <= seconds or any(folder.glob("hs_err*"))):
+        used = sum(map(int, Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[11:13])) / 100
+        time.sleep(0.03)
+    status = jvm.poll()
+    jvm.kill()
+    jvm.wait()
+    return status, used
+
+
+def is_c2s(hs_err: Path) -> bool:
+    return bool(re.search(r"Current thread.*C2 Compiler", hs_err.read_text(errors="replace")))
+
+
 def run(jdk: lab.Jdk, test: jdk_tests.JdkTest, folder: Path, seconds: float) -> bool:
     """Whether C2 crashed within so much of the JVM's processor time."""
     witness = [] if lab.kernel_writes_cores() else [*gdb_command(), *in_gdb("lab.ingdb.record.abort", "run"), "--args"]
-    collector = [] if any(re.match(r"-XX:\+Use\w+GC$", word) for word in test.arguments) else ["-XX:+UseG1GC"]
-    command = [*witness, jdk.java, *SMALL_VM, *collector, "-cp", test.classes, *test.arguments]
-    with open(folder / "vm.out", "wb") as log:
-        jvm = subprocess.Popen(command, cwd=folder, env={}, stdout=log, stderr=log)
-    deadline = time.monotonic() + 120
-    while jvm.poll() is None and time.monotonic() < deadline:
-        ticks = sum(map(int, Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
-        if ticks / 100 > seconds and not any(folder.glob("hs_err*")):
-            break
-        time.sleep(0.03)
-    jvm.kill()
-    jvm.wait()
-    reports = (path.read_text(errors="replace") for path in folder.glob("hs_err*"))
-    return any(re.search(r"Current thread.*C2 Compiler", report) for report in reports)
+    run_in(folder, [*witness, jdk.java, *arguments_of(test)], seconds)
+    return any(map(is_c2s, folder.glob("hs_err*")))
 
 
 def crash(jvm: str, test_name: str) -> Crash | None:

@@ -55,11 +55,11 @@ def named(name: str) -> JdkTest:
     return read(next(root().rglob(f"{name}.java")))
 
 
-def since(bug: int) -> list[JdkTest]:
-    """Without those of a bug whose id divides by 3: they are held out, to measure c2scope on what has not shaped it."""
+def since(bug: int, held_out: bool = False) -> list[JdkTest]:
+    """The tests of bugs whose id divides by 3 are held out, to measure c2scope on what has not shaped it."""
     sources = sorted(path for path in root().rglob("*.java") if path.relative_to(root()).parts[0] not in NOT_C2)
     tests = filter(None, map(read, sources))
-    return [test for test in tests if max(test.bugs) >= bug and all(each % 3 for each in test.bugs)]
+    return [test for test in tests if max(test.bugs) >= bug and (held_out or all(each % 3 for each in test.bugs))]
 
 
 def compile_missing(tests: Iterable[JdkTest]) -> None:

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+import pytest
+
+import corpus
 import lab
 
 PROGRAM = lab.java("Crashes", lab.NO_OSR, javac_flags=("-source", "11", "-target", "11", "-nowarn"))
@@ -27,3 +30,13 @@ def failed_assert(crash: lab.Recording) -> str:
 def bad_node(crash: lab.Recording) -> int:
     """The Phi that the VM's report of a bad graph is about."""
     return int(re.search(r"^n:\s+(\d+)\s+Phi", crash.console, re.MULTILINE)[1])
+
+
+def crashes_of_corpus(quick: tuple[int, ...]) -> list:
+    """Each label with each of its JVMs, as a test's parameters. All are long but these bugs on conda's 21.0.0."""
+    return [
+        pytest.param(label, jvm, id=f"{label.bug}-{jvm}", marks=[] if is_quick else [pytest.mark.long])
+        for label in corpus.LABELS.values()
+        for jvm in label.jvms
+        for is_quick in [label.bug in quick and jvm == "conda21.0.0"]
+    ]

@@ -2,16 +2,14 @@
 
 import json
 import math
-import os
-import re
 import resource
 import shutil
-import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from corpus.crashes import is_c2s, run_in
 
 from .releases import LONG_TERM, Release, numbers, year_reported
 
@@ -25,22 +23,14 @@ def run(command: list[str], seconds: float, keep_in: Path | None = None) -> tupl
     """`crash`, `clean`, or `other` if the test fails in another way; and the processor time that it took."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     with tempfile.TemporaryDirectory() as name:
-        folder, used, deadline = Path(name), 0.0, time.monotonic() + 120
-        jvm = subprocess.Popen(command, cwd=folder, env={}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while jvm.poll() is None and time.monotonic() < deadline and (used < seconds or any(folder.glob("hs_err*"))):
-            ticks = Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-            used = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-            time.sleep(0.05)
-        status = jvm.poll()
-        jvm.kill()
-        jvm.wait()
-        report = next(folder.glob("hs_err*"), None)
-        if report and re.search(r"Current thread.*C2 Compiler", report.read_text(errors="replace")):
+        status, used = run_in(Path(name), command, seconds)
+        report = next(Path(name).glob("hs_err*"), None)
+        if report and is_c2s(report):
             if keep_in:
                 keep_in.mkdir(parents=True, exist_ok=True)
                 shutil.copy(report, keep_in / "hs_err.log")
             return "crash", used
-        return "clean" if not report and (status == 0 or (status is None and used >= seconds)) else "other", used
+        return "clean" if not report and (status == 0 or (status is None and used > seconds)) else "other", used
 
 
 @dataclass

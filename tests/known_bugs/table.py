@@ -33,7 +33,8 @@ def write(table: dict) -> None:
 def add_report(bug: dict, hs_err: Path, invariants: list[str]) -> None:
     explained = lab.result("explain", hs_err)
     known = explained["known_bugs"]
-    if not known:
+    # Some builds are stripped of their symbols.
+    if not known or not known["frames"]:
         return
     address = int(explained["crash"]["failure"].get("fault_address") or str(NULL_PAGES), 0)
     method = explained["thread"]["task"]["method"]

@@ -7,8 +7,8 @@ use crate::analysis::dominators::Dominators;
 use crate::analysis::in_hand::{distances, in_hand, node_of};
 use crate::analysis::placement::{Ctrl, Placements};
 use crate::model::{
-    Absence, AccessKind, Compilation, CompilationRef, Edge, Failure, Frame, Graph, LoopTree, NodeId, NodeRef, Origin,
-    Phase, Presence, Provenance, Subject,
+    Absence, AccessKind, BadGraph, Compilation, CompilationRef, Edge, Failure, Frame, Graph, LoopTree, NodeId, NodeRef,
+    Origin, Phase, Presence, Provenance, Subject,
 };
 
 /// No system maps anything this low, or hands user space an address this high.
@@ -27,6 +27,8 @@ pub struct Context<'e> {
     pub state: CompilerState<'e>,
     /// Why finding nothing proves nothing: the target holds only a part of the graph.
     pub gap: Option<String>,
+    /// What the VM has printed as its own finding, if the graph is that text's.
+    pub bad_graph: Option<BadGraph>,
     is_text: bool,
     may_lack_memory: bool,
     /// The model's own order follows addresses, and findings must not change from one run of a JVM to the next.
@@ -84,6 +86,7 @@ impl<'e> Context<'e> {
             placements,
             state: CompilerState::of(evidence, thread, compilation),
             gap: None,
+            bad_graph: evidence.diagnostics.bad_graph.filter(|_| graph.is_partial()),
             is_text: evidence.origin == Origin::Report,
             may_lack_memory: evidence.may_lack_memory(),
             by_index,

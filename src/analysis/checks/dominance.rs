@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::context::{Classes, is_known};
 use super::{Check, Context, Holds, LabelledNode, Outcome, Violation};
 use crate::analysis::placement::Ctrl;
-use crate::model::{NodeId, NodeRef};
+use crate::model::{BadGraph, NodeId, NodeRef};
 
 pub const CHECKS: &[Check] = &[Check {
     name: "def-dominates-use",
@@ -38,7 +38,23 @@ fn def_dominates_use(context: &Context) -> Outcome {
     let mut unmet: Vec<_> = unmet.collect();
     unmet.sort_by_key(|(need, _)| !need.is_anchored);
     unmet.retain(|(need, _)| reported.insert(need.def.id));
+    if unmet.is_empty() {
+        return Ok(as_printed(context).into_iter().collect());
+    }
     Ok(unmet.into_iter().map(|(need, early)| describe(context, need, early)).collect())
+}
+
+/// An abridged "Bad graph detected" lacks the uses, but still has the VM's conclusion.
+fn as_printed(context: &Context) -> Option<Violation> {
+    let BadGraph { node, early, lca } = context.bad_graph?;
+    let [def, early, lca] = [node, early, lca].map(|idx| context.all().find(|node| node.idx == idx && !node.old));
+    let (def, early, lca) = (def?, early?, lca?);
+    let fork = context.dominators.common(early.id, lca.id).map(|fork| context.graph.node(fork));
+    let parting = fork.filter(|&fork| fork != lca).map_or(String::new(), |fork| format!("; the two part at {fork}"));
+    let message = format!(
+        "by the VM's report, {def} can't be computed before {early}, which doesn't dominate {lca}, the LCA of its uses{parting}"
+    );
+    Some(Violation::at(def, message).involving([early, lca]).shown_by(format!("idom {} {}", early.idx, lca.idx)))
 }
 
 fn needs<'e>(context: &Context<'e>, phis: &Classes, user: NodeRef<'e>) -> impl Iterator<Item = Need<'e>> {
