@@ -22,12 +22,13 @@ __version__: str
 def open(
     path: _Path,
     *,
+    step: int | None = None,
     debug_dir: _Path | Sequence[_Path] | None = None,
     debug_file: _Path | None = None,
     sysroot: _Path | None = None,
     libjvm: _Path | None = None,
 ) -> Target:
-    """Read a core, a snapshot or a text report. The options are the shell's. Other threads run meanwhile."""
+    """Read a core, a snapshot, a recording or a report. The options are the shell's. Other threads run meanwhile."""
 
 def attach(
     pid: int,
@@ -84,6 +85,8 @@ class Target:
         """Every running C2 compilation."""
     def compilation(self, thread: int | None = None) -> Compilation:
         """That thread's compilation; by default the debugger's selected one, the one that crashed, or the only one."""
+    def steps(self) -> list[Step]:
+        """Those of a recording."""
     def read(self, address: int, size: int) -> bytes:
         """The JVM's memory. The core is opened again for it; of a process, it is the memory as it is now."""
     def explain(self, thread: int | None = None) -> Explanation:
@@ -424,6 +427,8 @@ class Node:
         """The block that it is scheduled in."""
     def fields(self) -> dict[str, str | None]:
         """Every C++ field, as `node --fields` shows them: `{"Node::_idx": "591", …}`. See `Target.read`."""
+    def history(self) -> list[dict[str, Any]]:
+        """In a recording, each step that made, changed or removed it, as `node --history --json` gives them."""
     def is_a(self, name: str) -> bool:
         """Whether it is of this class or a subclass. `Loop` and `LoopNode` mean the same."""
     def dominates(self, other: Node) -> bool:
@@ -527,6 +532,45 @@ class Type:
     @property
     def fields(self) -> list[Type] | None:
         """The parts of a tuple."""
+
+@final
+class Step:
+    """One step of a recording. Prints as `step 41, PartialPeel of N62, in round 2`."""
+
+    @property
+    def number(self) -> int:
+        """Counted from 1."""
+    @property
+    def name(self) -> str:
+        """A phase as `c2-break-phase` names it, or a transformation in the words of `TraceLoopOpts`."""
+    @property
+    def is_phase(self) -> bool: ...
+    @property
+    def continued(self) -> bool:
+        """Whether an earlier step holds the start of this work."""
+    @property
+    def end(self) -> Literal["done", "abandoned", "bailed out", "hung", "crashed"]: ...
+    @property
+    def loop_head(self) -> int | None:
+        """The index of the loop's head when the step began."""
+    @property
+    def round(self) -> int | None: ...
+    @property
+    def live_nodes(self) -> int: ...
+    @property
+    def added(self) -> int: ...
+    @property
+    def removed(self) -> int: ...
+    @property
+    def rewired(self) -> int: ...
+    @property
+    def new_findings(self) -> list[tuple[str, str]]:
+        """The check and the message of each error that no earlier step shows."""
+    @property
+    def refusals(self) -> list[tuple[str, int, str, str | None]]:
+        """What C2 declined since the step before: the transformation, the loop's head, the function and the reason."""
+    def compilation(self) -> Compilation:
+        """The graph after the step. Each call reads it anew."""
 
 @final
 class Loop:

@@ -35,9 +35,8 @@ def _c2scope_load(kind, version, debugger):  # type: (str, str, object) -> None
 def _c2scope_refuse(debugger, need):  # type: (object, str) -> None
     """Register commands that only say what is missing. The core, which knows their names, can't be loaded."""
     message = "c2scope needs " + need + "; the c2scope program needs no debugger"
-    names = (
-        "explain threads dump-loop node bfs find idom inline blocks graph verify save diff watch break-new break-phase"
-    )
+    names = "explain threads dump-loop node bfs find idom inline blocks graph verify save diff record"
+    names += " watch break-new break-phase"
     if debugger:
         globals()["refuse"] = lambda _debugger, _line, result, _session: result.SetError(message)
         for name in names.split():

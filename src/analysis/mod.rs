@@ -16,6 +16,7 @@ pub mod monitor;
 pub mod node_locations;
 pub mod outline;
 pub mod placement;
+pub mod recording;
 pub mod search;
 pub mod source;
 pub mod structural_constants;

@@ -57,7 +57,7 @@ pub fn run_in_debugger(
     let status = interrupt::unless(move || asked.is_interrupted(), run);
     host.check()?;
     let status = status.expect("only a failure of the host interrupts");
-    Ok((status as u8, transcript.answer, transcript.stderr))
+    Ok((status.into(), transcript.answer, transcript.stderr))
 }
 
 /// Each command's name and help.

@@ -4,12 +4,12 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::host::Host;
-use crate::commands::without_panic;
+use crate::commands::{self, without_panic};
 use crate::error::Result;
 use crate::live::tracking::TrackerRegistry;
 use crate::live::{self, PlacementKind, functions};
 use crate::render::Page;
-use crate::session::Token;
+use crate::session::{Debugger, Token};
 
 fn ask<T>(host: Py<PyAny>, question: impl FnOnce(&Host) -> Result<T>) -> PyResult<T> {
     let host = Host::new(host);
@@ -50,6 +50,24 @@ pub fn forget_process(host: Py<PyAny>) -> String {
 #[pyfunction]
 pub fn pass_signals(host: Py<PyAny>) -> String {
     on_event(host, false, |registry, host, page| registry.pass_signals(host, page)).0
+}
+
+#[pyfunction]
+pub fn record_for_shell(host: Py<PyAny>, settings: &str) -> PyResult<()> {
+    ask(host, |host| commands::record_for_shell(host, settings))
+}
+
+/// How far the recording has got, as JSON. While there is a process, it is paused.
+#[pyfunction]
+pub fn recorded(host: Py<PyAny>) -> PyResult<String> {
+    ask(host, |host| {
+        let mut registry = TrackerRegistry::get()?;
+        match host.target()? {
+            Some(_) => registry.on_pause(host, &mut Page::default())?,
+            None => registry.forget_process(host, &mut Page::default())?,
+        }
+        Ok(serde_json::to_string(&registry.recorded()?).expect("it is plain data"))
+    })
 }
 
 /// `question` is `node`, `ctrl`, `idom` or `loop`.

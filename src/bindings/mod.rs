@@ -27,7 +27,7 @@ mod _core {
     #[pymodule_export]
     use super::live::{
         forget_process, has_summary, live_compile_id, live_method_is, live_pointer, live_verify, on_breakpoint_hit,
-        pass_signals, summary, update_breakpoints,
+        pass_signals, record_for_shell, recorded, summary, update_breakpoints,
     };
     #[pymodule_export]
     use super::shell::main;

@@ -37,5 +37,5 @@ impl Console for StandardStreams {
 /// Runs a command line, and returns its exit status.
 #[pyfunction]
 pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| run_in_shell(&arguments, &mut StandardStreams)) as u8
+    py.detach(|| run_in_shell(&arguments, &mut StandardStreams)).into()
 }

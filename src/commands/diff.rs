@@ -9,7 +9,7 @@ use crate::live;
 use crate::model::{CompilerThread, Origin};
 use crate::render;
 use crate::render::json::DiffView;
-use crate::session::{Focus, Reference, Session};
+use crate::session::{Focus, Recording, Reference, Session};
 
 /// Show what changed between two moments of one compilation
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Diff {
     /// In a debugger, by default, the stop of the last c2-diff
     #[arg(value_name = "OTHER")]
     other: Option<PathBuf>,
+    /// In a recording, compare --step with this later step, and not with the one before it
+    #[arg(long, value_name = "M", conflicts_with = "other")]
+    to: Option<u32>,
     /// Only what concerns this loop of the target's, and those in it
     #[arg(long = "loop", value_name = "LOOP")]
     in_loop: Option<String>,
@@ -31,6 +34,9 @@ impl Command for Diff {
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let session = context.session()?;
+        if self.to.is_some() || (self.other.is_none() && session.recording().is_some()) {
+            return self.compare_steps(session.require_recording()?, context);
+        }
         let own = session.focus(context.invocation.common.thread, Scope::Everything)?;
         let ends = self.in_loop.map(|text| ends_of(context.reference(&text)?, &own)).transpose()?;
         // No file can be newer than a process.
@@ -54,6 +60,31 @@ impl Command for Diff {
             let both = match is_running {
                 true => [ends.map(|end| diff.pairing.earlier(end?)), ends],
                 false => [ends, ends.map(|end| diff.pairing.later(end?))],
+            };
+            diff.keep_loop([before, after], both);
+        }
+        context
+            .answer(|page| render::diff::diff(page, before, after, &diff), || Some(DiffView::new(before, after, &diff)))
+    }
+}
+
+impl Diff {
+    fn compare_steps(self, recording: &Recording, context: &mut Context<Self>) -> Result<()> {
+        let (first, second) = match (recording.current_step(), self.to) {
+            (_, Some(to)) => (recording.given_step.unwrap_or(1), to),
+            (1, None) => {
+                return Err(Error::usage("no graph comes before step 1").hint("`graph --step 1` shows what it made."));
+            }
+            (step, None) => (step - 1, step),
+        };
+        let (earlier, later) = (recording.at_step(first)?.focus()?, recording.at_step(second)?.focus()?);
+        let (before, after) = (earlier.subject(), later.subject());
+        let mut diff = render::diff::between_steps(before, after);
+        if let Some(text) = self.in_loop {
+            let ends = ends_of(context.reference(&text)?, if self.to.is_some() { &earlier } else { &later })?;
+            let both = match self.to {
+                Some(_) => [ends, ends.map(|end| diff.pairing.later(end?))],
+                None => [ends.map(|end| diff.pairing.earlier(end?)), ends],
             };
             diff.keep_loop([before, after], both);
         }

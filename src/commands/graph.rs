@@ -100,12 +100,16 @@ impl Command for Graph {
             None => Part::around(graph, Reference::nodes(&centres, graph)?, self.depth),
         };
         let listed = Listed::new(&focus, &part, places.as_ref());
-        let document = match format {
-            Format::Text | Format::Json if file.is_none() => {
+        let session = context.session()?;
+        let is_whole = matches!(part, Part::Whole) && !self.append && self.name.is_none();
+        let all_steps = session.recording().filter(|recording| is_whole && recording.given_step.is_none());
+        let document = match (format, all_steps) {
+            (Format::Igv, Some(recording)) => pictures::igv_of_steps(recording.walk())?,
+            (Format::Text | Format::Json, _) if file.is_none() => {
                 return context.answer_about(&focus, |page| listed.text(page), || listed.json());
             }
-            Format::Text | Format::Json => listed.document(format),
-            Format::Igv | Format::Dot | Format::Html => {
+            (Format::Text | Format::Json, _) => listed.document(format),
+            (Format::Igv | Format::Dot | Format::Html, _) => {
                 let places = places.unwrap_or_else(|| NodeLocations::of(focus.compilation()));
                 self.draw(format, path, &Picture::new(focus.subject(), &places, part))?
             }

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use super::{Availability, Command, Context};
 use crate::error::{Error, Result};
 
@@ -9,7 +11,7 @@ pub struct Init {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Host {
+pub enum Host {
     Gdb,
     Lldb,
 }
@@ -26,16 +28,21 @@ impl Command for Init {
     type Json = InitJson;
 
     fn run(self, context: &mut Context<Self>) -> Result<()> {
-        let package = context.invocation.console.package_folder()?;
+        let line = self.host.loading_line(&context.invocation.console.package_folder()?)?;
+        context.answer(|page| page.line(&line), || InitJson { line: line.clone() })
+    }
+}
+
+impl Host {
+    pub fn loading_line(self, package: &Path) -> Result<String> {
         let package =
             package.to_str().ok_or_else(|| Error::usage("c2scope is installed in a folder whose name isn't UTF-8"))?;
-        let line = match self.host {
+        Ok(match self {
             // gdb takes the rest of the line as the name, spaces and all.
             Host::Gdb => format!("source {package}/c2scope_loader.py"),
             Host::Lldb => {
                 format!("command script import {}", serde_json::json!(format!("{package}/c2scope_loader.py")))
             }
-        };
-        context.answer(|page| page.line(&line), || InitJson { line: line.clone() })
+        })
     }
 }

@@ -18,8 +18,10 @@ mod init;
 mod inline;
 mod monitor;
 mod node;
+mod record;
 mod save;
 mod schema;
+mod steps;
 mod threads;
 mod verify;
 mod watch;
@@ -28,7 +30,8 @@ mod workaround;
 pub use driver::{
     Completion, Console, Status, complete, debugger_commands, run_in_debugger, run_in_shell, without_panic,
 };
-pub use save::save_snapshot;
+pub use record::record_for_shell;
+pub use save::{save_snapshot, steps_to_save};
 
 use crate::error::Result;
 use driver::{Context, Definition};
@@ -49,6 +52,8 @@ const COMMANDS: &[Definition] = &[
     Definition::of::<verify::Verify>(),
     Definition::of::<save::Save>(),
     Definition::of::<diff::Diff>(),
+    Definition::of::<record::Record>(),
+    Definition::of::<steps::Steps>(),
     Definition::of::<monitor::Monitor>(),
     Definition::of::<watch::WatchCommand>(),
     Definition::of::<break_new::BreakNew>(),
@@ -78,4 +83,8 @@ enum Availability {
     Debugger,
     /// In the shell only, and the command's own arguments say what it works on.
     ShellWithoutTarget,
+    /// In a debugger it works on the debugger's target.
+    DebuggerAndShellWithoutTarget,
+    /// It reads a file of a kind that no debugger opens.
+    Shell,
 }

@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use super::{Command, Context};
 use crate::analysis::dump_order::dump_order;
 use crate::analysis::source::NearestSafepoints;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::live::{FieldValue, fields_at};
 use crate::model::{Graph, NodeId};
-use crate::render::json::{ListedNode, ListingView};
-use crate::render::{Page, listing};
+use crate::render::json::{EventView, ListedNode, ListingView};
+use crate::render::{self, Page, listing};
 use crate::session::{Reference, Session};
 
 const WORKLIST: &str = "worklist";
@@ -29,6 +29,9 @@ pub struct Node {
     /// Show every C++ field of the node's real class
     #[arg(long)]
     fields: bool,
+    /// In a recording, tell where the node was made, each change, and where it was removed
+    #[arg(long, conflicts_with_all = ["depth", "ctrl", "fields"])]
+    history: bool,
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -38,6 +41,9 @@ pub struct NodeJson {
     /// With `--fields`, one entry for each node that was named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     fields: Vec<NodeFields>,
+    /// With `--history`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<EventView>,
 }
 
 #[derive(Clone, serde::Serialize, schemars::JsonSchema)]
@@ -55,6 +61,9 @@ impl Command for Node {
     fn run(self, context: &mut Context<Self>) -> Result<()> {
         let named = self.nodes.iter().filter(|&text| text != WORKLIST);
         let references = named.map(|text| context.references(text)).collect::<Result<Vec<_>>>()?.concat();
+        if self.history {
+            return history(&references, context);
+        }
         let focus = context.focus_on(&references)?;
         let graph = focus.graph();
         let mut subjects = Reference::nodes(&references, graph)?;
@@ -83,8 +92,25 @@ impl Command for Node {
         context.answer_about(&focus, text, || NodeJson {
             listing: ListingView { nodes: listed.iter().map(view).collect() },
             fields: fields.values().cloned().collect(),
+            history: Vec::new(),
         })
     }
+}
+
+fn history(references: &[Reference], context: &mut Context<Node>) -> Result<()> {
+    let &[reference] = references else { return Err(Error::usage("--history takes one node")) };
+    let session = context.session()?;
+    let file = session.require_recording()?;
+    let events = file.history(reference)?;
+    context.answer_about(
+        &file.focus()?,
+        |page| render::recording::history(page, &events),
+        || NodeJson {
+            listing: ListingView { nodes: Vec::new() },
+            fields: Vec::new(),
+            history: events.iter().map(Into::into).collect(),
+        },
+    )
 }
 
 fn read_fields(session: &Session, graph: &Graph, subjects: &[NodeId]) -> Result<BTreeMap<NodeId, NodeFields>> {

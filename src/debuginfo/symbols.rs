@@ -119,9 +119,14 @@ impl Symbols {
 
     /// The entries of all overloads of a function: `Node::set_req`.
     pub fn functions(self, qualified: &str) -> impl Iterator<Item = Symbol> + use<> {
+        self.callable_parts(qualified).filter(|symbol| !symbol.is_clone())
+    }
+
+    /// Also the variants and parts that callers may call in its place, when the rest has been inlined.
+    pub fn callable_parts(self, qualified: &str) -> impl Iterator<Item = Symbol> + use<> {
         let prefixes = mangling::overloads(qualified);
         let all: Vec<Symbol> = prefixes.iter().flat_map(|prefix| self.with_prefix(prefix)).collect();
-        all.into_iter().filter(|symbol| !symbol.is_clone() && mangling::is_function(symbol.name))
+        all.into_iter().filter(|symbol| !symbol.name.contains(".cold") && mangling::is_function(symbol.name))
     }
 
     /// Once for each overload, and without templates, operators and destructors.

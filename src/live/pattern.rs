@@ -36,6 +36,17 @@ impl FromStr for MethodPattern {
 }
 
 impl MethodPattern {
+    /// Matches that method in another run too, where a hidden class has another number and address in its name.
+    pub fn of(method: &Method) -> Self {
+        let holder = regex::regex!(r"(\$\$Lambda).*|[/+]0x[0-9a-f]+$").replace(&method.holder, "$1*");
+        MethodPattern {
+            text: format!("{}::{}", holder.replace('/', "."), method.name),
+            holder: WildMatch::new(&holder),
+            name: WildMatch::new(&method.name),
+            signature: method.signature.clone().unwrap_or_default(),
+        }
+    }
+
     /// A class matches with its package or without.
     pub fn matches(&self, method: &Method) -> bool {
         let holders = [&method.holder, method.holder.rsplit('/').next().unwrap_or_default()];

@@ -49,7 +49,7 @@ pub use phase::*;
 pub use sample::*;
 pub use saved_check::*;
 pub use schedule::*;
-pub use step::*;
+pub use step::{Refusal, Step, StepEnd, Work};
 pub use text::*;
 pub use types::*;
 

@@ -7,6 +7,9 @@ pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilati
     let verifying =
         if compilation.loops.as_ref().is_ok_and(|tree| tree.verify_only) { " (verifying only)" } else { "" };
     page.context(format_args!("{}, {}, {}{verifying}", evidence.jvm, thread.label(), compilation.phase_text()));
+    if let Some(step) = &compilation.step {
+        page.context(format_args!("{} {step}", if step.end.is_failure() { "during" } else { "after" }));
+    }
     caveats(page, evidence);
     let tables = &compilation.graph.side_tables;
     let named = [

@@ -1,20 +1,33 @@
 //! What changed: `-` for a node or loop that is gone, `+` for a new one, `~` for one that differs.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use super::text_comparison::TextComparison;
 use super::{Page, loops, node};
 use crate::analysis::diff::{self, Basis, Change, Diff, Ignored, LoopChange, NodeChange};
 use crate::error::Result;
-use crate::model::{CompilationRef, Edge, LoopId, NodeRef, Type};
+use crate::model::{CompilationRef, Edge, LoopId, NodeId, NodeRef, Type};
+
+const MAX_CLASSES: usize = 8;
 
 /// What differs in facts or in print.
 pub fn compare(before: CompilationRef, after: CompilationRef) -> Result<Diff> {
     diff::compare(before, after, &TextComparison(Ignored::between(before, after)))
 }
 
+pub fn between_steps(before: CompilationRef, after: CompilationRef) -> Diff {
+    diff::between_steps(before, after, &TextComparison(Ignored::between(before, after)))
+}
+
 pub fn diff(page: &mut Page, before: CompilationRef, after: CompilationRef, diff: &Diff) {
+    if after.compilation.step.is_some() {
+        summary(page, before, after, diff);
+    }
     for (label, side) in [("before", before), ("after", after)] {
         let CompilationRef { evidence, thread, compilation } = side;
-        page.context(format_args!("{label}: {}, {}, {}", evidence.jvm, thread.label(), compilation.phase_text()));
+        let moment = compilation.step.as_ref().map_or_else(|| compilation.phase_text(), ToString::to_string);
+        page.context(format_args!("{label}: {}, {}, {moment}", evidence.jvm, thread.label()));
         evidence.caveats.iter().for_each(|caveat| page.context(format_args!("  {caveat}")));
     }
     page.context(match diff.pairing.basis {
@@ -36,7 +49,28 @@ pub fn diff(page: &mut Page, before: CompilationRef, after: CompilationRef, diff
     page.context(tally(diff));
 }
 
-fn marked(page: &mut Page, mark: char, node: NodeRef) {
+/// A step may change thousands of nodes.
+fn summary(page: &mut Page, before: CompilationRef, after: CompilationRef, diff: &Diff) {
+    after.compilation.step.iter().for_each(|step| page.context(format_args!("{step}: {}", tally(diff))));
+    let rewired: Vec<NodeId> = diff.changed.iter().filter(|it| it.is_rewired()).map(|it| it.after).collect();
+    for (label, side, nodes) in
+        [("added", after, &diff.added), ("removed", before, &diff.removed), ("rewired", after, &rewired)]
+    {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        nodes.iter().for_each(|&id| *counts.entry(side.graph().node(id).name()).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        let mut parts: Vec<String> =
+            counts.iter().take(MAX_CLASSES).map(|(name, count)| format!("{count} {name}")).collect();
+        let others: usize = counts.iter().skip(MAX_CLASSES).map(|(_, count)| count).sum();
+        parts.extend((others > 0).then(|| format!("and {others} more")));
+        if !parts.is_empty() {
+            page.context(format_args!("  {label}: {}", parts.join(", ")));
+        }
+    }
+}
+
+pub fn marked(page: &mut Page, mark: char, node: NodeRef) {
     page.line(format_args!("{mark} {}", node::line(node).trim()));
 }
 
@@ -57,7 +91,7 @@ fn loop_change(page: &mut Page, before: CompilationRef, after: CompilationRef, c
     }
 }
 
-fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, change: &NodeChange) {
+pub fn node_change(page: &mut Page, before: CompilationRef, after: CompilationRef, change: &NodeChange) {
     let (old, new) = (before.graph().node(change.before), after.graph().node(change.after));
     marked(page, '~', new);
     if old.idx != new.idx {

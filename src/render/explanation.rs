@@ -1,6 +1,6 @@
 //! The one screen of `explain`.
 
-use super::{Page, advice, diagnosis, summary};
+use super::{Page, advice, diagnosis, recording, summary};
 use crate::analysis::explain::{Explanation, ShownFrame};
 use crate::model::{Failure, Frame, Origin};
 
@@ -14,6 +14,7 @@ pub fn screen(page: &mut Page, explained: &Explanation) {
 /// What is broken, the nodes and the frames.
 pub fn evidence(page: &mut Page, explained: &Explanation) {
     diagnosis::lines(page, explained);
+    explained.breaking_step.iter().for_each(|broken| recording::breaking_step(page, broken));
     frames(page, explained);
 }
 

@@ -20,6 +20,7 @@ pub mod node;
 pub mod outline;
 mod page;
 pub mod pictures;
+pub mod recording;
 pub mod summary;
 pub mod survey;
 pub mod symptoms;

@@ -3,6 +3,7 @@
 mod debugger;
 mod memory;
 mod open;
+mod recording;
 mod reference;
 mod text;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use debugger::{Breakpoint, BreakpointStates, Debugger, Evaluated, Token};
 pub use memory::JvmMemory;
+pub use recording::Recording;
 pub use reference::{Directory, Reference};
 
 use crate::c2::{Request, Scope, Threads, read_evidence};
@@ -25,6 +27,7 @@ pub enum Session {
     Memory(JvmMemory),
     /// A snapshot or a text report.
     Stored(Arc<Evidence>),
+    Recording(Recording),
     /// A text with more than one crash.
     Several(Vec<Report>),
 }
@@ -41,6 +44,7 @@ impl Session {
         match self {
             Session::Memory(_) => Ok(Arc::new(read_evidence(&self.vm()?, request)?)),
             Session::Stored(evidence) => Ok(evidence.clone()),
+            Session::Recording(recording) => recording.evidence(),
             Session::Several(reports) => text::choose(reports, request.threads),
         }
     }
@@ -80,7 +84,7 @@ impl Session {
     pub fn vm(&self) -> Result<Vm<'_>> {
         match self {
             Session::Memory(jvm) => jvm.vm(),
-            Session::Stored(_) | Session::Several(_) => {
+            Session::Stored(_) | Session::Recording(_) | Session::Several(_) => {
                 Err(Error::unavailable("this needs the JVM's memory, which only a core or a process has"))
             }
         }

@@ -51,7 +51,7 @@ impl Session {
             return Ok(Session::Memory(JvmMemory::new(Arc::new(Core::from_stream(whole)?), search)));
         }
         if crate::snapshot::is_snapshot(&start) {
-            return Ok(Session::Stored(Arc::new(crate::snapshot::decode(whole)?)));
+            return Self::from_snapshot(crate::snapshot::Snapshot::read(whole)?);
         }
         if let Some(wrapping) = other_wrapping(&start) {
             return Err(

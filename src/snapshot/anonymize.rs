@@ -7,8 +7,8 @@ use crate::model::{Evidence, Frame, Origin, caveat};
 /// Libraries whose frames say nothing about the application.
 const SYSTEM_LIBRARIES: [&str; 6] = ["libjvm.", "jvm.dll", "libc.", "libc-", "libpthread", "libsystem_"];
 
-pub fn anonymize(evidence: &mut Evidence) {
-    let mut aliases = Aliases::default();
+/// The steps of a recording share their `aliases`.
+pub fn anonymize(evidence: &mut Evidence, aliases: &mut Aliases) {
     texts::methods(evidence).for_each(|method| aliases.method(method));
     texts::class_names(evidence).for_each(|name| *name = aliases.name(name));
     let is_pasted = evidence.origin == Origin::Report;

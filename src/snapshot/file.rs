@@ -1,9 +1,11 @@
-//! The container: a header that zstd skips, then one zstd frame of JSON for each step.
+//! The container: a header that zstd skips, then one zstd frame of JSON for each step. The header stands again
+//! before each step that is stored in full.
 //!
 //! So `zstd -dc FILE` shows a cautious sender every byte that is about to leave.
 
 use std::fmt::Display;
 use std::io::{self, Read};
+use std::ops::Range;
 
 use zstd::zstd_safe;
 
@@ -39,13 +41,11 @@ fn unpacked_limit(packed: usize) -> usize {
     packed.saturating_mul(MAX_RATIO).min(MAX_UNPACKED)
 }
 
-pub fn pack(record: &impl serde::Serialize) -> Result<Vec<u8>> {
-    let mut json = serde_json::to_vec(record).expect("a record is plain data");
-    json.push(b'\n');
+pub fn pack(json: &[u8]) -> Result<Vec<u8>> {
     let compress = || {
         let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
         compressor.include_checksum(true)?;
-        compressor.compress(&json)
+        compressor.compress(json)
     };
     let frame = compress().map_err(|cause| Error::unavailable(format!("the snapshot can't be packed: {cause}")))?;
     if json.len() > unpacked_limit(frame.len()) {
@@ -59,8 +59,17 @@ pub fn pack(record: &impl serde::Serialize) -> Result<Vec<u8>> {
 pub struct Container {
     pub version: u32,
     bytes: Vec<u8>,
-    /// Where each whole frame ends.
-    ends: Vec<usize>,
+    /// The whole ones.
+    pub frames: Vec<Frame>,
+    /// It ends inside a step, which is left out.
+    pub is_cut_off: bool,
+}
+
+pub struct Frame {
+    bytes: Range<usize>,
+    unpacked_size: usize,
+    /// It needs none of the steps before it.
+    pub is_full: bool,
 }
 
 impl Container {
@@ -80,51 +89,37 @@ impl Container {
             }
             _ => return Err(damaged("its header is wrong")),
         };
-        let next = |&start: &usize| Some(start + zstd_safe::find_frame_compressed_size(&bytes[start..]).ok()?);
-        let ends = std::iter::successors(Some(HEADER_BYTES), next).skip(1).collect();
-        let container = Container { version, bytes, ends };
-        let rest = container.rest();
-        if container.ends.is_empty() || !rest.iter().zip(FRAME_MAGIC).all(|(&byte, expected)| byte == expected) {
+        let (mut frames, mut end, mut allowed) = (Vec::new(), 0, unpacked_limit(bytes.len()));
+        loop {
+            let is_full = bytes[end..].starts_with(header);
+            let start = end + if is_full { HEADER_BYTES } else { 0 };
+            let frame = Some(&bytes[start..]).filter(|frame| frame.starts_with(&FRAME_MAGIC));
+            let Some(length) = frame.and_then(|frame| zstd_safe::find_frame_compressed_size(frame).ok()) else { break };
+            let size = zstd_safe::get_frame_content_size(&bytes[start..]).ok().flatten();
+            let size = size.ok_or_else(|| damaged("it doesn't state its size"))? as usize;
+            let too_large = || damaged(format_args!("{length} of its bytes would unpack to {size}"));
+            (end, allowed) = (start + length, allowed.checked_sub(size).ok_or_else(too_large)?);
+            frames.push(Frame { bytes: start..end, unpacked_size: size, is_full });
+        }
+        let rest = &bytes[end..];
+        let agrees_with = |start: &[u8]| rest.iter().zip(start).all(|(byte, expected)| byte == expected);
+        if frames.is_empty() || !(agrees_with(&FRAME_MAGIC) || agrees_with(&[&header[..], &FRAME_MAGIC].concat())) {
             return Err(damaged("it is cut short or altered"));
         }
-        Ok(container)
+        Ok(Container { version, is_cut_off: !rest.is_empty(), bytes, frames })
     }
 
-    fn rest(&self) -> &[u8] {
-        &self.bytes[self.ends.last().copied().unwrap_or(HEADER_BYTES)..]
-    }
-
-    /// Whether it ends inside a step, which is then left out.
-    pub fn is_cut_off(&self) -> bool {
-        !self.rest().is_empty()
-    }
-
-    /// The JSON of each whole step.
-    pub fn unpack(&self) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let mut allowed = unpacked_limit(self.bytes.len());
-        let starts = [HEADER_BYTES].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(move |(start, &end)| {
-            let json = decompress(&self.bytes[start..end], allowed)?;
-            allowed -= json.len();
-            Ok(json)
-        })
+    /// The JSON of a step.
+    pub fn unpack(&self, position: usize) -> Result<Vec<u8>> {
+        let (frame, mut json) = (&self.frames[position], Vec::new());
+        json.try_reserve_exact(frame.unpacked_size).map_err(|_| out_of_memory())?;
+        let mut context = zstd_safe::DCtx::try_create().ok_or_else(out_of_memory)?;
+        let altered = |code| damaged(format_args!("it is altered ({})", zstd_safe::get_error_name(code)));
+        context.decompress(&mut json, &self.bytes[frame.bytes.clone()]).map_err(altered)?;
+        Ok(json)
     }
 }
 
 fn out_of_memory() -> Error {
     Error::unavailable("there is not enough memory to open the snapshot")
-}
-
-fn decompress(frame: &[u8], allowed: usize) -> Result<Vec<u8>> {
-    let size = zstd_safe::get_frame_content_size(frame).ok().flatten();
-    let size = size.ok_or_else(|| damaged("it doesn't state its size"))?;
-    if size > allowed as u64 {
-        return Err(damaged(format_args!("{} of its bytes would unpack to {size}", frame.len())));
-    }
-    let mut json = Vec::new();
-    json.try_reserve_exact(size as usize).map_err(|_| out_of_memory())?;
-    let mut context = zstd_safe::DCtx::try_create().ok_or_else(out_of_memory)?;
-    let altered = |code| damaged(format_args!("it is altered ({})", zstd_safe::get_error_name(code)));
-    context.decompress(&mut json, frame).map_err(altered)?;
-    Ok(json)
 }

@@ -3,6 +3,8 @@
 use super::*;
 use crate::model::{Edge, Graph, NodeId};
 
+const KEEP: Privacy = Privacy { anonymize: false, keep_constants: true };
+
 fn kept(name: &str) -> Evidence {
     let path = format!("{}/tests/snapshots/v1/{name}.c2s", env!("CARGO_MANIFEST_DIR"));
     decode(std::fs::File::open(path).unwrap()).unwrap()
@@ -30,15 +32,15 @@ fn sequence() -> (Vec<Evidence>, Vec<Vec<u8>>) {
     let mut rewired = kept("loops");
     graph(&mut rewired).nodes[20].inputs = vec![Edge::Null, Edge::To(NodeId(3))];
     let steps = vec![kept("loops"), rewired, kept("blocks"), kept("assert")];
-    let mut encoder = Encoder::default();
-    let bytes = steps.iter().map(|step| encoder.step(step).unwrap()).collect();
+    let mut encoder = Encoder::new(KEEP);
+    let bytes = steps.iter().map(|step| encoder.step(step.clone()).unwrap()).collect();
     (steps, bytes)
 }
 
 #[test]
 fn one_step_comes_back_as_it_was() {
     for name in ["assert", "loops", "report", "signal"] {
-        let bytes = Encoder::default().step(&kept(name)).unwrap();
+        let bytes = Encoder::new(KEEP).step(kept(name)).unwrap();
         assert!(decode(bytes.as_slice()).unwrap() == kept(name), "{name}");
     }
 }

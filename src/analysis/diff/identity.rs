@@ -10,17 +10,20 @@ const NODES_PER_MISFIT: usize = 500;
 
 pub fn by_igv_idx(before: &Graph, after: &Graph) -> Option<Pairing> {
     let have_it = [before, after].iter().all(|graph| graph.known().all(|node| node.igv_idx.is_some()));
-    have_it.then(|| by_key(Basis::IgvIdx, before, after, |node| node.igv_idx))?.if_consistent()
+    have_it.then(|| by_key(Basis::IgvIdx, before, after, |node| Some((node.igv_idx?, node.old))))?.if_consistent()
 }
 
 /// A node never moves, and renumbering changes only its index.
 pub fn by_address(before: &Graph, after: &Graph) -> Pairing {
-    by_key(Basis::Address, before, after, |node| node.address).pairing
+    by_key(Basis::Address, before, after, |node| Some((node.address?, false))).pairing
 }
 
 pub fn by_index(before: &Graph, after: &Graph) -> Option<Pairing> {
-    by_key(Basis::Index, before, after, |node| Some(node.idx.into())).if_consistent()
+    by_key(Basis::Index, before, after, |node| Some((node.idx.into(), node.old))).if_consistent()
 }
+
+/// A number, and whether it is one of those that matching has left behind.
+type Key = (u64, bool);
 
 struct Attempt {
     pairing: Pairing,
@@ -36,7 +39,7 @@ impl Attempt {
     }
 }
 
-fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Option<u64>) -> Attempt {
+fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Option<Key>) -> Attempt {
     let mut attempt = Attempt { pairing: Pairing::new(basis, before, after), fits: 0, misfits: 0 };
     let later = keyed(after, key);
     for (key, old) in keyed(before, key) {
@@ -53,10 +56,10 @@ fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Optio
 }
 
 /// Of several nodes with one key, the most current.
-fn keyed(graph: &Graph, key: fn(NodeRef) -> Option<u64>) -> FxHashMap<(u64, bool), NodeRef<'_>> {
+fn keyed(graph: &Graph, key: fn(NodeRef) -> Option<Key>) -> FxHashMap<Key, NodeRef<'_>> {
     let mut nodes: FxHashMap<_, NodeRef> = FxHashMap::default();
     for (key, node) in graph.all().filter_map(|node| Some((key(node)?, node))) {
-        let holder = nodes.entry((key, node.old)).or_insert(node);
+        let holder = nodes.entry(key).or_insert(node);
         if node.presence < holder.presence {
             *holder = node;
         }

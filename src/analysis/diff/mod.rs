@@ -47,6 +47,12 @@ pub fn compare(before: CompilationRef, after: CompilationRef, printed: &dyn Prin
     }
 }
 
+/// Of two steps of one recording, which can always be compared.
+pub fn between_steps(before: CompilationRef, after: CompilationRef, printed: &dyn Printed) -> Diff {
+    let pairing = identity::by_address(before.graph(), after.graph());
+    Diff::new(before, after, pairing, &Facts::new(before, after, printed))
+}
+
 fn unmatched(why: String) -> Error {
     Error::unavailable(format!("the two graphs can't be matched: {why}"))
 }

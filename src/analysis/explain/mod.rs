@@ -28,6 +28,7 @@ pub use switches::Switch;
 pub use symptoms::{Diagnosis, Progress, Symptom};
 
 use super::checks::{self, Verdict};
+use super::recording::BreakingStep;
 use crate::error::Result;
 use crate::model::{
     Compilation, CompilationRef, Compiler, CompilerThread, Crash, Evidence, Frame, Host, ThreadChoice, Variable,
@@ -57,6 +58,8 @@ pub struct Explanation<'e> {
     /// A hang, memory or bailouts, the gravest first.
     pub symptoms: Vec<Diagnosis<'e>>,
     pub advice: Advice,
+    /// Only a recording can tell, so whoever has one fills it in.
+    pub breaking_step: Option<BreakingStep>,
 }
 
 impl<'e> Explanation<'e> {
@@ -97,6 +100,7 @@ pub fn explain(evidence: &Evidence, choice: ThreadChoice) -> Result<Explanation<
     let known_bugs =
         crash.filter(may_be_bug).map(|crash| known_bugs::look_up(&evidence.jvm, crash, thread, verdict.as_ref()));
     Ok(Explanation {
+        breaking_step: None,
         known_bugs,
         unstable_host: hardware::unstable_processor(evidence),
         symptoms: symptoms::diagnose(evidence),

@@ -8,6 +8,7 @@ mod node;
 mod records;
 mod results;
 mod shared;
+mod step;
 mod structure;
 mod target;
 mod thread;
@@ -33,6 +34,7 @@ pub fn export_api(module: &Bound<PyModule>) -> PyResult<()> {
         node: Node BadPointer;
         structure: Loop Block;
         frame: Frame;
+        step: Step;
         types: Type;
         records: Jvm Method Position InlineSite;
         results: Verdict Finding Explanation Diff;

@@ -284,6 +284,10 @@ impl Node {
         Ok(fields.map(|field| (format!("{}::{}", field.owner, field.name), field.value)).collect())
     }
 
+    fn history<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        py.import("json")?.call_method1("loads", (self.shared.memory.history(&self.shared, self.get())?,))
+    }
+
     #[getter(r#type)]
     fn bottom_type(&self) -> Option<Type> {
         self.type_at(self.get().ty.clone().ok())

@@ -11,6 +11,7 @@ use super::{repr, text};
 use crate::analysis::checks::{self, Severity};
 use crate::analysis::diff::{self, NodeChange};
 use crate::analysis::explain::explain;
+use crate::analysis::recording::BreakingStep;
 use crate::error::Result;
 use crate::model::{CompilerThread, Evidence, ThreadChoice};
 use crate::render::{self, Page, findings, json};
@@ -113,8 +114,14 @@ pub struct Explanation {
 
 impl Explanation {
     /// `compilations` lie beside the threads.
-    pub fn new(evidence: &Evidence, compilations: &[Option<SharedCompilation>], choice: ThreadChoice) -> Result<Self> {
-        let explanation = explain(evidence, choice)?;
+    pub fn new(
+        evidence: &Evidence,
+        compilations: &[Option<SharedCompilation>],
+        broken: Option<BreakingStep>,
+        choice: ThreadChoice,
+    ) -> Result<Self> {
+        let mut explanation = explain(evidence, choice)?;
+        explanation.breaking_step = broken;
         let is_explained = |thread: &CompilerThread| explanation.thread.is_some_and(|own| std::ptr::eq(own, thread));
         let shared = evidence.threads.iter().position(is_explained).and_then(|at| compilations[at].as_ref());
         let nodes = explanation.suspects.iter().filter_map(|suspect| suspect.subject.node());

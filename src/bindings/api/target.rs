@@ -12,12 +12,14 @@ use super::records::Jvm;
 use super::repr;
 use super::results::Explanation;
 use super::shared::SharedCompilation;
+use super::step::Step;
 use super::thread::{Crash, Thread};
 use crate::c2::{Request, Scope, Threads};
-use crate::commands::save_snapshot;
+use crate::commands::{save_snapshot, steps_to_save};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
 use crate::model::{Evidence, Origin, ThreadChoice, ThreadId};
+use crate::session::Recording;
 use crate::snapshot::Privacy;
 
 #[derive(FromPyObject)]
@@ -38,10 +40,11 @@ fn search(debug_dir: Option<Folders>, debug_file: File, sysroot: File, libjvm: F
 }
 
 #[pyfunction]
-#[pyo3(signature = (path, *, debug_dir=None, debug_file=None, sysroot=None, libjvm=None))]
+#[pyo3(signature = (path, *, step=None, debug_dir=None, debug_file=None, sysroot=None, libjvm=None))]
 pub fn open(
     py: Python,
     path: PathBuf,
+    step: Option<u32>,
     debug_dir: Option<Folders>,
     debug_file: File,
     sysroot: File,
@@ -50,7 +53,7 @@ pub fn open(
     let search = search(debug_dir, debug_file, sysroot, libjvm);
     // The working folder may change before the file is opened again.
     let path = if path == Path::new("-") { path } else { std::path::absolute(&path).unwrap_or(path) };
-    py.detach(|| Target::new(Memory::File { path, search, opened: Default::default() }))
+    py.detach(|| Target::new(Memory::File { path, step, search, opened: Default::default() }))
 }
 
 #[pyfunction]
@@ -82,18 +85,20 @@ pub struct Target {
     compilations: Vec<Option<SharedCompilation>>,
     selected: Option<ThreadId>,
     memory: Arc<Memory>,
+    recording: Option<Recording>,
 }
 
 impl Target {
     fn new(memory: Memory) -> PyResult<Self> {
         let request = Request { scope: Scope::Diagnosis, threads: Threads::All };
-        let (evidence, choice) =
-            memory.open(|session| Ok((session.evidence(request)?, session.thread_choice(None))))?;
+        let (evidence, choice, recording) = memory.open(|session| {
+            Ok((session.evidence(request)?, session.thread_choice(None), session.recording().cloned()))
+        })?;
         let (memory, threads) = (Arc::new(memory), evidence.threads.iter().enumerate());
         let compilations = threads.map(|(at, thread)| {
             thread.compilation.as_ref().map(|_| SharedCompilation::new(&evidence, &memory, at, None))
         });
-        Ok(Target { compilations: compilations.collect(), selected: choice.selected, evidence, memory })
+        Ok(Target { compilations: compilations.collect(), selected: choice.selected, evidence, memory, recording })
     }
 
     /// What `save` must not replace.
@@ -154,20 +159,28 @@ impl Target {
         Ok(Compilation(shared.expect("only a compiling thread is chosen")))
     }
 
+    fn steps(&self, py: Python) -> Result<Vec<Step>> {
+        let recording = self.recording.as_ref().ok_or_else(|| Error::unavailable("only a recording has steps"))?;
+        py.detach(|| Step::all(recording, &self.memory))
+    }
+
     fn read(&self, address: u64, size: usize) -> PyResult<Vec<u8>> {
         self.memory.bytes(address, size)
     }
 
     #[pyo3(signature = (thread=None))]
     fn explain(&self, py: Python, thread: Option<ThreadId>) -> Result<Explanation> {
-        py.detach(|| Explanation::new(&self.evidence, &self.compilations, self.choice(thread)))
+        py.detach(|| {
+            let broken = self.recording.as_ref().map(Recording::breaking_step).transpose()?.flatten();
+            Explanation::new(&self.evidence, &self.compilations, broken, self.choice(thread))
+        })
     }
 
     #[pyo3(signature = (path, *, anonymize=false, keep_constants=false))]
     fn save(&self, py: Python, path: PathBuf, anonymize: bool, keep_constants: bool) -> Result<()> {
         py.detach(|| {
             save_snapshot(
-                || Ok(Evidence::clone(&self.evidence)),
+                || Ok(steps_to_save(self.recording.as_ref(), || Ok(Evidence::clone(&self.evidence)))),
                 &path,
                 self.file(),
                 Privacy { anonymize, keep_constants },

@@ -46,6 +46,8 @@ pub struct Invocation<'a> {
     pub common: Common,
     pub file: Option<PathBuf>,
     pub pid: Option<u32>,
+    /// Of a recording.
+    pub step: Option<u32>,
     pub debugger: Option<&'a dyn Debugger>,
     pub console: &'a mut dyn Console,
     pub status: Status,
@@ -65,14 +67,14 @@ pub struct Context<'i, 'a, C> {
 
 impl<C: Command> Context<'_, '_, C> {
     pub fn session(&self) -> Result<Rc<Session>> {
-        let Invocation { common, file, pid, debugger, session, .. } = &*self.invocation;
+        let Invocation { common, file, pid, step, debugger, session, .. } = &*self.invocation;
         let open = || match (debugger, pid, file) {
             (Some(debugger), ..) => Session::in_debugger(*debugger, common.search()),
             (_, Some(pid), _) => Session::attach(*pid, common.search()),
             (.., Some(file)) => Session::open(file, common.search()),
             _ => Err(Error::usage("name a file, or a process with --pid N")),
         };
-        session.get_or_try_init(|| open().map(Rc::new)).cloned()
+        session.get_or_try_init(|| open()?.at_step(*step).map(Rc::new)).cloned()
     }
 
     pub fn focus(&self, scope: Scope) -> Result<Focus> {
@@ -115,7 +117,8 @@ impl<C: Command> Context<'_, '_, C> {
         self.print(None, text, json)
     }
 
-    fn print(
+    /// `focus` goes only into the JSON.
+    pub fn print(
         &mut self,
         focus: Option<&Focus>,
         text: impl FnOnce(&mut Page),

@@ -25,7 +25,7 @@ pub struct Definition {
 #[derive(Args, Default)]
 #[command(about = None, long_about = None)]
 pub struct Common {
-    /// The compiler thread to live at, by the id that `threads` shows
+    /// The compiler thread to look at, by the id that `threads` shows
     #[arg(long, value_name = "ID", display_order = 100)]
     pub thread: Option<ThreadId>,
     /// Answer in JSON, errors too
@@ -46,6 +46,7 @@ pub struct Common {
 }
 
 const FINDING_FILES: &str = "Finding files";
+pub const STEP: &str = "step";
 pub const NO_LIMIT: &str = "no-limit";
 
 /// Whether the argument names a node or a loop.
@@ -103,6 +104,11 @@ impl Definition {
         if self.availability == Availability::ShellWithoutTarget {
             return self.finish(command, format!("c2scope {}", self.name));
         }
+        if self.availability == Availability::DebuggerAndShellWithoutTarget {
+            let command = self.finish(command, format!("c2scope {}", self.name));
+            let help = command.get_after_help().map(|help| format!("{help} -- java …"));
+            return command.after_help(help.unwrap_or_default());
+        }
         if self.availability == Availability::Debugger {
             return self.finish(command, format!("c2-{}", self.name)).hide(true);
         }
@@ -112,7 +118,13 @@ impl Definition {
             .value_parser(value_parser!(PathBuf))
             .value_hint(ValueHint::FilePath);
         let target = target.required(true).help("A core, a snapshot or a text report (`-` for standard input)");
+        if self.availability == Availability::Shell {
+            return self.finish(command.arg(target.help("A recording")), format!("c2scope {} run.c2s", self.name));
+        }
+        let step = Arg::new(STEP).long(STEP).value_name("N").value_parser(value_parser!(u32));
         let command = command.arg(pid.help("Read this running JVM, in place of TARGET").display_order(99));
+        let command =
+            command.arg(step.help("In a recording, the graph after this step [default: the last]").display_order(100));
         self.finish(command.args((!has_pid).then_some(target)), format!("c2scope {} core", self.name))
     }
 
@@ -139,6 +151,7 @@ pub fn shell_grammar(has_pid: bool) -> clap::Command {
 
 /// Each command's name and help.
 pub fn debugger_commands() -> Vec<(&'static str, String)> {
-    let offered = COMMANDS.iter().filter(|definition| definition.availability != Availability::ShellWithoutTarget);
+    let offered =
+        COMMANDS.iter().filter(|it| !matches!(it.availability, Availability::ShellWithoutTarget | Availability::Shell));
     offered.map(|definition| (definition.name, definition.in_debugger().render_help().to_string())).collect()
 }

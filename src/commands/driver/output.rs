@@ -88,6 +88,12 @@ impl<'p> OutputFile<'p> {
         }
     }
 
+    /// For a command that works for a long time before it writes.
+    pub fn require_writable(&self) -> Result<()> {
+        let Some(path) = self.destination()? else { return Ok(()) };
+        tempfile::tempfile_in(path.parent().unwrap_or(&path)).map(drop).map_err(|cause| self.failure(cause))
+    }
+
     /// Looks at the path again, since reading the target may have taken a while.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         let written = match self.destination()? {

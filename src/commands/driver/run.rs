@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, FromArgMatches};
 
 use super::context::{Console, Invocation};
-use super::grammar::{Common, Definition, NO_LIMIT, shell_grammar, takes_expression};
+use super::grammar::{Common, Definition, NO_LIMIT, STEP, shell_grammar, takes_expression};
 use super::output::is_stdout;
 use super::words;
 use crate::error::{Error, ErrorKind, Result};
@@ -17,10 +17,23 @@ use crate::session::Debugger;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    Done = 0,
+    Done,
     /// `verify` found an error.
-    Violations = 1,
-    NoAnswer = 2,
+    Violations,
+    NoAnswer,
+    /// That of the program that `record` has run.
+    OfProgram(u8),
+}
+
+impl From<Status> for u8 {
+    fn from(status: Status) -> u8 {
+        match status {
+            Status::Done => 0,
+            Status::Violations => 1,
+            Status::NoAnswer => 2,
+            Status::OfProgram(code) => code,
+        }
+    }
 }
 
 /// `arguments` begin with the program's name.
@@ -73,6 +86,7 @@ fn execute<'a>(
         common: Common::from_arg_matches(matches).map_err(|cause| Error::usage(cause.to_string()))?,
         file: matches.try_get_one("target").ok().flatten().cloned(),
         pid: matches.try_get_one("pid").ok().flatten().copied(),
+        step: matches.try_get_one(STEP).ok().flatten().copied(),
         is_capped: console.is_debuggers_terminal() && !matches.get_flag(NO_LIMIT),
         answers_on_stderr: matches.try_get_one::<PathBuf>("output").is_ok_and(|it| it.is_some_and(|it| is_stdout(it))),
         debugger,

@@ -15,7 +15,7 @@ pub fn needs_debugger() -> Error {
         .hint("`c2scope init gdb` and `c2scope init lldb` print the line that loads c2scope there.")
 }
 
-impl<'a, C: Command<Json = Vec<TrackerListing>>> Context<'_, 'a, C> {
+impl<'a, C: Command> Context<'_, 'a, C> {
     /// There is no session until the JVM has been loaded.
     pub fn running_target(&self) -> Result<(&'a dyn Debugger, Option<Rc<Session>>)> {
         let debugger = self.invocation.debugger.ok_or_else(needs_debugger)?;
@@ -28,21 +28,24 @@ impl<'a, C: Command<Json = Vec<TrackerListing>>> Context<'_, 'a, C> {
         Ok((debugger, has_jvm.then(|| self.session()).transpose()?))
     }
 
-    pub fn track<T: Tracker + 'static>(
-        &mut self,
-        make: impl FnOnce(&Self, Option<&Session>) -> Result<T>,
-    ) -> Result<()> {
+    pub fn track<T: Tracker + 'static>(&mut self, make: impl FnOnce(&Self, Option<&Session>) -> Result<T>) -> Result<()>
+    where
+        C::Json: From<Vec<TrackerListing>>,
+    {
         let (debugger, session) = self.running_target()?;
         let (tracker, mut notes) = (Box::new(make(self, session.as_deref())?), self.page());
         let added = TrackerRegistry::get()?.add(debugger, tracker, self.invocation.common.search(), &mut notes)?;
-        self.answer(|page| page.document(&notes.take()), || vec![added])
+        self.answer(|page| page.document(&notes.take()), || vec![added].into())
     }
 
     /// For a tracker that can also wait for the JVM to start.
     pub fn track_from_start<T: Tracker + 'static>(
         &mut self,
         make: impl FnOnce(Option<&LiveCompilation>) -> Result<T>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        C::Json: From<Vec<TrackerListing>>,
+    {
         if self.invocation.common.thread.is_some() {
             return Err(Error::usage("any compiler thread may take a method, so choose with --method, not --thread"));
         }

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::{Command, Context};
 use crate::analysis::explain::explain;
+use crate::analysis::recording::BreakingStep;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::{Error, Result};
 use crate::model::{Evidence, ThreadChoice};
 use crate::render::json::{ExplainView, ExplanationView};
 use crate::render::{explanation, markdown};
-use crate::session::Session;
+use crate::session::{Recording, Session};
 use crate::snapshot;
 use survey::Survey;
 
@@ -52,16 +53,24 @@ impl Command for Explain {
         let choice = session.thread_choice(thread);
         let threads = if let Session::Several(_) = *session { Threads::Chosen(choice) } else { Threads::All };
         let evidence = session.evidence(Request { scope: Scope::Diagnosis, threads })?;
-        answer(&evidence, choice, self.markdown, context)
+        let broken = session.recording().map(Recording::breaking_step).transpose()?.flatten();
+        answer(&evidence, broken, choice, self.markdown, context)
     }
 }
 
-fn answer(evidence: &Evidence, choice: ThreadChoice, in_markdown: bool, context: &mut Context<Explain>) -> Result<()> {
+fn answer(
+    evidence: &Evidence,
+    broken: Option<BreakingStep>,
+    choice: ThreadChoice,
+    in_markdown: bool,
+    context: &mut Context<Explain>,
+) -> Result<()> {
     // A report for others holds no more than a snapshot does.
     let shareable =
         in_markdown.then(|| snapshot::decode(snapshot::encode(evidence.clone(), Default::default())?.as_slice()));
     let shareable = shareable.transpose()?;
-    let explained = explain(shareable.as_ref().unwrap_or(evidence), choice)?;
+    let mut explained = explain(shareable.as_ref().unwrap_or(evidence), choice)?;
+    explained.breaking_step = broken.map(|broken| if in_markdown { broken.with_names_only() } else { broken });
     context.answer(
         |page| {
             if in_markdown {

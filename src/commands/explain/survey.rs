@@ -88,7 +88,7 @@ impl Survey {
             evidence
                 .caveats
                 .extend((unread > 0).then(|| format!("left out: {} of another kind", counted(unread, "file"))));
-            return super::answer(&evidence, ThreadChoice::default(), self.in_markdown, context);
+            return super::answer(&evidence, None, ThreadChoice::default(), self.in_markdown, context);
         }
         self.skipped.extend(others.iter().map(|source| Error::file(&source.file, "it holds no crash")));
         if processes.is_empty() {
@@ -101,7 +101,7 @@ impl Survey {
         }
         match processes.as_slice() {
             [only] if self.in_markdown => {
-                return super::answer(&only.evidence(), ThreadChoice::default(), true, context);
+                return super::answer(&only.evidence(), None, ThreadChoice::default(), true, context);
             }
             several if self.in_markdown => {
                 let error = Error::usage(format!("a bug report is about one crash, and there are {}", several.len()));

@@ -29,17 +29,17 @@ impl<State> Compilations<State> {
     }
 
     /// Takes in those that have begun already.
-    pub fn adopt(&mut self, live: &LiveCompilation, state: impl Fn() -> State) -> Result<()> {
+    pub fn adopt(&mut self, live: &LiveCompilation, mut state: impl FnMut(VmThread) -> Result<State>) -> Result<()> {
         // A JVM that is only starting has no list yet.
         for thread in compiler_threads(live.vm).unwrap_or_default() {
             if thread.compiler() == Compiler::C2 {
-                self.begin(thread, state())?;
+                self.begin(thread, &mut state)?;
             }
         }
         Ok(())
     }
 
-    fn begin(&mut self, thread: VmThread, state: State) -> Result<()> {
+    fn begin(&mut self, thread: VmThread, state: impl FnOnce(VmThread) -> Result<State>) -> Result<()> {
         // Otherwise the wanted compilation could pass by unnoticed.
         let Some(task) = thread.task().map_err(|why| why.blocks("the task"))? else { return Ok(()) };
         if let Some(pattern) = &self.pattern
@@ -51,7 +51,7 @@ impl<State> Compilations<State> {
         let (range, stack) = stack.map_err(|why| why.blocks("the thread's stack"))?;
         let position = stack.frames.iter().position(|frame| frame.function() == COMPILE_METHOD);
         if let Some(position) = position.filter(|_| self.running.iter().all(|running| running.stack != range)) {
-            self.running.push(Running { stack: range, end: Return::of(&stack, position)?, state });
+            self.running.push(Running { stack: range, end: Return::of(&stack, position)?, state: state(thread)? });
         }
         Ok(())
     }
@@ -62,13 +62,23 @@ impl<State> Compilations<State> {
     }
 
     /// `state` is for a compilation that begins.
-    pub fn cross_boundary(&mut self, hit: &Hit, live: &LiveCompilation, state: State) -> Result<()> {
+    pub fn cross_boundary(
+        &mut self,
+        hit: &Hit,
+        live: &LiveCompilation,
+        state: impl FnOnce(VmThread) -> Result<State>,
+    ) -> Result<()> {
         if hit.breakpoint != Breakpoint::Function(COMPILE_METHOD) {
-            self.running.retain(|running| !running.end.is(hit));
+            self.take_ended(hit);
             return Ok(());
         }
         let thread = live.session.selected_thread().map(|id| live.compiler_thread(id)).transpose()?;
         thread.flatten().map_or(Ok(()), |thread| self.begin(thread, state))
+    }
+
+    /// Stops following the compilation that ends here, if one does.
+    pub fn take_ended(&mut self, hit: &Hit) -> Option<State> {
+        self.running.extract_if(.., |running| running.end.is(hit)).next().map(|running| running.state)
     }
 
     pub fn get(&self, hit: &Hit) -> Option<&State> {
@@ -81,6 +91,10 @@ impl<State> Compilations<State> {
 
     pub fn states(&self) -> impl Iterator<Item = &State> {
         self.running.iter().map(|running| &running.state)
+    }
+
+    pub fn states_mut(&mut self) -> impl Iterator<Item = &mut State> {
+        self.running.iter_mut().map(|running| &mut running.state)
     }
 
     /// The boundaries, and `inside` for as long as there is a compilation to follow.

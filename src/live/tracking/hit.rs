@@ -60,6 +60,20 @@ impl Return {
         caller().ok_or_else(|| Error::unavailable("the thread's stack can't be unwound"))
     }
 
+    /// From the function at whose first instruction the thread is.
+    pub fn on_entry(hit: &Hit, vm: &Vm) -> Result<Self> {
+        let (address, sp) = match hit.target.arch() {
+            Arch::X86_64 => (vm.memory.word(hit.sp).map_err(|why| why.blocks("the return address"))?, hit.sp + 8),
+            Arch::AArch64 => (hit.register(gimli::AArch64::X30.0)?, hit.sp),
+        };
+        Ok(Return { breakpoint: Breakpoint::Code(address), sp })
+    }
+
+    /// Whether the call has returned unnoticed, since the thread is in one of its callers.
+    pub fn has_passed(self, hit: &Hit) -> bool {
+        hit.sp > self.sp
+    }
+
     pub fn is(self, hit: &Hit) -> bool {
         hit.breakpoint == self.breakpoint && hit.sp == self.sp
     }

@@ -7,12 +7,14 @@ mod compilations;
 mod creation;
 mod hit;
 mod phase;
+mod record;
 mod registry;
 mod report;
 mod watch;
 
 pub use creation::Creation;
 pub use phase::PhaseEntry;
+pub use record::{Recorded, Recorder, RecordingFile};
 pub use registry::{TrackerListing, TrackerRegistry};
 pub use watch::{Property, Watch};
 
@@ -39,8 +41,22 @@ pub trait Tracker: Send {
 
     fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction>;
 
+    /// The JVM has begun to report a fatal error.
+    fn on_fatal_error(&mut self, _live: &LiveCompilation, _report: &mut HitReport) -> Result<()> {
+        Ok(())
+    }
+
+    /// All threads have stopped, wherever they were.
+    fn on_pause(&mut self, _live: &LiveCompilation, _report: &mut HitReport) -> Result<()> {
+        Ok(())
+    }
+
+    fn recorded(&self) -> Option<Recorded> {
+        None
+    }
+
     /// The process is gone. Returns whether the tracker waits for the next one.
-    fn forget_process(&mut self) -> bool;
+    fn forget_process(&mut self) -> Result<bool>;
 }
 
 #[derive(Default)]

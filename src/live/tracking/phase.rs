@@ -16,35 +16,6 @@ pub struct PhaseEntry {
     sites: Sites<()>,
 }
 
-/// The functions through which a phase is entered. Where a JDK has several, the outermost counts.
-fn entry_functions(phase: Phase) -> &'static [&'static str] {
-    match phase {
-        Phase::Setup => &["Compile::Init"],
-        Phase::Parse => &["ParseGenerator::generate", "LibraryIntrinsic::generate"],
-        Phase::RemoveUseless => &["PhaseRemoveUseless::PhaseRemoveUseless"],
-        Phase::Igvn => &["PhaseIterGVN::optimize"],
-        Phase::IncrementalInline => &["Compile::inline_incrementally"],
-        Phase::Renumber => &["PhaseRenumberLive::PhaseRenumberLive"],
-        Phase::EscapeAnalysis => &["ConnectionGraph::do_analysis"],
-        Phase::VectorBoxes => &["PhaseVector::optimize_vector_boxes"],
-        Phase::LoopOpts | Phase::LoopVerify => &["PhaseIdealLoop::build_and_optimize"],
-        Phase::Ccp => &["PhaseCCP::PhaseCCP"],
-        Phase::MacroElimination => &["PhaseMacroExpand::eliminate_macro_nodes"],
-        Phase::MacroExpansion => &["PhaseMacroExpand::expand_macro_nodes"],
-        Phase::BarrierExpansion => &["ShenandoahBarrierC2Support::expand"],
-        Phase::FinalReshape => &["Compile::final_graph_reshaping"],
-        Phase::Optimize => &["Compile::Optimize"],
-        Phase::Matching => &["Matcher::match"],
-        Phase::Scheduling => &["PhaseCFG::PhaseCFG"],
-        Phase::RegisterAllocation => &["PhaseChaitin::Register_Allocate"],
-        Phase::BlockLayout => &["PhaseCFG::remove_empty_blocks"],
-        Phase::Peephole => &["PhasePeephole::do_transform"],
-        Phase::Output => &["PhaseOutput::Output", "Compile::Output"],
-        Phase::CodeGen => &["Compile::Code_Gen"],
-        Phase::Install => &["PhaseOutput::install", "ciEnv::register_method"],
-    }
-}
-
 impl PhaseEntry {
     /// `live` is `None` before the JVM has started.
     pub fn new(
@@ -56,24 +27,24 @@ impl PhaseEntry {
         let mut tracker = PhaseEntry { phase, round, compilations: Compilations::new(method), sites: Sites::NONE };
         if let Some(live) = live {
             tracker.find_entry_functions(live)?;
-            tracker.compilations.adopt(live, || None)?;
+            tracker.compilations.adopt(live, |_| Ok(None))?;
         }
         Ok(tracker)
     }
 
     fn find_entry_functions(&mut self, live: &LiveCompilation) -> Result<()> {
-        self.sites = Sites::new(live.vm, entry_functions(self.phase).iter().map(|&function| (function, ())));
-        let missing = || Error::not_found(format!("this JVM has no {}", entry_functions(self.phase)[0]));
+        self.sites = Sites::new(live.vm, self.phase.entry_functions().iter().map(|&function| (function, ())));
+        let missing = || Error::not_found(format!("this JVM has no {}", self.phase.entry_functions()[0]));
         self.sites.breakpoints(|()| true).next().map(drop).ok_or_else(missing)
     }
 
     /// Phases borrow each other's code, and some recurse.
     fn is_entered(&self, hit: &Hit, live: &LiveCompilation) -> Result<bool> {
         let stack = live.stack()?;
-        let is_nested = stack.frames[1..].iter().any(|frame| entry_functions(self.phase).contains(&frame.function()));
+        let is_nested = stack.frames[1..].iter().any(|frame| self.phase.entry_functions().contains(&frame.function()));
         let phase = match Phase::of_frames(&stack.to_model()) {
             Some(Phase::LoopOpts | Phase::LoopVerify)
-                if entry_functions(self.phase) == entry_functions(Phase::LoopOpts) =>
+                if self.phase.entry_functions() == Phase::LoopOpts.entry_functions() =>
             {
                 let this = hit.argument(0)?;
                 let verifies = live.vm.object("PhaseIdealLoop", this).is_ok_and(|it| LoopPhase(it).is_verify_only());
@@ -110,7 +81,7 @@ impl Tracker for PhaseEntry {
     fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
         if self.compilations.is_boundary(hit) {
             self.find_entry_functions(live)?;
-            return self.compilations.cross_boundary(hit, live, Some(0)).map(|()| HitAction::Continue);
+            return self.compilations.cross_boundary(hit, live, |_| Ok(Some(0))).map(|()| HitAction::Continue);
         }
         if !self.is_entered(hit, live)? {
             return Ok(HitAction::Continue);
@@ -131,8 +102,8 @@ impl Tracker for PhaseEntry {
         Ok(HitAction::Stop)
     }
 
-    fn forget_process(&mut self) -> bool {
+    fn forget_process(&mut self) -> Result<bool> {
         self.compilations.forget();
-        true
+        Ok(true)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::compilations::COMPILE_METHOD;
-use super::{Hit, HitAction, HitReport, Tracker};
+use super::{Hit, HitAction, HitReport, Recorded, Tracker};
 use crate::c2::{Request, Scope, Threads};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
@@ -33,6 +33,8 @@ pub struct TrackerRegistry {
     /// The process that the addresses belong to.
     pid: Option<u32>,
     has_failed: bool,
+    /// What has last ended a tracker.
+    last_error: Option<Error>,
 }
 
 struct Entry {
@@ -140,7 +142,7 @@ impl TrackerRegistry {
         self.has_failed = false;
         for entry in &mut self.entries {
             entry.breakpoints.retain(|breakpoint| matches!(breakpoint, Breakpoint::Function(_)));
-            if !entry.tracker.forget_process() {
+            if !entry.tracker.forget_process()? {
                 page.context(format_args!("{}: ends, because the process is gone", entry.name()));
                 debugger.clear_breakpoint(entry.handle)?;
             }
@@ -159,7 +161,7 @@ impl TrackerRegistry {
             return self.sync_breakpoints(debugger, page).map(|()| Vec::new());
         };
         if breakpoint == VM_ERROR {
-            return Ok(Vec::from_iter(self.report_failure(debugger, page).then_some(token)));
+            return Ok(Vec::from_iter(self.report_failure(debugger, page)?.then_some(token)));
         }
         let watched = self
             .breakpoints
@@ -192,7 +194,12 @@ impl TrackerRegistry {
                 )
             });
             let action = action.unwrap_or_else(|error| {
+                // Another thread has ended the process meanwhile.
+                if target.read(hit.sp, &mut [0]).is_err() {
+                    return HitAction::Continue;
+                }
                 report.page.fault(format_args!("{}: ends, because {}", report.name, error.message));
+                self.last_error = Some(error);
                 HitAction::StopAndRemove
             });
             if entry.is_enabled || action == HitAction::StopAndRemove {
@@ -206,9 +213,9 @@ impl TrackerRegistry {
     }
 
     /// The error handler reports in several steps, and only the first is shown.
-    fn report_failure(&mut self, debugger: &dyn Debugger, page: &mut Page) -> bool {
+    fn report_failure(&mut self, debugger: &dyn Debugger, page: &mut Page) -> Result<bool> {
         if std::mem::replace(&mut self.has_failed, true) {
-            return false;
+            return Ok(false);
         }
         let search = self.entries.first().map(|entry| entry.search.clone()).unwrap_or_default();
         let request = Request { scope: Scope::Summary, threads: Threads::All };
@@ -217,7 +224,35 @@ impl TrackerRegistry {
             evidence.ok().and_then(|evidence| Some(format!(": {}", failure(&evidence.crash.as_ref()?.failure))));
         page.fault(format_args!("the JVM has a fatal error{}", cause.unwrap_or_default()));
         page.context("`c2-explain` says more, and `continue` lets it write its hs_err file.");
-        true
+        let told = self.tell_recorders(debugger, page, |tracker, live, report| tracker.on_fatal_error(live, report));
+        told.inspect_err(|error| self.last_error = Some(error.clone())).map(|()| true)
+    }
+
+    /// The debugger has stopped all threads, for no reason of a tracker's.
+    pub fn on_pause(&mut self, debugger: &dyn Debugger, page: &mut Page) -> Result<()> {
+        self.tell_recorders(debugger, page, |tracker, live, report| tracker.on_pause(live, report))
+    }
+
+    fn tell_recorders(
+        &mut self,
+        debugger: &dyn Debugger,
+        page: &mut Page,
+        tell: impl Fn(&mut dyn Tracker, &LiveCompilation, &mut HitReport) -> Result<()>,
+    ) -> Result<()> {
+        let has_seen_c2 = |entry: &&mut Entry| entry.tracker.recorded().is_some_and(|it| it.compilations > 0);
+        for entry in self.entries.iter_mut().filter(has_seen_c2) {
+            let mut report = HitReport { name: entry.name(), page: Page::new(page.has_colour()) };
+            let session = Session::in_debugger(debugger, entry.search.clone())?;
+            tell(entry.tracker.as_mut(), &LiveCompilation::new(&session, &session.vm()?, None), &mut report)?;
+            page.document(&report.page.take());
+        }
+        Ok(())
+    }
+
+    pub fn recorded(&mut self) -> Result<Recorded> {
+        let recorded = self.entries.iter().find_map(|entry| entry.tracker.recorded());
+        let lost = || Error::target("the debugger has dropped the recording's breakpoints");
+        self.last_error.take().map_or_else(|| recorded.ok_or_else(lost), Err)
     }
 
     fn new_token(&mut self) -> Token {

@@ -101,7 +101,7 @@ impl DiffView {
 }
 
 impl NodeChangeView {
-    fn new(before: CompilationRef, after: CompilationRef, change: &NodeChange) -> Self {
+    pub fn new(before: CompilationRef, after: CompilationRef, change: &NodeChange) -> Self {
         let (old, new) = (before.graph(), after.graph());
         let spec = |side: CompilationRef, id| side.graph().node(id).spec.as_str().trim().to_owned();
         let view = |each: &Change| match *each {

@@ -13,13 +13,17 @@ use crate::model::{Compilation, CompilerThread, Crash, Evidence, Failure, Jvm, T
 pub struct AboutView {
     pub jvm: JvmView,
     pub thread: ThreadView,
+    /// In a recording, the step whose graph it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<super::StepView>,
     /// What limits the answer, such as a truncated core or inferred layouts.
     pub caveats: Vec<String>,
 }
 
 impl AboutView {
     pub fn new(evidence: &Evidence, thread: &CompilerThread) -> Self {
-        AboutView { jvm: (&evidence.jvm).into(), thread: thread.into(), caveats: evidence.caveats.clone() }
+        let step = thread.compilation.as_ref().and_then(|it| it.step.as_ref()).map(Into::into);
+        AboutView { jvm: (&evidence.jvm).into(), thread: thread.into(), step, caveats: evidence.caveats.clone() }
     }
 }
 

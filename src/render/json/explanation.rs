@@ -42,6 +42,9 @@ pub struct ExplanationView {
     pub suspects: Vec<SuspectView>,
     /// Null where there is no graph.
     pub verdict: Option<VerdictView>,
+    /// In a recording, the step that broke the graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breaking_step: Option<super::BreakingStepView>,
     #[serde(flatten)]
     pub advice: AdviceView,
     pub caveats: Vec<String>,
@@ -94,6 +97,7 @@ impl ExplanationView {
         });
         let verdict = explained.verdict.as_ref().zip(compilation);
         ExplanationView {
+            breaking_step: explained.breaking_step.as_ref().map(Into::into),
             jvm: (&evidence.jvm).into(),
             crash: explained.crash.map(|crash| CrashView::new(evidence, crash)),
             blame: explained.blame.map(|blame| blame.name()),

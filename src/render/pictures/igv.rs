@@ -8,8 +8,11 @@ use quick_xml::events::Event;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::igv_blocks::{self, IgvBlock};
-use super::{Category, Picture, plain, wires};
+use super::{Category, Part, Picture, plain, wires};
 use crate::analysis::checks::Finding;
+use crate::analysis::node_locations::NodeLocations;
+use crate::analysis::recording::RecordedStep;
+use crate::error;
 use crate::model::{NodeId, NodeRef, Presence, Type, TypeKind};
 
 const DOCUMENT: &str = "graphDocument";
@@ -17,6 +20,22 @@ const DOCUMENT: &str = "graphDocument";
 /// A document with one graph. Without a `name`, that is called after its phase.
 pub fn igv(picture: &Picture, name: Option<&str>) -> String {
     format!("<{DOCUMENT}>\n{}{}</group>\n</{DOCUMENT}>\n", group_start(picture), graph(picture, name))
+}
+
+/// One group with a graph for each step, in which a node keeps its id.
+pub fn igv_of_steps(steps: impl Iterator<Item = error::Result<RecordedStep>>) -> error::Result<String> {
+    let mut xml = format!("<{DOCUMENT}>\n");
+    for recorded in steps {
+        let recorded = recorded?;
+        let (subject, step) = (recorded.after.subject(), recorded.step());
+        let places = NodeLocations::of(subject.compilation);
+        let picture = Picture::new(subject, &places, Part::Whole);
+        xml.extend(recorded.before.is_none().then(|| group_start(&picture)));
+        let nodes = picture.nodes();
+        let ids = nodes.iter().map(|node| (node.id, recorded.after.identity(node.id).0 as i32)).collect();
+        xml.push_str(&graph_with_ids(&picture, &format!("{}. {}", step.number, step.title()), &nodes, &ids));
+    }
+    Ok(xml + &format!("</group>\n</{DOCUMENT}>\n"))
 }
 
 /// `existing` with one more graph: in its last group if c2scope wrote that for the same method, or else in a new one.
@@ -77,16 +96,19 @@ fn group_start(picture: &Picture) -> String {
 
 fn graph(picture: &Picture, name: Option<&str>) -> String {
     let nodes = picture.nodes();
-    let ids = identifiers(&nodes);
-    let name = name.map_or_else(|| picture.subject.compilation.phase_text(), plain);
-    let mut xml = format!("<graph name=\"{}\">\n<properties>", escape(name));
+    let name = name.map_or_else(|| picture.subject.compilation.phase_text(), str::to_owned);
+    graph_with_ids(picture, &name, &nodes, &identifiers(&nodes))
+}
+
+fn graph_with_ids(picture: &Picture, name: &str, nodes: &[NodeRef], ids: &FxHashMap<NodeId, i32>) -> String {
+    let mut xml = format!("<graph name=\"{}\">\n<properties>", escape(plain(name)));
     property(&mut xml, "context", picture.context().join("; "));
     xml.push_str("</properties>\n<nodes>\n");
-    let blocks = igv_blocks::blocks(picture, &nodes);
+    let blocks = igv_blocks::blocks(picture, nodes);
     let block_of: FxHashMap<NodeId, &str> =
         blocks.iter().flat_map(|block| block.members.iter().map(|&id| (id, block.name.as_str()))).collect();
     let faults = picture.faults();
-    for &node in &nodes {
+    for &node in nodes {
         let _ = write!(xml, "<node id=\"{}\"><properties>", ids[&node.id]);
         hotspot_properties(&mut xml, node);
         block_of.get(&node.id).iter().for_each(|block| property(&mut xml, "block", block));
@@ -94,13 +116,13 @@ fn graph(picture: &Picture, name: Option<&str>) -> String {
         xml.push_str("</properties></node>\n");
     }
     xml.push_str("</nodes>\n<edges>\n");
-    for wire in wires(&nodes) {
+    for wire in wires(nodes) {
         let Some(index) = wire.position else { continue };
         let _ = writeln!(xml, "<edge from=\"{}\" to=\"{}\" index=\"{index}\"/>", ids[&wire.from.id], ids[&wire.to.id]);
     }
     xml.push_str("</edges>\n");
     if !blocks.is_empty() {
-        control_flow(&mut xml, &blocks, &ids);
+        control_flow(&mut xml, &blocks, ids);
     }
     xml + "</graph>\n"
 }

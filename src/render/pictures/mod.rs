@@ -8,7 +8,7 @@ mod igv_blocks;
 
 pub use dot::dot;
 pub use html::html;
-pub use igv::{igv, igv_appended};
+pub use igv::{igv, igv_appended, igv_of_steps};
 
 use rustc_hash::FxHashSet;
 

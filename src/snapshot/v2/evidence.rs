@@ -57,11 +57,21 @@ stored_structs! {
     Task { compile_id: Fact<u32>, method: Fact<Method>, osr_bci: Fact<Option<i32>>, inferred: bool };
     Method { holder: String, name: String, signature: Option<String> };
     InlineSite { depth: u32, caller_bci: i32, method: Method };
-    Step { name: String } optional { loop_head: Option<u32>, round: Option<u32> };
+    Step { number: u32, work: Work, end: StepEnd } optional {
+        is_continued: bool,
+        loop_head: Option<u32>,
+        new_loop_head: Option<u32>,
+        round: Option<u32>,
+        origins: Vec<(NodeKey, u32)>,
+        refusals: Vec<Refusal>,
+    };
+    Refusal { transformation: String, loop_head: u32, function: String, reason: Option<String> };
 }
 
 stored_enums! {
     Origin { Core, Process, Report };
+    Work { Phase(phase: Phase), Transformation(name: String), Unknown };
+    StepEnd { Done, Abandoned, BailedOut, Hung, Crashed };
     Compiler { C1, C2, Other };
     Absence {
         Unreadable(address: u64),

@@ -93,8 +93,9 @@ impl Tables<'_> {
             positions.types += 1;
         }
         let at = &positions;
+        let has_placements = from.graph.side_tables.placements != Err(Absence::NotInPhase);
         let graph = model::Graph {
-            nodes: self.nodes.values().map(|rows| rows.load(at)).collect::<Loaded<_>>()?,
+            nodes: self.nodes.values().map(|rows| rows.load(at, has_placements)).collect::<Loaded<_>>()?,
             classes: self.classes.iter().map(|class| class.load(at)).collect::<Loaded<_>>()?,
             types,
             jvm_states: self.jvm_states.iter().map(|state| state.load(at)).collect::<Loaded<_>>()?,
@@ -141,7 +142,7 @@ fn check_trees(compilation: &model::Compilation) -> Loaded<()> {
 }
 
 impl Rows<'_> {
-    fn load(&self, at: &Positions) -> Loaded<model::Node> {
+    fn load(&self, at: &Positions, has_placements: bool) -> Loaded<model::Node> {
         let (row, edges) = self.node.zip(self.edges).ok_or("it holds only a part of a node")?;
         Ok(model::Node {
             idx: edges.idx,
@@ -165,7 +166,12 @@ impl Rows<'_> {
             jvms: row.jvms.load(at)?,
             projection: row.projection,
             attributes: row.attributes.load(at)?,
-            placement: self.placement.map(|row| row.load(at)).transpose()?.unwrap_or_default(),
+            placement: self
+                .placement
+                .filter(|_| has_placements)
+                .map(|row| row.load(at))
+                .transpose()?
+                .unwrap_or_default(),
         })
     }
 }

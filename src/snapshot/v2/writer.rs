@@ -92,7 +92,13 @@ impl Written {
         let jvm_states = add(&mut self.jvm_states, &graph.jvm_states, &mut keys, |keys| &mut keys.jvm_states);
         let (mut nodes, mut edges, mut placements) = (Vec::new(), Vec::new(), Vec::new());
         for (node, &key) in graph.nodes.iter().zip(&keys.nodes) {
-            let (now, slot) = (rows(node, &keys), &mut self.nodes[key as usize]);
+            let (mut now, slot) = (rows(node, &keys), &mut self.nodes[key as usize]);
+            // Between two rounds no node has a placement, and in the next most have the same again.
+            if let Some(before) =
+                slot.as_ref().filter(|_| graph.side_tables.placements == Err(model::Absence::NotInPhase))
+            {
+                now.2.clone_from(&before.2);
+            }
             if slot.as_ref().is_none_or(|before| before.0 != now.0) {
                 nodes.push((NodeKey(key), now.0.clone()));
             }

@@ -101,7 +101,7 @@ impl Creation {
         let mut tracker = Creation { idx, compilations: Compilations::new(method), sites: Sites::NONE };
         if let Some(live) = live {
             tracker.sites = Sites::new(live.vm, SITES);
-            tracker.compilations.adopt(live, CreationState::default)?;
+            tracker.compilations.adopt(live, |_| Ok(CreationState::default()))?;
         }
         Ok(tracker)
     }
@@ -139,7 +139,10 @@ impl Tracker for Creation {
     fn on_hit(&mut self, hit: &Hit, live: &LiveCompilation, report: &mut HitReport) -> Result<HitAction> {
         if self.compilations.is_boundary(hit) {
             self.sites = Sites::new(live.vm, SITES);
-            return self.compilations.cross_boundary(hit, live, CreationState::default()).map(|()| HitAction::Continue);
+            return self
+                .compilations
+                .cross_boundary(hit, live, |_| Ok(CreationState::default()))
+                .map(|()| HitAction::Continue);
         }
         let site = self.sites.meaning(hit);
         let Some(state) = self.compilations.get_mut(hit) else { return Ok(HitAction::Continue) };
@@ -157,8 +160,8 @@ impl Tracker for Creation {
         Ok(HitAction::Continue)
     }
 
-    fn forget_process(&mut self) -> bool {
+    fn forget_process(&mut self) -> Result<bool> {
         self.compilations.forget();
-        true
+        Ok(true)
     }
 }

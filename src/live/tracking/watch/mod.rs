@@ -276,8 +276,8 @@ impl Tracker for Watch {
         }
     }
 
-    fn forget_process(&mut self) -> bool {
-        false
+    fn forget_process(&mut self) -> Result<bool> {
+        Ok(false)
     }
 }
 
