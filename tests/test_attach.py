@@ -76,7 +76,7 @@ def test_ctrl_z_leaves_no_thread_stopped():
         lab.wait_until(is_caught_while_attached, "Ctrl-Z to come at the right moment")
 
 
-def test_readers_of_one_jvm_take_turns_and_a_debugger_is_named():
+def test_readers_of_one_jvm_take_turns():
     jdk = lab.product(17)
     with lab.frozen(jdk, lab.wide(15), "PhaseIdealLoop::split_if_with_blocks") as jvm:
         target = ["--pid", jvm.pid, *jdk.options]
@@ -88,5 +88,3 @@ def test_readers_of_one_jvm_take_turns_and_a_debugger_is_named():
                 assert set(pool.map(lambda _: lab.c2scope("graph", *target).stdout, range(9))) == {expected}
             watch.send_signal(signal.SIGINT)
             assert json.loads(watch.stdout.readlines()[-1])["result"]["reason"] == "interrupted"
-        [refusal] = lab.gdb(["-p", jvm.pid], f"shell {lab.tool('c2scope')} threads --pid {jvm.pid}")
-        assert "is being traced by process" in refusal and "root" not in refusal

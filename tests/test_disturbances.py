@@ -53,5 +53,5 @@ def test_ctrl_c_ends_a_long_command_in_gdb(nest11, tmp_path, cold):
     _, stopped, cached, again = lab.gdb(
         nest11, watch, "c2-explain", f"shell ls {tmp_path}/cache/c2scope", "c2-dump-loop", env=cold
     )
-    assert "Quit" in stopped and ".dwarf" not in cached
+    assert "Quit" in stopped and "No such file" in cached
     assert lab.loop_shape(again) == lab.loop_shape(nest11.walk["loops"])

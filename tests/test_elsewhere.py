@@ -185,9 +185,10 @@ def test_the_mappings_of_a_core_in_any_order(nest17, tmp_path):
         names = data[start + 16 + 24 * count :].split(b"\0")[:count]
         file.seek(notes.offset + start + 16)
         file.write(b"".join(reversed(entries)) + b"\0".join(reversed(names)))
-    for command in ("dump-loop", "explain"):
-        reordered = lab.c2scope(command, core, *nest17.jdk.options).stdout.replace(str(core), str(nest17.core))
-        assert reordered.replace(str(tmp_path), str(nest17.folder)) == lab.c2scope(command, nest17).stdout
+    assert_tree_from_dwarf(nest17, core, *nest17.jdk.options)
+    frames = lab.result("explain", core, *nest17.jdk.options)["crash"]["frames"]
+    in_report = re.findall(r"(?m)^V +\[libjvm.so\+(\w+)\]", nest17.hs_err.read_text(errors="replace"))
+    assert len(in_report) > 5 and set(in_report) <= {frame["offset"] for frame in frames}
 
 
 def test_without_a_build_id_the_bytes_decide(nest11, tmp_path, cold):

@@ -37,12 +37,12 @@ def test_not_a_jvm(tmp_path):
     assert all("libjvm" in answer for answer in answers), answers
 
 
-def test_not_permitted_to_attach(nest17):
+def test_a_jvm_that_a_debugger_holds(nest17):
     """Only one tracer is allowed, which holds for root too. Here gdb is the first."""
     with lab.frozen(nest17.jdk, lab.NEST) as jvm:
         command = f"shell {lab.tool('c2scope')} dump-loop --pid {jvm.pid} {' '.join(nest17.jdk.options)}; echo $?"
         [answer] = lab.gdb(["-p", jvm.pid], command)
-    assert "not permitted to attach" in answer and "ptrace" in answer and answer.endswith("\n2\n")
+    assert "is being traced by process" in answer and "c2- commands" in answer and answer.endswith("\n2\n")
 
 
 def test_no_such_thread_or_loop(nest17):
