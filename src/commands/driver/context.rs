@@ -124,18 +124,22 @@ impl<C: Command> Context<'_, '_, C> {
         text: impl FnOnce(&mut Page),
         json: impl FnOnce() -> C::Json,
     ) -> Result<()> {
-        let output = if self.invocation.common.json {
-            json_line::<C>(focus, json())
-        } else {
-            let mut page = self.page();
-            text(&mut page);
-            if self.invocation.is_capped { capped(page) } else { page.take() }
+        let (mut page, Invocation { common, console, is_capped, answers_on_stderr, .. }) =
+            (self.page(), &mut *self.invocation);
+        let mut print = |text: &str| {
+            if !*answers_on_stderr {
+                return console.print(text);
+            }
+            console.print_stderr(text);
+            Ok(())
         };
-        if self.invocation.answers_on_stderr {
-            self.invocation.console.print_stderr(&output);
-            return Ok(());
-        }
-        match self.invocation.console.print(&output) {
+        let printed = if common.json {
+            json::write_line(&json_answer::<C>(focus, json()), print)
+        } else {
+            text(&mut page);
+            print(&if *is_capped { capped(page) } else { page.take() })
+        };
+        match printed {
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
                 Err(Error::target(format!("the answer can't be written: {cause}")))
             }
@@ -176,6 +180,10 @@ fn capped(mut page: Page) -> String {
 }
 
 pub fn json_line<C: Command>(focus: Option<&Focus>, result: C::Json) -> String {
+    json::to_line(&json_answer::<C>(focus, result))
+}
+
+fn json_answer<C: Command>(focus: Option<&Focus>, result: C::Json) -> json::Answer<C::Json> {
     let about = focus.map(|focus| json::AboutView::new(&focus.evidence, focus.thread()));
-    json::to_line(&json::Answer { version: json::VERSION, command: C::NAME, about, result })
+    json::Answer { version: json::VERSION, command: C::NAME, about, result }
 }
