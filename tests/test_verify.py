@@ -9,7 +9,7 @@ import pytest
 import healthy
 import lab
 from conformance import programs
-from healthy.sites import STRICTEST
+from healthy.sites import BACK_END, STRICTEST
 from helpers import CHECKOUT
 
 ERROR_RECORD = ("_message", "_filename", "_detail_msg")
@@ -139,6 +139,13 @@ def test_no_healthy_stop_gives_an_error(jdk, program, stops, tmp_path):
     assert healthy.errors(answers) == []
     assert len(answers) == stops
     assert len({json.dumps(answer["about"]["thread"]["compilation"]["phase"]) for answer in answers}) >= 5
+
+
+def test_a_crash_injected_at_a_healthy_stop_gets_no_likely_cause(tmp_path):
+    answers = healthy.sweep(lab.product(21), SWEEPS["heap"](), 20, tmp_path, BACK_END, crash_every=2)
+    crashed = [answer["crashed"] for answer in answers if "crashed" in answer]
+    assert [each["about"]["thread"]["crashed"] for each in crashed] == [True] * 10
+    assert healthy.errors(answers) == healthy.likely_causes(answers) == []
 
 
 @pytest.mark.parametrize("program", ["heap", "irreducible"])

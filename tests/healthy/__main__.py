@@ -14,6 +14,7 @@ PROGRAMS = {
     "javac": lambda: programs.javac("-XX:CompileThreshold=300"),
     "heap": lambda: programs.own("Heap"),
     "loops": lambda: programs.own("Loops", release=17),
+    "arithmetic": lambda: programs.own("Arithmetic"),
     "irreducible": lambda: programs.own("Irreducible", tests="Tangled"),
 }
 JDKS = ("product11", "product17", "product21", "product25", "slowdebug17")

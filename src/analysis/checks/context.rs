@@ -4,7 +4,7 @@ use super::compiler_state::CompilerState;
 use super::{Check, Finding, Holds, Severity, Violation};
 use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::dominators::Dominators;
-use crate::analysis::in_hand::{distances, in_hand, node_of};
+use crate::analysis::in_hand::{Holder, distances, in_hand, node_of};
 use crate::analysis::placement::{Ctrl, Placements};
 use crate::model::{
     Absence, AccessKind, BadGraph, Compilation, CompilationRef, Edge, Failure, Frame, Graph, LoopTree, NodeId, NodeRef,
@@ -72,7 +72,9 @@ impl<'e> Context<'e> {
         let crash = crash.filter(|crash| matches!(crash.failure, Failure::Check { .. } | Failure::Signal { .. }));
         let held = crash.map(|crash| in_hand(compilation, &crash.frames)).unwrap_or_default();
         let innermost_loop = held.iter().find(|held| matches!(held.subject, Subject::Loop(_)));
-        let nodes = held.iter().filter_map(|held| held.subject.node()).take(NODES_IN_HAND);
+        // The stack of a function further out is full of what its earlier calls have left.
+        let nodes = held.iter().filter(|held| held.holder != Holder::Stack || held.depth < 2);
+        let nodes = nodes.filter_map(|held| held.subject.node()).take(NODES_IN_HAND);
         let in_hand: Vec<NodeId> =
             nodes.chain(innermost_loop.and_then(|it| node_of(compilation, it.subject))).collect();
         let mut context = Context {

@@ -31,7 +31,7 @@ pub const CHECKS: &[Check] = &[
     },
     Check {
         name: "region-path",
-        expects: "a Region that the loop optimiser failed at merges more than one path",
+        expects: "a Region in a loop, at which an assert has failed, merges more than one path",
         holds: Holds::Usually,
         run: region_path,
     },
@@ -116,11 +116,14 @@ fn loop_paths(context: &Context) -> Outcome {
     Ok(heads.filter_map(violation).collect())
 }
 
-/// IGVN removes such a Region, but the optimiser's own transformations may leave one until then.
+/// Healthy graphs have them too, so only an assert at the very Region counts.
 fn region_path(context: &Context) -> Outcome {
-    let is_lone = |region: &NodeRef| context.is_reachable(*region) && context.flow.predecessors(region.id).count() == 1;
-    let regions = context.in_hand().filter(|node| node.name() == "Region" && node.req == 2).filter(is_lone);
-    let violation =
-        |region: NodeRef| Violation::at(region, format!("{region} has only one path")).involving(region.input(1));
-    Ok(regions.filter(|_| context.phase_is(|phase| phase == Phase::LoopOpts)).map(violation).collect())
+    let frame = context.failed_check().and_then(<[_]>::first).filter(|_| context.phase_is(|it| it == Phase::LoopOpts));
+    let held = frame.iter().flat_map(|frame| &frame.variables).filter_map(|variable| variable.value.node());
+    let is_in_loop = |node: &NodeRef| node.placement.in_loop.is_some_and(|id| id.position() > 0);
+    let is_lone = |node: &NodeRef| node.name() == "Region" && node.req == 2 && is_in_loop(node);
+    let violation = |region: NodeRef| {
+        Violation::at(region, format!("{region} lies in a loop, and has only one path")).involving(region.input(1))
+    };
+    Ok(held.map(|id| context.graph.node(id)).filter(is_lone).take(1).map(violation).collect())
 }

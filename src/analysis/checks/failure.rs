@@ -13,6 +13,12 @@ pub const CHECKS: &[Check] = &[
         run: eliminated_allocation,
     },
     Check {
+        name: "dead-user",
+        expects: "a node that an assert failed at has a use, or is on IGVN's worklist to be removed",
+        holds: Holds::Usually,
+        run: dead_user,
+    },
+    Check {
         name: "missing-ctrl",
         expects: "a node that the loop optimiser failed to look up has a control or a loop",
         holds: Holds::Usually,
@@ -40,6 +46,9 @@ pub const WRONG_CLASS: &str = "wrong-class";
 const LOOKUPS: [&str; 4] =
     ["PhaseIdealLoop::get_ctrl", "PhaseIdealLoop::get_loop", "PhaseIdealLoop::has_", "PhaseIdealLoop::set_ctrl"];
 
+/// Parts of the names of functions that follow outputs, and make no node of their own before they check one.
+const WALKERS: [&str; 5] = ["verify", "check_no_dead_use", "final_graph_reshaping", "clone_outer_loop", "build_loop_"];
+
 fn eliminated_allocation(context: &Context) -> Outcome {
     if !context.state.is_below_any(&["PhaseMacroExpand::process_users_of_allocation"]) {
         return Ok(Vec::new());
@@ -54,6 +63,21 @@ fn eliminated_allocation(context: &Context) -> Outcome {
     };
     let casts = context.in_hand().filter(|&node| node.is("CastP2X") && has_known_uses(node));
     Ok(casts.filter_map(violation).collect())
+}
+
+/// Any other failure is as likely to meet a node that C2 has only just made.
+fn dead_user(context: &Context) -> Outcome {
+    let is_walking =
+        |frames: &[Frame]| frames.first().is_some_and(|it| WALKERS.iter().any(|part| it.name().contains(part)));
+    let is_dead = |node: &NodeRef| node.presence == Presence::Detached && !node.is_cfg && !node.is("Con");
+    let dead = context.in_hand().filter(is_dead).filter(|_| context.failed_check().is_some_and(is_walking));
+    let violation = |node: NodeRef| {
+        let input = node.defs().find(|input| input.presence == Presence::Live && input.uses().any(|it| it == node))?;
+        let message =
+            format!("Root doesn't lead to {node}, but it is still a user of {input}, and nothing will remove it");
+        context.awaiting_igvn([node]).is_none().then(|| Violation::at(node, message).involving([input]))
+    };
+    Ok(dead.filter_map(violation).collect())
 }
 
 fn variable<'e>(context: &Context<'e>, frame: &Frame, name: Option<&str>) -> Option<NodeRef<'e>> {

@@ -6,7 +6,9 @@ use super::{Context, Finding, Severity};
 /// Functions, and the checks whose invariants each breaks on purpose at the nodes that it works on.
 const ON_PURPOSE: &[(&str, &str)] = &[
     ("PhaseIdealLoop::clone_loop", "def-dominates-use stored-ctrl stored-idom stored-depth control-successor"),
-    ("PhaseIterGVN::subsume_node PhaseChaitin::Split", "missing-input"),
+    ("PhaseChaitin::Split", "missing-input"),
+    ("PhaseIterGVN::subsume_node", "missing-input if-projections counted-loop control-successor"),
+    ("RegionNode::Ideal", "phi-region missing-input"),
 ];
 
 /// Makes at most one of the notes the likely cause, and none beside an error.
@@ -19,7 +21,9 @@ pub fn choose(context: &Context, findings: &mut [Finding]) {
             checks.split_whitespace().any(|check| check == finding.check)
                 && context.state.is_below_any(&functions.split_whitespace().collect::<Vec<_>>())
         };
-        ON_PURPOSE.iter().any(breaks_it)
+        // Which loops C2 finds in irreducible control flow depends on the order of its search.
+        let is_irreducible = context.compilation.loops.iter().any(|tree| tree.loops.iter().any(|it| it.irreducible));
+        ON_PURPOSE.iter().any(breaks_it) || (is_irreducible && ["loop-nesting", "loop-tail"].contains(&finding.check))
     };
     let is_symptom = |finding: &Finding| [BAD_POINTER, WRONG_CLASS].contains(&finding.check);
     let failed_at =

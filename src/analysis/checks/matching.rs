@@ -6,6 +6,12 @@ use crate::model::{Edge, NodeRef, Phase, Presence};
 
 pub const CHECKS: &[Check] = &[
     Check {
+        name: "macro-node",
+        expects: "no macro or opaque node is left for the matcher",
+        holds: Holds::BetweenEdits,
+        run: macro_node,
+    },
+    Check {
         name: "old-input",
         expects: "after matching, no node and no user of one has an input that is old or freed",
         holds: Holds::BetweenEdits,
@@ -24,6 +30,30 @@ pub const CHECKS: &[Check] = &[
         run: precedence_edge,
     },
 ];
+
+/// No 64-bit machine has an instruction for these.
+const EXPANDED: &[&str] = &[
+    "Allocate",
+    "AbstractLock",
+    "ArrayCopy",
+    "SubTypeCheck",
+    "OuterStripMinedLoopEnd",
+    "ParsePredicate",
+    "ProfileBoolean",
+    "VectorBox",
+    "VectorUnbox",
+    "LoopLimit",
+];
+
+fn macro_node(context: &Context) -> Outcome {
+    if !context.phase_is(|phase| phase == Phase::Matching) || context.require_ideal_graph().is_err() {
+        return Ok(Vec::new());
+    }
+    let expanded = context.classes(EXPANDED);
+    let is_left = |&node: &NodeRef| expanded.has(node) || node.name().starts_with("Opaque");
+    let violation = |node| Violation::at(node, format!("{node} has come to the matcher without being expanded"));
+    Ok(context.live().filter(is_left).map(violation).collect())
+}
 
 /// The live nodes, and the others that one of them has among its outputs.
 fn attached<'e>(context: &Context<'e>) -> impl Iterator<Item = NodeRef<'e>> {

@@ -20,10 +20,33 @@ pub const CHECKS: &[Check] = &[
         holds: Holds::Usually,
         run: call_projections,
     },
+    Check {
+        name: "allocation-result",
+        expects: "the raw result of an allocation that C2 failed at goes to its Initialize, and into no Phi",
+        holds: Holds::Usually,
+        run: allocation_result,
+    },
 ];
 
 /// The class of a projection, and that of its `in(0)`. The first row that fits counts.
 const SOURCES: [(&str, &str); 4] = [("Parm", "Start"), ("CatchProj", "Catch"), ("JumpProj", "Jump"), ("Proj", "Multi")];
+
+/// How the functions begin that look for the projections of a call or a barrier.
+const NEED_PROJECTIONS: &[&str] = &[
+    "Call",
+    "LateInline",
+    "GraphKit::replace_call",
+    "PhaseMacroExpand::",
+    "PhaseStringOpts::",
+    "PhaseVector::",
+    "ConnectionGraph::",
+    "ArrayCopyNode::",
+    "AllocateArrayNode::",
+    "LockNode::",
+    "UnlockNode::",
+    "MemBarNode::",
+    "MultiNode::",
+];
 
 /// How the functions begin that replace the projections of a node, and that node's class.
 const REWIRERS: [(&str, &str); 7] = [
@@ -40,6 +63,7 @@ const REWIRERS: [(&str, &str); 7] = [
 const CONTROL: u32 = 0;
 const I_O: u32 = 1;
 const MEMORY: u32 = 2;
+const RESULT: u32 = 5;
 
 fn projection_source(context: &Context) -> Outcome {
     context.require_ideal_graph()?;
@@ -86,7 +110,8 @@ fn call_projections(context: &Context) -> Outcome {
         Some(violation.shown_by(format!("node {} --depth=-3", call.idx)))
     };
     let calls = context.each(&["AbstractLock", "Allocate", "ArrayCopy", "CallJava", "MemBar"]);
-    let calls = calls.filter(|&call| context.is_near_failure(call) && has_known_uses(call));
+    let is_needed = context.state.is_below_any(NEED_PROJECTIONS);
+    let calls = calls.filter(|&call| is_needed && context.is_near_failure(call) && has_known_uses(call));
     Ok(replaced_null(context).into_iter().chain(calls.filter_map(violation)).collect())
 }
 
@@ -112,4 +137,16 @@ fn replaced_null(context: &Context) -> Option<Violation> {
         unused.map(|node| format!(" with {node}")).unwrap_or_default()
     );
     Some(Violation::at(call.or(unused)?, message).involving(unused))
+}
+
+/// Peeling or unrolling may clone an Allocate without its Initialize.
+fn allocation_result(context: &Context) -> Outcome {
+    context.require_ideal_graph()?;
+    let violation = |allocation: NodeRef| {
+        let result = projection(allocation, RESULT)?;
+        let phi = result.uses().find(|user| user.is("Phi"))?;
+        let message = format!("{result}, the raw result of {allocation}, is merged by {phi} before it is initialised");
+        Some(Violation::at(allocation, message).involving([result, phi]))
+    };
+    Ok(context.each(&["Allocate"]).filter_map(violation).collect())
 }

@@ -133,7 +133,10 @@ fn schedule_order(context: &Context) -> Outcome {
     let violation = |(user, def, (block, nth)): (NodeRef, NodeRef, Place)| {
         let (name, own) = (blocks.all[block].name, spans[block].as_ref()?.start);
         let message = match blocks.places.get(&def.id) {
-            None if def.presence == Presence::Live => format!("{def} is in no block, but {user} needs it in {name}"),
+            // Debug information goes on naming a BoxLock or a constant that has been copied to its other uses.
+            None if def.presence == Presence::Live && (def.is("Mach") || def.is("Phi")) => {
+                format!("{def} is in no block, but {user} needs it in {name}")
+            }
             Some(&(home, at)) if home == block && at >= nth => format!("{def} comes after its user {user} in {name}"),
             Some(&(home, _)) if !spans[home].as_ref().is_some_and(|span| span.contains(&own)) => {
                 format!("{def} is in {}, which doesn't dominate {name}, where {user} needs it", blocks.all[home].name)

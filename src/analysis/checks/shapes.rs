@@ -148,7 +148,11 @@ fn if_projections(context: &Context) -> Outcome {
     context.require_control_edges()?;
     let mut violations = Vec::new();
     for branch in context.each(BRANCHES).filter(|&branch| context.is_reachable(branch) && has_known_uses(branch)) {
-        let projections = |name| branch.uses().filter(move |user| user.name() == name && user.input(0) == Some(branch));
+        let projections = |name| {
+            branch
+                .uses()
+                .filter(move |user| user.name() == name && user.old == branch.old && user.input(0) == Some(branch))
+        };
         let Some((name, count)) =
             ["IfTrue", "IfFalse"].into_iter().map(|name| (name, projections(name).count())).find(|found| found.1 != 1)
         else {
@@ -205,9 +209,9 @@ fn data_cycle(context: &Context) -> Outcome {
                 _ => {}
             }
             let Some((node, position)) = path.last_mut() else { break };
-            next = node.input(*position).filter(|_| *position < node.req as usize);
+            next = node.input(*position);
             *position += 1;
-            if *position > node.req as usize {
+            if *position > node.inputs.len() {
                 visits[node.id.position()] = Visit::Done;
                 path.pop();
             }

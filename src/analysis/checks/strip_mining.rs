@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::context::has_known_uses;
+use super::context::{has_known_uses, is_known};
 use super::counted_loops::{Counter, ENDS};
 use super::pattern::{Match, Pattern, mismatch};
 use super::{Check, Context, Holds, Outcome, Violation};
@@ -20,6 +20,12 @@ pub const CHECKS: &[Check] = &[
         expects: "what is pinned in the outer loop of a strip-mined nest feeds its safepoint",
         holds: Holds::AfterCleanup,
         run: strip_mined_pinned,
+    },
+    Check {
+        name: "strip-mined-outer",
+        expects: "until macro expansion, no Phi or other node is pinned at an outer loop's head, safepoint or back edge",
+        holds: Holds::AfterCleanup,
+        run: strip_mined_outer,
     },
 ];
 
@@ -81,11 +87,34 @@ fn strip_mined_nest(context: &Context) -> Outcome {
     Ok(nests(context)?.filter_map(mismatch).collect())
 }
 
+/// A debug VM also counts a user that has died, and that IGVN has not been told of.
+fn is_data(context: &Context, user: NodeRef) -> bool {
+    !user.is_cfg && (user.presence == Presence::Live || (context.failed_check().is_some() && is_known(user)))
+}
+
+fn strip_mined_outer(context: &Context) -> Outcome {
+    let mut violations = Vec::new();
+    // Macro expansion gives the outer loop its Phis, and its end a real test.
+    let is_skeleton =
+        |nest: &Nest| nest.safepoint.uses().any(|end| end.is_cfg && end.input(1).is_some_and(|it| it.is("Con")));
+    for Nest { outer, safepoint, .. } in nests(context)?.flatten().filter(is_skeleton) {
+        let places = [(Some(outer), "the head"), (Some(safepoint), "the safepoint"), (outer.input(2), "the back edge")];
+        for (control, role) in places.into_iter().filter_map(|(control, role)| Some((control?, role))) {
+            for node in control.uses().filter(|&user| is_data(context, user) && user.input(0) == Some(control)) {
+                let message = format!("{node} is pinned at {control}, {role} of an outer strip-mined loop");
+                let violation = Violation::at(node, message).involving([control, outer]);
+                violations.push(violation.unless(context.awaiting_igvn([node])));
+            }
+        }
+    }
+    Ok(violations)
+}
+
 fn strip_mined_pinned(context: &Context) -> Outcome {
     let mut violations = Vec::new();
     for nest in nests(context)?.flatten() {
         let Nest { outer, safepoint, inner_exit } = nest;
-        let pinned = inner_exit.uses().filter(|user| user.presence == Presence::Live && !user.is_cfg);
+        let pinned = inner_exit.uses().filter(|&user| is_data(context, user));
         for node in pinned.filter(|&node| node.input(0) == Some(inner_exit) && nest.is_left_out(node)) {
             let message = format!("{node} is pinned at {inner_exit}, inside {outer}, but doesn't feed {safepoint}");
             let violation = Violation::at(node, message).involving([inner_exit, safepoint, outer]);

@@ -190,8 +190,11 @@ fn loop_paths() {
 
 #[test]
 fn region_path() {
-    let lone = "60 Region === 60 17\n39 Region === 39 60 35";
-    tells("region-path", crashed_at(ideal(lone), 39), crashed_at(ideal(lone), 60), 60);
+    let failing_at = |idx| {
+        let graph = ideal("60 Region === 60 21\n27 CountedLoopEnd === 60 26").with_loop_tree();
+        failed(graph, assert_failure(), &["PhaseIdealLoop::partial_peel"], &[("n", idx)])
+    };
+    tells("region-path", failing_at(39), failing_at(60), 60);
 }
 
 #[test]
@@ -202,6 +205,7 @@ fn projection_source() {
 
 #[test]
 fn call_projections() {
+    let crashed_at = |graph, idx| failed(graph, signal(), &["CallGenerator::do_late_inline_helper"], &[("call", idx)]);
     let without_memory = "53\n58 Rethrow === 56 52 7 8 9\n41 Return === 55 57 7 8 9 40";
     tells("call-projections", crashed_at(with_call(""), 50), crashed_at(with_call(without_memory), 50), 50);
     let without_io = "57\n41 Return === 55 6 53 8 9 40";
@@ -331,6 +335,37 @@ fn eliminated_allocation() {
         failed(graph, signal(), &["PhaseMacroExpand::process_users_of_allocation"], &[("use", 60)])
     };
     tells("eliminated-allocation", eliminating("URShiftL === _ 60 12"), eliminating("ConvL2I === _ 60"), 60);
+}
+
+#[test]
+fn dead_user() {
+    let verifying = |presence| {
+        let graph =
+            failed(ideal("60 AddI === _ 10 12"), assert_failure(), &["Compile::check_no_dead_use"], &[("u", 60)]);
+        changed(graph, |graph| graph.node(60).presence = presence)
+    };
+    tells("dead-user", verifying(Presence::Live), verifying(Presence::Detached), 60);
+}
+
+#[test]
+fn allocation_result() {
+    let allocation =
+        |user| crashed_at(with_call(&format!("50 Allocate === 39 6 7 8 1\n60 Proj === 50 #5\n{user}")), 50);
+    tells("allocation-result", allocation("61 CheckCastPP === 55 60"), allocation("61 Phi === 39 60 8"), 50);
+}
+
+#[test]
+fn macro_node() {
+    let matching =
+        |lines| changed(ideal(lines), |graph| graph.stop_in(&["Node::dump", "Matcher::match", "Compile::Code_Gen"]));
+    let expanded = "33 If === 32 14";
+    let matching = |lines| changed(matching(lines), |graph| graph.0.threads[0].crashed = true);
+    tells("macro-node", matching(expanded), matching("33 If === 32 60\n60 Opaque4 === _ 14 12"), 60);
+}
+
+#[test]
+fn strip_mined_outer() {
+    tells("strip-mined-outer", ideal(""), ideal("60 CastII === 20 10 #int\n30 AddI === _ 23 60 #int"), 60);
 }
 
 #[test]
