@@ -11,7 +11,7 @@ export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
 export RUFF_CACHE_DIR := $(CACHE)/ruff
 export MYPY_CACHE_DIR := $(CACHE)/mypy
 
-.PHONY: help demo test lint conformance corpus healthy bench install setup build-tools
+.PHONY: help demo test lint conformance corpus healthy bench tables install setup build-tools
 .NOTPARALLEL:
 
 help:
@@ -47,6 +47,10 @@ endif
 
 corpus healthy: setup install
 	@$(VENV)/bin/python -m $@ $(ARGS)
+
+# After a change to wanted.txt in src/hotspot/inference/tables, or to the way that code is traced.
+tables: install
+	$(VENV)/bin/python -m lab.tables
 
 bench: setup install
 	@$(APT_INSTALL) libdeflate0 time

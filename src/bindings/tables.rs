@@ -18,18 +18,25 @@ fn arch(is_arm: bool) -> Arch {
     if is_arm { Arch::AArch64 } else { Arch::X86_64 }
 }
 
-/// The table of a library whose DWARF is in `debug_dir`.
+/// The table of a library, with the layouts from the DWARF of `described`, which is mostly the same file.
 #[pyfunction]
-pub fn layout_table(libjvm: PathBuf, is_arm: bool, debug_dir: PathBuf) -> PyResult<String> {
-    let build = open(libjvm, vec![debug_dir])?;
-    build.missing_dwarf.as_ref().map_or(Ok(()), |missing| Err(PyValueError::new_err(missing.to_string())))?;
-    Ok(generate_table(build, arch(is_arm)))
+pub fn layout_table(libjvm: PathBuf, is_arm: bool, debug_dir: PathBuf, described: PathBuf) -> PyResult<String> {
+    let (build, described) = (open(libjvm, vec![debug_dir.clone()])?, open(described, vec![debug_dir])?);
+    described.missing_dwarf.as_ref().map_or(Ok(()), |missing| Err(PyValueError::new_err(missing.to_string())))?;
+    Ok(generate_table(build, &described.layouts, arch(is_arm)))
 }
 
-/// As JSON, the classes that the library's code confirms of `tables`, each a release and its text.
+/// As JSON, the classes that the library's code confirms of `tables`, each a release and its text. `debug_dir` is
+/// only for symbols.
 #[pyfunction]
-pub fn confirmed_layouts(libjvm: PathBuf, is_arm: bool, release: u64, tables: Vec<(u64, String)>) -> PyResult<String> {
-    let build = open(libjvm, Vec::new())?;
+pub fn confirmed_layouts(
+    libjvm: PathBuf,
+    is_arm: bool,
+    debug_dir: PathBuf,
+    release: u64,
+    tables: Vec<(u64, String)>,
+) -> PyResult<String> {
+    let build = open(libjvm, vec![debug_dir])?;
     let tables: Vec<(u64, &str)> = tables.into_iter().map(|(release, text)| (release, &*text.leak())).collect();
     let classes = confirmed_classes(build, arch(is_arm), release, &tables);
     serde_json::to_string(&classes).map_err(|error| PyValueError::new_err(error.to_string()))

@@ -3,7 +3,7 @@
 use super::NodeObject;
 use super::machine::{self, Flow, Function, History, Operator, Read, Stop, Term, Value};
 use super::subjects::Subjects;
-use crate::debuginfo::{FieldType, Parameter, Symbol, function_name, parameters};
+use crate::debuginfo::{FieldType, Parameter, Symbol};
 use crate::hotspot::{Object, Stack, StackFrame, Vm};
 use crate::model::{
     AccessKind, BadAccess, FailingInstruction, Failure, NULL_PAGES, NodeId, PointerOrigin, PointerSource,
@@ -225,10 +225,11 @@ impl FaultReader<'_> {
 
     fn returned(&self, history: &History, callee: Value, arguments: [Value; 4]) -> Option<PointerOrigin> {
         let symbol = self.vm.symbol_at(history.number(callee)?)?;
-        let function = function_name(symbol.name);
-        let mut passed = parameters(symbol.name)?.into_iter().zip(arguments);
-        let node =
-            passed.find_map(|(parameter, value)| self.node(history, value).filter(|_| parameter == Parameter::Node))?;
+        let (function, signature) = (symbol.function_name(), symbol.signature().filter(|_| !symbol.is_clone())?);
+        // The method may be static, so `this` counts only if it is a node.
+        let is_node = |parameter| matches!(parameter, Parameter::Pointer(class) if class.ends_with("Node"));
+        let mut passed = signature.arguments().zip(arguments);
+        let node = passed.find_map(|(parameter, value)| self.node(history, value).filter(|_| is_node(parameter)))?;
         let number = passed.next().filter(|(parameter, _)| *parameter == Parameter::Integer);
         let number = number.and_then(|(_, value)| history.number(value)).map(|number| number as u32);
         let source = match (function.as_str(), number) {

@@ -91,7 +91,10 @@ impl Reachability {
 /// The node arena and the old one. Newer JDKs swap two arenas where older ones move the chunks.
 pub fn node_arenas(compile: Object) -> Fact<(Object, Object)> {
     let new = compile.get("_node_arena")?;
-    let is_first = compile.address_of("_node_arena_one") == Ok(new.address);
-    let other = if is_first { "_node_arena_two" } else { "_node_arena_one" };
-    Ok((new, compile.get(compile.either(&["_old_arena", other]))?))
+    let old = match compile.address_of("_node_arena")? == new.address {
+        true => "_old_arena",
+        false if compile.address_of("_node_arena_one")? == new.address => "_node_arena_two",
+        false => "_node_arena_one",
+    };
+    Ok((new, compile.get(old)?))
 }

@@ -40,33 +40,6 @@ pub fn is_function(symbol: &str) -> bool {
     parts > 0 && !["", "E"].contains(&rest)
 }
 
-/// What a function gets in its integer registers.
-#[derive(Debug, PartialEq)]
-pub struct Signature {
-    /// `None` for a method that may be static.
-    pub has_this: Option<bool>,
-    /// The class that each one points to, if it is a pointer or a reference.
-    pub parameters: Vec<Option<String>>,
-}
-
-pub fn signature(symbol: &str) -> Option<Signature> {
-    let text = cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()?;
-    let (name, list) = text.split_once('(')?;
-    let mut depth = 0;
-    let ends_parameter = |letter| {
-        depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
-        letter == ',' && depth == 0
-    };
-    let parameters = list.rsplit_once(')')?.0.split(ends_parameter).map(str::trim);
-    let pointee = |ty: &str| Some(ty.strip_suffix(['*', '&'])?.trim_end_matches(" const").to_owned());
-    let has_this = match name.rsplit_once("::") {
-        Some((class, method)) => (symbol.starts_with("_ZNK") || class == method).then_some(true),
-        None => Some(false),
-    };
-    let parameters = parameters.filter(|ty| !["", "float", "double"].contains(ty)).map(pointee).collect();
-    Some(Signature { has_this, parameters })
-}
-
 pub fn vtable(class: &str) -> String {
     format!("{VTABLE}{}{class}", class.len())
 }
@@ -113,12 +86,7 @@ mod tests {
     }
 
     #[test]
-    fn a_signature_lists_what_integer_registers_hold() {
-        // IfNode::IfNode(Node*, Node*, float, float)
-        let constructor = signature("_ZN6IfNodeC1EP4NodeS1_ff").unwrap();
-        assert_eq!(constructor, Signature { has_this: Some(true), parameters: vec![Some("Node".to_owned()); 2] });
-        // TypeInt::make(int), which is static
-        assert_eq!(signature("_ZN7TypeInt4makeEi").unwrap(), Signature { has_this: None, parameters: vec![None] });
+    fn a_variable_is_no_function() {
         assert!(is_function("_ZN7TypeInt4makeEi") && !is_function("_ZN7TypeInt3INTE"));
     }
 }

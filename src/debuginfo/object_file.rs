@@ -71,6 +71,7 @@ struct Headers {
     alt_link: Option<(PathBuf, BuildId)>,
     sections: HashMap<&'static str, object::Result<CompressedFileRange>>,
     read_only: Vec<(u64, CachedPart)>,
+    offset_table: Option<(u64, CachedPart)>,
 }
 
 /// A section's bytes, inflated as they are read.
@@ -95,6 +96,10 @@ impl Headers {
             let (offset, length) = segment.file_range();
             Some((segment.address() - start, CachedPart::new(contents.part(offset, length)?)))
         });
+        let offset_table = object.section_by_name(".got").and_then(|section| {
+            let (offset, length) = section.file_range()?;
+            Some((section.address().checked_sub(start)?, CachedPart::new(contents.part(offset, length)?)))
+        });
         let build_id = object.build_id().ok().flatten().filter(|id| !id.is_empty()).map(<[u8]>::to_vec);
         Ok(Headers {
             is_macho: object.format() == BinaryFormat::MachO,
@@ -104,6 +109,7 @@ impl Headers {
             alt_link: object.gnu_debugaltlink()?.map(|(path, id)| (path_of(path), BuildId(id.to_vec()))),
             sections: SECTIONS.into_iter().filter_map(section).collect(),
             read_only: read_only.collect(),
+            offset_table,
         })
     }
 }
@@ -176,6 +182,12 @@ impl ObjectFile {
     /// The segments that a process can't have written, by their offset from the image's start.
     pub fn read_only_segments(&self) -> &[(u64, CachedPart)] {
         &self.headers.read_only
+    }
+
+    /// The entry of the global offset table at `offset`, as the linker has left it: another offset, or 0.
+    pub fn offset_table_entry(&self, offset: u64) -> Option<u64> {
+        let ((start, table), mut word) = (self.headers.offset_table.as_ref()?, [0; 8]);
+        table.read_at(offset.checked_sub(*start)?, &mut word).map(|()| u64::from_le_bytes(word))
     }
 
     /// Makes [`Self::symbols`] ready, or says why it would be empty.

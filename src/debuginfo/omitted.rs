@@ -7,7 +7,6 @@ use parking_lot::Mutex;
 
 use super::Build;
 use super::identity::Loaded;
-use super::mangling;
 use super::object_file::{ObjectFile, open_regular};
 use super::package;
 use super::search::Search;
@@ -73,7 +72,7 @@ impl OmittedPages {
     /// What each pointer in a `FileMapInfo` leads to. Looking at them all spares us its layout.
     fn archive_headers(&self, memory: &Memory) -> Vec<Vec<u8>> {
         let fields = |name| {
-            let variable = self.base.wrapping_add(self.build.symbols.named(&mangling::symbol(name))?.offset);
+            let variable = self.base.wrapping_add(self.build.symbols.variable(name)?.offset);
             memory.words(memory.word(variable).ok()?, INFO_WORDS).ok()
         };
         let pointers = ARCHIVE_INFOS.into_iter().filter_map(fields).flatten();

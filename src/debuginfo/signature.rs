@@ -1,42 +1,69 @@
-//! What a function is given in its argument registers, from its symbol.
+//! What a function is given in its integer registers, from its symbol.
 
-use crate::debuginfo::function_name;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Parameter {
-    /// A pointer to a node of any class.
-    Node,
+    /// Or a reference. With the class that it points to.
+    Pointer(String),
     Integer,
     Other,
 }
 
-/// `this` comes first. `None` for a clone that the C++ compiler may have given other parameters.
-///
-/// A symbol doesn't tell a static method from the others, so a caller must check that a `Node` is one.
-pub fn parameters(symbol: &str) -> Option<Vec<Parameter>> {
-    let whole = cpp_demangle::Symbol::new(symbol).ok().filter(|_| !symbol.contains('.'))?.demangle().ok()?;
-    let list = whole.split_once('(')?.1.rsplit_once(')')?.0;
-    let of_class = |class: &str| if class.ends_with("Node") { Parameter::Node } else { Parameter::Other };
-    let this = function_name(symbol).rsplit_once("::").map(|(class, _)| of_class(class));
-    // A floating-point number goes into a register of another kind.
-    let general = list.split(", ").filter(|parameter| !["", "float", "double"].contains(parameter));
-    let declared = general.map(|parameter| match parameter.strip_suffix('*') {
-        Some(class) => of_class(class.trim_end_matches(" const")),
-        None if matches!(parameter, "int" | "unsigned int") => Parameter::Integer,
-        None => Parameter::Other,
-    });
-    Some(this.into_iter().chain(declared).collect())
+#[derive(Debug, PartialEq)]
+pub struct Signature {
+    /// The class of a method.
+    pub class: Option<String>,
+    /// A symbol doesn't tell a static method from the others, unless it is `const` or a constructor.
+    pub may_be_static: bool,
+    /// Without `this`. A clone that the C++ compiler has made may have others.
+    pub parameters: Vec<Parameter>,
+}
+
+impl Signature {
+    pub(super) fn of(symbol: &str) -> Option<Self> {
+        let text = cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()?;
+        let (name, list) = text.split_once('(')?;
+        let mut depth = 0;
+        let ends_parameter = |letter| {
+            depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
+            letter == ',' && depth == 0
+        };
+        let declared = list.rsplit_once(')')?.0.split(ends_parameter).map(str::trim);
+        // A floating-point number goes into a register of another kind.
+        let parameters =
+            declared.filter(|ty| !["", "float", "double"].contains(ty)).map(|ty| match ty.strip_suffix(['*', '&']) {
+                Some(class) => Parameter::Pointer(class.trim_end_matches(" const").to_owned()),
+                None if matches!(ty, "int" | "unsigned int") => Parameter::Integer,
+                None => Parameter::Other,
+            });
+        let method = name.rsplit_once("::");
+        Some(Signature {
+            class: method.map(|(class, _)| class.to_owned()),
+            may_be_static: !symbol.starts_with("_ZNK") && method.is_some_and(|(class, method)| class != method),
+            parameters: parameters.collect(),
+        })
+    }
+
+    /// With `this` first, for any method.
+    pub fn arguments(self) -> impl Iterator<Item = Parameter> {
+        self.class.map(Parameter::Pointer).into_iter().chain(self.parameters)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Parameter::*;
     use super::*;
 
     #[test]
-    fn this_comes_before_the_declared_parameters() {
-        assert_eq!(parameters("_ZNK9MultiNode16proj_out_or_nullEj"), Some(vec![Node, Integer]));
-        assert_eq!(parameters("_ZN14PhaseIdealLoop8get_ctrlEPK4Node"), Some(vec![Other, Node]));
-        assert_eq!(parameters("_ZN14PhaseIdealLoop8get_ctrlEP4Node.isra.0"), None);
+    fn this_comes_before_the_parameters_that_integer_registers_hold() {
+        let arguments = |symbol| Vec::from_iter(Signature::of(symbol).unwrap().arguments());
+        let pointer = |class: &str| Parameter::Pointer(class.to_owned());
+        assert_eq!(arguments("_ZNK9MultiNode16proj_out_or_nullEj"), [pointer("MultiNode"), Parameter::Integer]);
+        assert_eq!(arguments("_ZN6IfNodeC1EP4NodeS1_ff"), ["IfNode", "Node", "Node"].map(pointer));
+    }
+
+    #[test]
+    fn only_a_plain_method_may_be_static() {
+        let symbols = ["_ZN7TypeInt4makeEi", "_ZNK7TypeInt4hashEv", "_ZN6IfNodeC1EP4NodeS1_ff", "_Z3fooi"];
+        assert_eq!(symbols.map(|symbol| Signature::of(symbol).unwrap().may_be_static), [true, false, false, false]);
     }
 }

@@ -1,7 +1,8 @@
 //! libjvm's symbol table, by name and by address. Addresses here are offsets from the library's start.
 
-use super::mangling::{self, Signature};
+use super::mangling;
 use super::object_file::ObjectFile;
+use super::signature::Signature;
 
 /// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
 const VTABLE_HEADER: u64 = 16;
@@ -48,7 +49,7 @@ pub struct Symbols(&'static ArchivedSymbolTable);
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol {
     /// Mangled.
-    pub name: &'static str,
+    pub(super) name: &'static str,
     pub offset: u64,
     pub size: u64,
 }
@@ -70,11 +71,11 @@ impl Symbol {
     }
 
     pub fn signature(self) -> Option<Signature> {
-        mangling::signature(self.name)
+        Signature::of(self.name)
     }
 
     /// A part or a variant that the compiler has split off, such as `.cold`, may take other arguments.
-    fn is_clone(self) -> bool {
+    pub fn is_clone(self) -> bool {
         self.name.contains('.')
     }
 }
@@ -94,14 +95,14 @@ impl Symbols {
     }
 
     /// The symbols whose mangled name begins with `prefix`, in name order.
-    pub fn with_prefix(self, prefix: &str) -> impl Iterator<Item = Symbol> {
+    pub(super) fn with_prefix(self, prefix: &str) -> impl Iterator<Item = Symbol> {
         let at =
             move |position: &rkyv::Archived<u32>| Some(self.symbol(self.0.entries.get(position.to_native() as usize)?));
         let first = self.0.by_name.partition_point(|position| at(position).is_some_and(|symbol| symbol.name < prefix));
         self.0.by_name[first..].iter().map_while(at).take_while(move |symbol| symbol.name.starts_with(prefix))
     }
 
-    pub fn named(self, mangled: &str) -> Option<Symbol> {
+    fn named(self, mangled: &str) -> Option<Symbol> {
         self.with_prefix(mangled).next().filter(|symbol| symbol.name == mangled)
     }
 
@@ -127,6 +128,12 @@ impl Symbols {
         let prefixes = mangling::overloads(qualified);
         let all: Vec<Symbol> = prefixes.iter().flat_map(|prefix| self.with_prefix(prefix)).collect();
         all.into_iter().filter(|symbol| !symbol.name.contains(".cold") && mangling::is_function(symbol.name))
+    }
+
+    /// With the bodies that GCC has split off from a first test, so that it can inline the test.
+    pub fn functions_and_bodies(self, qualified: &str) -> impl Iterator<Item = Symbol> + use<> {
+        let is_body = |name: &str| name.split('.').skip(1).step_by(2).all(|kind| kind == "part");
+        self.callable_parts(qualified).filter(move |symbol| is_body(symbol.name))
     }
 
     /// Once for each overload, and without templates, operators and destructors.

@@ -1,6 +1,6 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
-use super::{Stack, Vm, VmThread};
+use super::{Stack, Vm, VmThread, feature_release};
 use crate::model::{
     Absence, CodeKind, Crash, Fact, Failure, ReplayFile, SitePath, ThreadId, ThreadKind, error_handler_depth, file_name,
 };
@@ -8,6 +8,7 @@ use crate::target::{Os, Registers};
 
 /// `VMError::_detail_msg` has this size.
 const MAX_MESSAGE: usize = 1024;
+const FIRST_ERROR: &str = "VMError::first_error";
 /// The offset of `si_code` in `siginfo_t`.
 const SIGNAL_CODE: u64 = 8;
 /// macOS's `SI_USER` and `SI_QUEUE`.
@@ -28,6 +29,11 @@ impl ErrorRecord {
         if thread as i64 == -1 {
             return Ok(None);
         }
+        // JDK 8 records the thread's `pthread_t`, and not the id that the kernel knows it by.
+        let thread = match recorded(vm, "VMError::_thread") {
+            Ok(address @ 1..) if feature_release(vm) == 8 => VmThread(vm.object("Thread", address)?).id()?,
+            _ => thread,
+        };
         let signal_code = signal_code(vm).ok();
         let failure = read_failure(vm, signal_code).unwrap_or(Failure::Unknown);
         let is_signal = matches!(failure, Failure::Signal { .. });
@@ -36,7 +42,7 @@ impl ErrorRecord {
             thread: Some(thread),
             thread_kind: thread_kind(vm),
             code: is_signal.then(|| code_kind(vm)).flatten(),
-            pc: vm.global("VMError::_pc").ok().filter(|_| is_signal),
+            pc: recorded(vm, "VMError::_pc").ok().filter(|_| is_signal),
             signal_code,
             sent_by_kill: signal_code.is_some_and(|code| is_sent_by_kill(vm, code)),
             replay: replay_file(vm),
@@ -50,15 +56,28 @@ impl ErrorRecord {
     }
 }
 
+/// A static of `VMError`. JDK 8 has a field instead, in the object of the first error.
+fn recorded(vm: &Vm, name: &'static str) -> Fact<u64> {
+    match vm.global_address(FIRST_ERROR) {
+        Ok(_) => vm.object("VMError", vm.global(FIRST_ERROR)?)?.uint(name.trim_start_matches("VMError::")),
+        Err(_) => vm.global(name),
+    }
+}
+
+/// The address of the text, which is an array from JDK 9 on.
+fn detail_message(vm: &Vm) -> Fact<u64> {
+    vm.global_address("VMError::_detail_msg").or_else(|_| recorded(vm, "VMError::_detail_msg"))
+}
+
 /// `None` for a null pointer or an empty string.
 fn text(vm: &Vm, address: u64) -> Fact<Option<String>> {
     Ok((address != 0).then(|| vm.memory.string(address, MAX_MESSAGE)).transpose()?.filter(|text| !text.is_empty()))
 }
 
 fn read_failure(vm: &Vm, signal_code: Option<i32>) -> Fact<Failure> {
-    let detail = text(vm, vm.global_address("VMError::_detail_msg")?)?;
-    let signal_info = vm.global("VMError::_siginfo")?;
-    let id = vm.global("VMError::_id")?;
+    let detail = text(vm, detail_message(vm)?)?;
+    let signal_info = recorded(vm, "VMError::_siginfo")?;
+    let id = recorded(vm, "VMError::_id")?;
     if signal_info != 0 {
         let os = vm.memory.target().os();
         let name = os.signal_name(id);
@@ -71,22 +90,23 @@ fn read_failure(vm: &Vm, signal_code: Option<i32>) -> Fact<Failure> {
     // Only a failed allocation records a size. Its kind has a name only where there is DWARF.
     let kind = vm.layout("VMErrorType").ok().and_then(|kinds| kinds.constant_name(id as i64));
     let is_allocation = matches!(kind, Some("OOM_MALLOC_ERROR" | "OOM_MMAP_ERROR" | "OOM_MPROTECT_ERROR"));
-    if is_allocation || vm.global("VMError::_size").is_ok_and(|size| size != 0) {
+    if is_allocation || recorded(vm, "VMError::_size").is_ok_and(|size| size != 0) {
         return Ok(Failure::OutOfMemory { detail });
     }
     // These two are in libjvm's read-only data, which a core may lack.
-    let file = text(vm, vm.global("VMError::_filename")?).unwrap_or_else(|_| Some("an unreadable file".to_owned()));
-    let message = text(vm, vm.global("VMError::_message")?).unwrap_or_else(|_| Some("An unreadable check".to_owned()));
+    let file = text(vm, recorded(vm, "VMError::_filename")?).unwrap_or_else(|_| Some("an unreadable file".to_owned()));
+    let message =
+        text(vm, recorded(vm, "VMError::_message")?).unwrap_or_else(|_| Some("An unreadable check".to_owned()));
     Ok(Failure::Check {
         message: message.unwrap_or_else(|| "Internal Error".to_owned()),
         detail,
         file: file.as_deref().map(file_name),
-        line: Some(vm.global("VMError::_lineno")? as u32).filter(|&line| line != 0),
+        line: Some(recorded(vm, "VMError::_lineno")? as u32).filter(|&line| line != 0),
     })
 }
 
 fn signal_code(vm: &Vm) -> Fact<i32> {
-    match vm.global("VMError::_siginfo")? {
+    match recorded(vm, "VMError::_siginfo")? {
         0 => Err(Absence::Null("VMError::_siginfo".into())),
         signal_info => Ok(vm.memory.uint(signal_info.wrapping_add(SIGNAL_CODE), 4)? as i32),
     }
@@ -100,7 +120,7 @@ fn is_sent_by_kill(vm: &Vm, signal_code: i32) -> bool {
 }
 
 fn thread_kind(vm: &Vm) -> Option<ThreadKind> {
-    let address = vm.global("VMError::_thread").ok()?;
+    let address = recorded(vm, "VMError::_thread").ok()?;
     if address == 0 {
         return Some(ThreadKind::Native);
     }
@@ -112,17 +132,25 @@ fn thread_kind(vm: &Vm) -> Option<ThreadKind> {
 }
 
 fn code_kind(vm: &Vm) -> Option<CodeKind> {
-    let pc = vm.global("VMError::_pc").ok()?;
+    let pc = recorded(vm, "VMError::_pc").ok()?;
     let in_interpreter = || -> Fact<bool> {
         let queue = vm.object("StubQueue", vm.global("AbstractInterpreter::_code")?)?;
         Ok(pc.wrapping_sub(queue.uint("_stub_buffer")?) < queue.uint("_buffer_limit")?)
     };
-    let code_cache = vm.global("CodeCache::_low_bound").ok()?..vm.global("CodeCache::_high_bound").ok()?;
-    if code_cache.contains(&pc) {
+    if code_cache(vm).ok()?.contains(&pc) {
         return Some(if in_interpreter() == Ok(true) { CodeKind::Interpreter } else { CodeKind::Generated });
     }
     let module = vm.modules.iter().find(|module| module.range.contains(&pc))?;
     Some(if module.is_libjvm() { CodeKind::Vm } else { CodeKind::Native })
+}
+
+fn code_cache(vm: &Vm) -> Fact<std::ops::Range<u64>> {
+    // JDK 8 has a single heap.
+    if let Ok(heap) = vm.global("CodeCache::_heap") {
+        let space = vm.object("CodeHeap", heap)?.get("_memory")?;
+        return Ok(space.uint("_low_boundary")?..space.uint("_high_boundary")?);
+    }
+    Ok(vm.global("CodeCache::_low_bound")?..vm.global("CodeCache::_high_bound")?)
 }
 
 fn replay_file(vm: &Vm) -> ReplayFile {
@@ -138,12 +166,12 @@ fn replay_file(vm: &Vm) -> ReplayFile {
 
 fn failing_stack(vm: &Vm, id: ThreadId, failure: &Failure) -> Fact<Stack> {
     let target = vm.memory.target();
-    let range = match vm.global("VMError::_thread")? {
+    let range = match recorded(vm, "VMError::_thread")? {
         0 => 0..u64::MAX,
         thread => VmThread(vm.object("Thread", thread)?).stack_range()?,
     };
     if let Failure::Signal { .. } = failure {
-        let registers = Registers::at_signal(&vm.memory, vm.global("VMError::_context")?)?;
+        let registers = Registers::at_signal(&vm.memory, recorded(vm, "VMError::_context")?)?;
         return Ok(Stack::from_registers(vm, registers, &range));
     }
     let mut stack = Stack::from_registers(vm, target.registers_on(id, &range)?, &range);

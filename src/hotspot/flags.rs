@@ -12,7 +12,10 @@ const COMPILER_FLAGS: [&str; 3] = ["MaxNodeLimit", "UseXmmI2D", "UseCRC32"];
 
 /// The flags that have been set and shape a compilation, by name.
 pub fn compiler_flags(vm: &Vm) -> Fact<Vec<Flag>> {
-    let bits = |name| vm.constant("JVMFlag::Flags", name).or_else(|_| vm.constant("JVMFlag", name));
+    let bits = |name| {
+        let [first, others @ ..] = ["JVMFlag::Flags", "JVMFlag", "Flag::Flags"].map(|scope| vm.constant(scope, name));
+        others.into_iter().find(Result::is_ok).unwrap_or(first)
+    };
     let origin = |name| vm.constant("JVMFlagOrigin", name).or_else(|_| bits(name));
     let (origin_mask, default, ergonomic) = (bits("VALUE_ORIGIN_MASK")?, origin("DEFAULT")?, origin("ERGONOMIC")?);
     let (table, mut flags) = (table(vm)?, Vec::new());

@@ -67,8 +67,8 @@ fn decode_x86(code: &[u8], start: u64) -> Option<Getter> {
         let relative = |bytes| start.wrapping_add(at as u64 + 7).wrapping_add(wide(bytes));
         let (length, result) = match *code.get(at..)? {
             [0xc3, ..] => return rax,
-            // push rbp; pop rbp; nop
-            [0x55 | 0x5d | 0x90, ..] => (1, rax),
+            // push rbp; pop rbp; leave; nop
+            [0x55 | 0x5d | 0xc9 | 0x90, ..] => (1, rax),
             // mov rbp, rsp
             [0x48, 0x89, 0xe5, ..] => (3, rax),
             // endbr64; mov [rbp-8], rdi

@@ -22,6 +22,9 @@ impl HeapLayout {
         let pointer_size = |flag| vm.global(flag).map(|compressed| if compressed == 0 { WORD } else { INT });
         let (klass, first_field) = match vm.global("UseCompactObjectHeaders") {
             Ok(1) => (vm.constant("markWord", "klass_offset_in_bytes")?, WORD),
+            Err(why) if why.is_damage() => return Err(why),
+            // From JDK 27 on they always are compressed.
+            _ if feature_release(vm) >= 27 => (WORD, WORD + INT),
             _ => (WORD, WORD + pointer_size("UseCompressedClassPointers")?),
         };
         let packs_elements = feature_release(vm) >= 23;

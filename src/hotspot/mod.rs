@@ -31,6 +31,6 @@ pub use object::{Handle, Object};
 pub use pause::Pause;
 pub use stack::{Stack, StackFrame};
 pub use threads::{VmThread, compiler_threads};
-pub use version::{describe, feature_release, identify};
+pub use version::{describe, feature_release, identify, update_release};
 pub use virtuals::Slot;
 pub use vm::Vm;

@@ -27,7 +27,7 @@ fn java_threads(vm: &Vm) -> Fact<Vec<u64>> {
         let list = vm.object("ThreadsList", vm.global("ThreadsSMRSupport::_java_thread_list")?)?;
         return list.pointers("_threads", list.uint("_length")?);
     }
-    // The tables that stand in for DWARF describe only the older, linked list in 11.
+    // JDK 8 has only this linked list, and 11 describes no other without DWARF.
     let mut threads = Vec::new();
     let mut next = vm.global("Threads::_thread_list")?;
     while next != 0 {
@@ -61,8 +61,8 @@ impl<'v> VmThread<'v> {
     }
 
     pub fn task(self) -> Fact<Option<Task>> {
-        // The VM's own tables, which stand in for DWARF, describe only the environment's copy.
-        let holder = if self.0.has("_task") { Some(self.0) } else { self.0.optional("_env")? };
+        // Without DWARF, only the environment's copy may be known.
+        let holder = if self.0.field("_task").is_ok() { Some(self.0) } else { self.0.optional("_env")? };
         let Some(holder) = holder else { return Ok(None) };
         Ok(holder.optional("_task")?.map(|task| Task {
             compile_id: task.uint("_compile_id").map(|id| id as u32),

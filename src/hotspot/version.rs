@@ -25,9 +25,22 @@ pub fn identify(vm: &Vm) -> Jvm {
     let level = |banner: &str| {
         ["fastdebug", "slowdebug", "optimized"].into_iter().find(|level| banner.contains(&format!("({level} ")))
     };
+    // "… (25.412-b08-debug) for …"
+    let level_of_8 = |banner: &str| {
+        [("-debug) for ", "slowdebug"), ("-fastdebug) for ", "fastdebug")]
+            .into_iter()
+            .find(|it| banner.contains(it.0))
+            .map(|it| it.1)
+    };
     Jvm {
-        release: text("Abstract_VM_Version::_s_vm_release"),
-        debug_level: banner.as_deref().map(|banner| level(banner).unwrap_or("product").to_owned()),
+        // In JDK 8 the VM's release is HotSpot's own number.
+        release: match vm.release {
+            ..=8 => banner.as_deref().and_then(|it| Some(it.split_once("), built")?.0.rsplit_once('(')?.1.to_owned())),
+            _ => text("Abstract_VM_Version::_s_vm_release"),
+        },
+        debug_level: banner
+            .as_deref()
+            .map(|banner| level(banner).or(level_of_8(banner)).unwrap_or("product").to_owned()),
         platform: banner.and_then(|banner| Some(banner.split_once(") for ")?.1.split(' ').next()?.to_owned())),
         pid: vm.memory.target().pid(),
         ..Jvm::default()
@@ -37,6 +50,11 @@ pub fn identify(vm: &Vm) -> Jvm {
 /// 17 for JDK 17.0.9. Only for what differs between JDKs without a trace in their layouts.
 pub fn feature_release(vm: &Vm) -> u64 {
     vm.release
+}
+
+/// 9 for JDK 17.0.9.
+pub fn update_release(vm: &Vm) -> Fact<u64> {
+    vm.global("Abstract_VM_Version::_vm_security_version")
 }
 
 /// From the VM's variables; before it has set them, or if a core lacks them, from the banner in libjvm.

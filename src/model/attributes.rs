@@ -115,8 +115,9 @@ impl BoolTest {
 }
 
 named_enum! {
-    /// What keeps a cast in its place. JDK 11's `_carry_dependency` is `Strong`.
-    Dependency { Regular = "regular", Strong = "strong", Unconditional = "unconditional", }
+    /// What keeps a cast in its place. JDK 11's `_carry_dependency` is `Strong`. `NonNarrowing`, from JDK 26 on, is
+    /// a cast that may float but must not be removed for its type.
+    Dependency { Regular = "regular", Strong = "strong", Unconditional = "unconditional", NonNarrowing = "non_narrowing", }
 }
 
 named_enum! {

@@ -18,10 +18,12 @@ pub fn attributes(class: &Class, spec: &str) -> Attributes {
     } else if class.is("Bool") {
         attributes.test = group(pattern!(r"\[(\w+)\]")).and_then(BoolTest::named);
     } else if class.is("ConstraintCast") {
-        attributes.dependency = match group(pattern!(r"(carry|strong|unconditional|floating\w*|narrowing) dependency"))
-        {
-            Some("carry" | "strong") => Some(Dependency::Strong),
-            Some("unconditional") => Some(Dependency::Unconditional),
+        let words = pattern!(r"(carry|strong|unconditional|(?:non-)?floating (?:non-)?narrowing) dependency");
+        attributes.dependency = match group(words) {
+            Some("floating narrowing") => Some(Dependency::Regular),
+            Some("floating non-narrowing") => Some(Dependency::NonNarrowing),
+            Some("carry" | "strong" | "non-floating narrowing") => Some(Dependency::Strong),
+            Some("unconditional" | "non-floating non-narrowing") => Some(Dependency::Unconditional),
             None if is_whole => Some(Dependency::Regular),
             _ => None,
         };

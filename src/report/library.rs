@@ -7,7 +7,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::draft::Draft;
-use crate::debuginfo::{Build, Libjvm, Search, SourceFrame, function_name};
+use crate::debuginfo::{Build, Libjvm, Search, SourceFrame};
 use crate::error::{Error, Result};
 use crate::model::Frame;
 
@@ -88,7 +88,7 @@ fn check(build: &Build, draft: &Draft, frames: &[Frame]) -> Result<Match, String
         _ => {}
     }
     let begins_at = |start: u64, name: &str| {
-        build.symbols.all_at(start).any(|symbol| symbol.offset == start && function_name(symbol.name) == name)
+        build.symbols.all_at(start).any(|symbol| symbol.offset == start && symbol.function_name() == name)
     };
     let named = frames
         .iter()
@@ -128,7 +128,7 @@ fn begins_a_thread(build: &Build, frames: &[Frame]) -> bool {
 }
 
 fn name_at(build: &Build, offset: u64) -> Option<String> {
-    build.symbols.at(offset).map(|symbol| function_name(symbol.name))
+    build.symbols.at(offset).map(|symbol| symbol.function_name())
 }
 
 fn describe(build: &Build, frames: &[Frame], caveats: &mut Vec<String>) -> Vec<Frame> {
@@ -142,7 +142,7 @@ fn describe(build: &Build, frames: &[Frame], caveats: &mut Vec<String>) -> Vec<F
             continue;
         };
         let function_offset = frame.offset.and_then(|offset| offset.checked_sub(symbol.offset));
-        let physical = Frame { function: Some(function_name(symbol.name)), function_offset, ..frame.clone() };
+        let physical = Frame { function: Some(symbol.function_name()), function_offset, ..frame.clone() };
         let inlined = SourceFrame::expand(&physical, sources.get(&at).map_or(&[], Vec::as_slice));
         described.extend(inlined.into_iter().map(|(frame, _)| frame));
     }

@@ -17,7 +17,8 @@ static VOCABULARY: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
      bci line dependency range check carry unconditional strong pinned Control I_O FramePtr ReturnAdr Parm ftcon \
      dblcon stable volatile final unsafe unaligned mismatched reexecute vectors vectord vectorx vectory vectorz \
      limit_check profile_predicated predicated iters rc has_sfpt has_call sfpts strip_mined IRREDUCIBLE vector \
-     partial_peel partial_peel_failed Loop Limit Check Predicate Profiled useless withheld unknown unreadable"
+     partial_peel partial_peel_failed Loop Limit Check Predicate Profiled useless withheld unknown unreadable \
+     instptr aryptr oopptr instklassptr aryklassptr metadataptr bot widen u non floating narrowing"
         .split_whitespace()
         .collect()
 });

@@ -25,7 +25,7 @@ pub fn withhold(text: &str, keep: impl Fn(&str, &str, &str) -> bool) -> Cow<'_, 
     // Whatever the first two groups match stays. A word takes its digits with it.
     let token = regex!(
         r"(?x-u)
-        ( (?: bci:|@bci\ |\(line\ |idx=|iid=|ident=|inline_depth=|debug_id='|index='|Lock\ (?:slot:\ )? ) -?[0-9]+
+        ( (?: bci:|@bci\ |\(line\ |idx=|iid=|ident=|inline_depth=|widen:\ |debug_id='|index='|Lock\ (?:slot:\ )? ) -?[0-9]+
         | (?: address=|:\ ) 0x[0-9a-f]{16}
         | (?: sfpts|req ) =\{ [0-9\ a-z]* \}
         | fields@\[ [-0-9.]+ \]
@@ -67,7 +67,7 @@ fn is_extreme_text(number: &str) -> bool {
 /// `java/lang/String+12 *`. An offset among an array's elements is printed as an index instead.
 fn is_field_offset(before: &str, number: &str, after: &str) -> bool {
     before.ends_with('+')
-        && after.starts_with(" *")
+        && (after.starts_with(" *") || after.starts_with(",iid="))
         && number.parse().is_ok_and(|offset: i64| offset < MAX_FIELD_OFFSET)
 }
 

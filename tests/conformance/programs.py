@@ -68,7 +68,8 @@ def programs(jdk: lab.Jdk) -> Iterator[Program]:
     yield Program("heap-serial", own("Heap", SERIAL, wide_oops, "-XX:TypeProfileLevel=222"), 120, 0.17)
     yield Program("arithmetic", own("Arithmetic"), 160, 0.22)
     yield Program("vector-api", vector_api, 50, 0.3)
-    yield from jdk_tests(jdk)
+    if jdk.is_debug:
+        yield from jdk_tests(jdk)
 
 
 def jdk_tests(jdk: lab.Jdk) -> Iterator[Program]:

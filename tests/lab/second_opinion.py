@@ -49,9 +49,9 @@ def driver_command(jdk: Jdk) -> list[str]:
     """A gdb that stops a JVM without reading DWARF.
 
     -readnever also drops the unwind tables, which optimised code needs. A product build's DWARF is
-    out of gdb's sight anyway.
+    out of gdb's sight anyway. That of 8 has none, but keeps its symbols there.
     """
-    return [word for word in gdb_command() if jdk.is_debug or word != "-readnever"]
+    return [word for word in gdb_command(jdk if jdk.version == 8 else None) if jdk.is_debug or word != "-readnever"]
 
 
 def in_gdb(function: str, *arguments: object) -> list[str]:

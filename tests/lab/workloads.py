@@ -56,7 +56,8 @@ class Workload:
         """The whole command line, `java` included. The collector is G1 unless a flag names one."""
         chosen = any(flag.startswith("-XX:+Use") and flag.endswith("GC") for flag in self.flags)
         flags = [*SMALL_VM, *([] if chosen else ["-XX:+UseG1GC"]), *self.flags]
-        return [str(jdk.java), *flags, "-cp", str(self.classes), self.main, *self.args]
+        classes = (replace(self, release=8) if jdk.version == 8 else self).classes
+        return [str(jdk.java), *flags, "-cp", str(classes), self.main, *self.args]
 
     @property
     def environment(self) -> dict[str, str]:

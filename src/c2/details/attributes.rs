@@ -3,6 +3,7 @@
 use super::Context;
 use crate::c2::words::word_for;
 use crate::c2::{NodeObject, counted_loop};
+use crate::debuginfo::FieldType;
 use crate::model::{Absence, Attributes, BoolTest, Dependency, Fact, TypeKind};
 
 pub type AttributeReader = fn(NodeObject, &Context, &mut Attributes) -> Fact<()>;
@@ -41,11 +42,37 @@ fn cast(node: NodeObject, _: &Context, into: &mut Attributes) -> Fact<()> {
         ("StrongDependency", Dependency::Strong),
         ("UnconditionalDependency", Dependency::Unconditional),
     ];
-    into.dependency = match node.has("_carry_dependency") {
-        true => Some(if node.flag("_carry_dependency")? { Dependency::Strong } else { Dependency::Regular }),
-        false => word_for(*node, "_dependency", &KINDS)?,
+    into.dependency = match (node.has("_carry_dependency"), dependency_object(node)?) {
+        (true, _) => Some(if node.flag("_carry_dependency")? { Dependency::Strong } else { Dependency::Regular }),
+        (_, Some((dependency, _))) => Some(dependency),
+        _ => word_for(*node, "_dependency", &KINDS)?,
     };
     Ok(())
+}
+
+/// From JDK 26 on, a cast points to one of four objects. This gives what it means, and HotSpot's words for it.
+pub fn dependency_object(cast: NodeObject) -> Fact<Option<(Dependency, &'static str)>> {
+    const OBJECTS: [(&str, Dependency, &str); 4] = [
+        ("ConstraintCastNode::DependencyType::FloatingNarrowing", Dependency::Regular, "floating narrowing"),
+        (
+            "ConstraintCastNode::DependencyType::FloatingNonNarrowing",
+            Dependency::NonNarrowing,
+            "floating non-narrowing",
+        ),
+        ("ConstraintCastNode::DependencyType::NonFloatingNarrowing", Dependency::Strong, "non-floating narrowing"),
+        (
+            "ConstraintCastNode::DependencyType::NonFloatingNonNarrowing",
+            Dependency::Unconditional,
+            "non-floating non-narrowing",
+        ),
+    ];
+    if !cast.field("_dependency").is_ok_and(|field| matches!(field.definition.ty, FieldType::Pointer(_))) {
+        return Ok(None);
+    }
+    let address = cast.uint("_dependency")?;
+    let found = OBJECTS.into_iter().find(|(name, ..)| cast.vm.global_address(name) == Ok(address));
+    let (_, dependency, words) = found.ok_or_else(|| Absence::invalid(format!("_dependency is {address:#x}")))?;
+    Ok(Some((dependency, words)))
 }
 
 fn alias_index(node: NodeObject, context: &Context, into: &mut Attributes) -> Fact<()> {

@@ -138,6 +138,9 @@ impl<'v> NodeTypes<'v> {
                 Ok(if is_weak_barrier(node)? { types.recast(&ty, Nullness::NotNull, Nullness::BotPtr) } else { ty })
             }
             "MachIdealNode" if node.uint("_opnds")? == 0 => types.global("Type::CONTROL"),
+            "MachNode" if node.has("_bottom_type") && node.flag("_bottom_type")? => {
+                types.in_field(*node, "_bottom_type")
+            }
             "MachNode" | "MachIdealNode" => {
                 let result = operands::operand(node, 0)?;
                 self.answer(&self.operand_rules, result, |_| Err(unknown_rule()))?.ok_or_else(unknown_rule)

@@ -27,10 +27,10 @@ pub fn operand(node: NodeObject, position: usize) -> Fact<Object> {
 /// The type of an immediate operand's value.
 pub fn constant_type(types: &TypeReader, operand: Object) -> Fact<Ty> {
     let field = CONSTANTS[0];
-    match operand.layout.field(field).map(|field| &field.definition.ty) {
-        Some(FieldType::Pointer(_)) => types.in_field(operand, field),
-        Some(FieldType::Integer { size: 4, .. }) => operand.int(field).map(TypeReader::int_constant),
-        Some(FieldType::Integer { size: 8, .. }) => operand.int(field).map(TypeReader::long_constant),
+    match operand.field(field)?.definition.ty {
+        FieldType::Pointer(_) => types.in_field(operand, field),
+        FieldType::Integer { size: 4, .. } => operand.int(field).map(|value| types.int_constant(value)),
+        FieldType::Integer { size: 8, .. } => operand.int(field).map(|value| types.long_constant(value)),
         _ => Err(Absence::not_in_build("stored type for this constant")),
     }
 }

@@ -4,7 +4,7 @@ use super::predicates;
 use crate::c2::NodeObject;
 use crate::c2::counted_loop::{self, CountedLoop};
 use crate::c2::node::list_entries;
-use crate::hotspot::Object;
+use crate::hotspot::{Object, feature_release};
 use crate::model::{Absence, Fact, Loop, LoopFault, LoopRole, LoopText};
 
 const TREE_FLAGS: [(&str, &str); 3] =
@@ -23,12 +23,13 @@ pub fn describe(tree: Object, each: &mut Loop) {
         (each.counted, each.role) = (true, role.clone().ok());
         parts.push(("counted", Ok(" counted".to_owned())));
         parts.push(("its range", range(head)));
-        parts.push(("its trip count", head.float("_profile_trip_cnt").map(|count| format!(" ({count:.0} iters) "))));
+        parts.push(("its trip count", trip_count(head)));
         parts.push(("its role", role.and_then(|role| role_words(head, role))));
         parts.push(("its range checks", has_range_checks(tree, head).map(|has| word(has, " rc ").to_owned())));
         parts.push(("its version", version(head).map(str::to_owned)));
     }
     parts.extend(TREE_FLAGS.map(|(field, text)| (field, tree.flag(field).map(|set| word(set, text).to_owned()))));
+    parts.push(("_reachability_fences", has_fences(tree).map(|has| word(has, " has_rf").to_owned())));
     parts.extend(
         [("_safepts", "sfpts"), ("_required_safept", "req")]
             .map(|(field, label)| (field, index_list(tree, field, label))),
@@ -41,6 +42,19 @@ pub fn describe(tree: Object, each: &mut Loop) {
         }
     }
     each.text = Some(text);
+}
+
+/// JDK 8 cuts off the fraction, and later ones round.
+fn trip_count(head: NodeObject) -> Fact<String> {
+    let count = head.float("_profile_trip_cnt")?;
+    Ok(format!(" ({:.0} iters) ", if feature_release(head.vm) > 8 { count } else { count.trunc() }))
+}
+
+fn has_fences(tree: Object) -> Fact<bool> {
+    if !tree.has("_reachability_fences") {
+        return Ok(false);
+    }
+    tree.optional("_reachability_fences")?.map_or(Ok(false), |list| list.flag("_cnt"))
 }
 
 fn role_words(head: NodeObject, role: LoopRole) -> Fact<String> {

@@ -6,6 +6,7 @@
 
 use crate::c2::NodeObject;
 use crate::c2::traps::{trap_reason, trap_request};
+use crate::hotspot::{feature_release, update_release};
 use crate::model::Fact;
 
 /// Far more tests than C2 ever hoists above one loop; only a cycle gets here.
@@ -13,13 +14,26 @@ const MAX_GUARDS: usize = 20_000;
 /// How many merges C2 itself looks through on the way to a trap.
 const MAX_MERGES: usize = 10;
 
-/// From the entry upwards: the reason, its word on a `Loop:` line, and the flag that turns it on.
-const GROUPS: [(&str, &str, Option<&str>); 4] = [
-    ("Reason_loop_limit_check", " limit_check", None),
-    ("Reason_auto_vectorization_check", "", None),
-    ("Reason_profile_predicate", " profile_predicated", Some("UseProfiledLoopPredicate")),
-    ("Reason_predicate", " predicated", Some("UseLoopPredicate")),
+const LIMIT_CHECK: &str = "Reason_loop_limit_check";
+const VECTORIZATION: &str = "Reason_auto_vectorization_check";
+const PROFILE: &str = "Reason_profile_predicate";
+const PREDICATE: &str = "Reason_predicate";
+const SHORT_RUNNING: &str = "Reason_short_running_long_loop";
+
+/// From the entry upwards.
+const GROUPS: [&str; 5] = [LIMIT_CHECK, VECTORIZATION, PROFILE, PREDICATE, SHORT_RUNNING];
+/// In the order of a `Loop:` line: the reason, its word, and the flag that turns it on.
+const WORDS: [(&str, &str, Option<&str>); 5] = [
+    (LIMIT_CHECK, " limit_check", None),
+    (SHORT_RUNNING, " short_running", None),
+    (PROFILE, " profile_predicated", Some("UseProfiledLoopPredicate")),
+    (PREDICATE, " predicated", Some("UseLoopPredicate")),
+    (VECTORIZATION, " auto_vectorization_check_predicate", Some("UseAutoVectorizationPredicate")),
 ];
+/// It brought the topmost group, and the word for the second.
+const WITH_SHORT_RUNNING: u64 = 26;
+/// The last update of JDK 11 that is known to look for the groups in the wrong order.
+const LAST_OUT_OF_ORDER: u64 = 4;
 
 /// A test, seen from the projection that continues to the loop.
 #[derive(Clone, Copy)]
@@ -29,13 +43,29 @@ struct Guard<'v> {
 }
 
 pub fn words(head: NodeObject, strip_mined: bool) -> Fact<String> {
+    let (vm, release) = (head.vm, feature_release(head.vm));
+    let mut groups = groups(head, strip_mined)?;
+    groups.retain(|&reason| reason != VECTORIZATION || release >= WITH_SHORT_RUNNING);
+    // That printer gives up at a group of profile predicates, where it expects the other kind.
+    if release == 11 && groups.contains(&PROFILE) && update_release(vm)? <= LAST_OUT_OF_ORDER {
+        groups.retain(|&reason| reason == LIMIT_CHECK);
+    }
+    let is_shown = |(reason, _, flag): &(_, _, Option<_>)| {
+        groups.contains(reason) && flag.is_none_or(|flag| vm.global(flag) != Ok(0))
+    };
+    Ok(WORDS.into_iter().filter(is_shown).map(|(_, word, _)| word).collect())
+}
+
+/// The reasons of those that are present.
+fn groups(head: NodeObject, strip_mined: bool) -> Fact<Vec<&'static str>> {
     let vm = head.vm;
     let outer =
         head.input(1)?.filter(|outer| strip_mined && head.is("CountedLoopNode") && outer.is("OuterStripMinedLoopNode"));
     let mut guard = Guard::at(outer.unwrap_or(head).input(1)?)?;
     let groups_outlive_markers = vm.has_class("PredicateBlock");
-    let mut words = String::new();
-    for (position, (reason, word, flag)) in GROUPS.into_iter().enumerate() {
+    let all = &GROUPS[..GROUPS.len() - usize::from(feature_release(vm) < WITH_SHORT_RUNNING)];
+    let mut groups = Vec::new();
+    for (position, &reason) in all.iter().enumerate() {
         let marked = match guard {
             Some(first) if first.marks(reason)? => Some(first),
             _ => None,
@@ -46,7 +76,7 @@ pub fn words(head: NodeObject, strip_mined: bool) -> Fact<String> {
         }
         for _ in 0..MAX_GUARDS {
             // No word depends on where the topmost group ends, and it is the longest.
-            let Some(next) = guard.filter(|_| !present || position + 1 < GROUPS.len()) else { break };
+            let Some(next) = guard.filter(|_| !present || position + 1 < all.len()) else { break };
             let belongs = match marked {
                 _ if groups_outlive_markers => next.is_hoisted_check(reason)?,
                 Some(marker) => next.failure_path()? == marker.failure_path()?,
@@ -57,11 +87,9 @@ pub fn words(head: NodeObject, strip_mined: bool) -> Fact<String> {
             }
             (present, guard) = (true, next.above()?);
         }
-        if present && flag.is_none_or(|flag| vm.global(flag) != Ok(0)) {
-            words.push_str(word);
-        }
+        groups.extend(present.then_some(reason));
     }
-    Ok(words)
+    Ok(groups)
 }
 
 impl<'v> Guard<'v> {

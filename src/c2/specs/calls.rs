@@ -159,8 +159,10 @@ fn write_lock_kind(node: DescribedNode, text: &mut Text) -> Fact<()> {
 }
 
 fn lock(node: DescribedNode, text: &mut Text) -> Fact<()> {
-    write_lock_kind(node, text)?;
-    text.push(" ");
+    if node.context.release > 8 {
+        write_lock_kind(node, text)?;
+        text.push(" ");
+    }
     call(node, text)
 }
 

@@ -22,6 +22,8 @@ pub const WRITERS: Family = &[
 
 /// From this JDK on every instruction shows its operands and barriers; before, a typed one shows only its barriers.
 const ALL_SHOW_BARRIERS: u64 = 24;
+/// From this JDK on any instruction may store its type.
+const ALL_HAVE_TYPES: u64 = 27;
 
 /// The constants in its operands.
 fn instruction(node: DescribedNode, text: &mut Text) -> Fact<()> {
@@ -33,8 +35,14 @@ fn instruction(node: DescribedNode, text: &mut Text) -> Fact<()> {
         let operand = node.vm.polymorphic(address)?;
         CONSTANTS.into_iter().try_for_each(|field| write_constant(node, operand, field, text))?;
     }
-    if node.context.release >= ALL_SHOW_BARRIERS && barriers::write(node, text)? {
+    if node.context.release >= ALL_SHOW_BARRIERS
+        && barriers::write(node, text)?
+        && node.context.release < ALL_HAVE_TYPES
+    {
         text.push(" ");
+    }
+    if node.context.release >= ALL_HAVE_TYPES && node.flag("_bottom_type")? {
+        node.write_type(text, " ", "_bottom_type")?;
     }
     Ok(())
 }

@@ -52,6 +52,9 @@ fn load(node: DescribedNode, text: &mut Text) -> Fact<()> {
 
 /// Why a load must stay below its control, and not just below an equal test.
 fn pinned_because(node: DescribedNode) -> Fact<Option<&'static str>> {
+    if node.has("_depends_only_on_test") {
+        return Ok((!node.flag("_depends_only_on_test")?).then_some("pinned"));
+    }
     let stated =
         word_for(*node.node, "_control_dependency", &[("UnknownControl", "unknown control"), ("Pinned", "pinned")])?;
     let is_raw = || {
@@ -59,7 +62,12 @@ fn pinned_because(node: DescribedNode) -> Fact<Option<&'static str>> {
         address.is_some_and(|address| address.pointer().is_some_and(|pointer| pointer.is_any_raw()))
     };
     let reason = stated.or_else(|| is_raw().then_some("raw access"));
-    Ok(reason.filter(|_| !UNPINNED.iter().any(|class| node.is(class))))
+    // From JDK 27 on no class is an exception, but a load without control has no test to depend on.
+    let is_free = match node.context.release {
+        27.. => node.input(0).is_ok_and(|control| control.is_none()),
+        _ => UNPINNED.iter().any(|class| node.is(class)),
+    };
+    Ok(reason.filter(|_| !is_free))
 }
 
 /// Each slice that differs from the base memory, with its node and its address type.

@@ -26,16 +26,20 @@ fn parse_predicate(node: DescribedNode, text: &mut Text) -> Fact<()> {
         ("Reason_profile_predicate", " #Profiled_Loop "),
         ("Reason_auto_vectorization_check", " #Auto_Vectorization_Check "),
         ("Reason_loop_limit_check", " #Loop_Limit_Check "),
+        ("Reason_short_running_long_loop", " #Short_Running_Long_Loop "),
     ];
     node.write_choice(text, "_deopt_reason", &kinds)?;
     write_uselessness(node, text)
 }
 
 fn template(node: DescribedNode, text: &mut Text) -> Fact<()> {
-    write!(text, "loop_idx={} ", NodeObject(node.get("_loop_node")?).idx()?);
+    if node.has("_loop_node") {
+        write!(text, "loop_idx={} ", NodeObject(node.get("_loop_node")?).idx()?);
+    }
     write_uselessness(node, text)
 }
 
 fn write_uselessness(node: DescribedNode, text: &mut Text) -> Fact<()> {
+    node.write_flag(text, "_useless", "#useless ")?;
     node.write_choice(text, "_predicate_state", &[("Useless", "#useless ")])
 }

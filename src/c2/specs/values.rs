@@ -9,6 +9,7 @@ use crate::model::{Fact, Text};
 pub const WRITERS: Family = &[
     ("TypeNode", typed),
     ("ConstraintCastNode", cast),
+    ("OpaqueConstantBoolNode", constant_bool),
     ("PhiNode", phi),
     ("BoolNode", bool_test),
     ("SubTypeCheckNode", subtype_check),
@@ -26,8 +27,16 @@ fn cast(node: DescribedNode, text: &mut Text) -> Fact<()> {
     node.write_flag(text, "_carry_dependency", " carry dependency")?;
     let dependencies =
         [("StrongDependency", " strong dependency"), ("UnconditionalDependency", " unconditional dependency")];
-    node.write_choice(text, "_dependency", &dependencies)?;
+    match attributes::dependency_object(node.node)? {
+        Some((_, words)) => write!(text, " {words} dependency"),
+        None => node.write_choice(text, "_dependency", &dependencies)?,
+    }
     node.write_flag(text, "_range_check_dependency", " range check dependency")
+}
+
+fn constant_bool(node: DescribedNode, text: &mut Text) -> Fact<()> {
+    write!(text, " #{}", node.flag("_constant")?);
+    Ok(())
 }
 
 fn phi(node: DescribedNode, text: &mut Text) -> Fact<()> {

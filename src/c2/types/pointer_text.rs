@@ -10,13 +10,59 @@ pub struct PointerStyle {
     pub null: String,
     /// `klass `, until classes of arrays got a type of their own.
     pub klass_prefix: &'static str,
+    /// From JDK 26 on, each kind of pointer begins with its name, and leaves nothing unsaid.
+    pub has_prefixes: bool,
     pub heap: Option<HeapLayout>,
 }
 
 impl PointerStyle {
     pub fn text(&self, pointer: &Pointer) -> Text {
-        let mut whole = Text::default();
-        let (text, nullness) = (&mut whole, self.nullness(pointer));
+        let mut text = Text::default();
+        if self.has_prefixes {
+            self.write_with_prefix(&mut text, pointer)
+        } else {
+            self.write_plain(&mut text, pointer)
+        }
+        write_refinements(&mut text, pointer, self.has_prefixes);
+        text
+    }
+
+    fn write_with_prefix(&self, text: &mut Text, pointer: &Pointer) {
+        text.push(match pointer.pointee {
+            Pointee::Anything => "ptr",
+            Pointee::Raw => "rawptr",
+            Pointee::Object => "oopptr",
+            Pointee::Metadata => "metadataptr",
+            Pointee::Instance => "instptr:",
+            Pointee::Array { .. } => "aryptr:",
+            Pointee::Klass => "instklassptr:",
+            Pointee::ArrayKlass { .. } => "aryklassptr:[",
+        });
+        match &pointer.pointee {
+            Pointee::Instance | Pointee::Klass => pointer.class.iter().for_each(|class| class.write(text)),
+            Pointee::Array { contents: inner, .. } | Pointee::ArrayKlass { element: inner } => text.append(&inner.bare),
+            _ => {}
+        }
+        if !matches!(pointer.pointee, Pointee::Object) {
+            write_interfaces(text, pointer);
+        }
+        if let Pointee::Array { constant, .. } = &pointer.pointee {
+            text.append(constant);
+        }
+        write!(text, ":{}{}", self.nullness(pointer), if pointer.is_object() { exactness(pointer) } else { "" });
+        if pointer.constant != 0 && matches!(pointer.pointee, Pointee::Raw | Pointee::Object | Pointee::Metadata) {
+            write!(text, ":{:#018x}", pointer.constant);
+        }
+        match (&pointer.pointee, pointer.offset) {
+            (Pointee::Raw, _) => {}
+            (Pointee::Array { .. }, _) => self.write_array_offset(text, pointer),
+            (_, Offset::Bytes(0)) => text.push("+0"),
+            (_, offset) => write_offset(text, offset, "+top", "+bot"),
+        }
+    }
+
+    fn write_plain(&self, text: &mut Text, pointer: &Pointer) {
+        let nullness = self.nullness(pointer);
         match &pointer.pointee {
             Pointee::Raw if pointer.nullness == Nullness::Constant => write!(text, "{:#018x}", pointer.constant),
             Pointee::Raw => write!(text, "rawptr:{nullness}"),
@@ -51,8 +97,6 @@ impl PointerStyle {
             }
             Pointee::Klass | Pointee::ArrayKlass { .. } => self.write_klass(text, pointer),
         }
-        write_refinements(text, pointer);
-        whole
     }
 
     fn nullness(&self, pointer: &Pointer) -> &str {
@@ -142,10 +186,11 @@ fn write_interfaces(text: &mut Text, pointer: &Pointer) {
 }
 
 /// What escape analysis and profiling have added.
-fn write_refinements(text: &mut Text, pointer: &Pointer) {
+fn write_refinements(text: &mut Text, pointer: &Pointer, names_any_instance: bool) {
     match pointer.instance {
         Some(Bounded::Top) => text.push(",iid=top"),
         Some(Bounded::Value(instance)) => write!(text, ",iid={instance}"),
+        None if names_any_instance && pointer.is_object() => text.push(",iid=bot"),
         None => {}
     }
     match pointer.inline_depth {

@@ -10,7 +10,7 @@ use super::compression::{CompressedPlaces, stored_compression};
 use super::pointer_text::PointerStyle;
 use super::{Bounded, DecodedType, Nullness, Offset, Pointee, Pointer, Shape, Ty, integers};
 use crate::c2::words::{decimal, table_word};
-use crate::hotspot::{HeapLayout, Object, Vm};
+use crate::hotspot::{HeapLayout, Object, Vm, feature_release};
 use crate::model::{Absence, Fact, FloatType, IntegerType, Text, TypeKind, UnsignedFacts, VectorType};
 
 /// An array has up to 255 dimensions, each of three types. Anything deeper is a cycle.
@@ -41,6 +41,7 @@ impl<'v> TypeReader<'v> {
         let style = PointerStyle {
             null: null.unwrap_or_else(|| "null".to_owned()),
             klass_prefix: if vm.has_class("TypeAryKlassPtr") { "" } else { "klass " },
+            has_prefixes: feature_release(vm) >= 26,
             heap: HeapLayout::read(vm).ok(),
         };
         TypeReader {
@@ -258,7 +259,8 @@ impl<'v> TypeReader<'v> {
             Some(Bounded::Value(bytes)) => Offset::Bytes(bytes),
             None => Offset::Any,
         };
-        let speculative = self.optional(ty, "_speculative")?;
+        // In JDK 8 only pointers to objects have one.
+        let speculative = if ty.has("_speculative") { self.optional(ty, "_speculative")? } else { None };
         if speculative.as_ref().is_some_and(|speculative| speculative.bare.as_str().len() > MAX_TEXT) {
             return Err(too_long());
         }
@@ -305,12 +307,18 @@ impl<'v> TypeReader<'v> {
         }
     }
 
-    pub fn int_constant(value: i64) -> Ty {
-        integers::int(IntegerType { widen: Some(0), ..IntegerType::range(value, value) }, 0)
+    pub fn int_constant(&self, value: i64) -> Ty {
+        integers::int(self.constant(value, u32::MAX.into()), 0)
     }
 
-    pub fn long_constant(value: i64) -> Ty {
-        integers::long(IntegerType { widen: Some(0), ..IntegerType::range(value, value) }, 0)
+    pub fn long_constant(&self, value: i64) -> Ty {
+        integers::long(self.constant(value, u64::MAX), 0)
+    }
+
+    fn constant(&self, value: i64, mask: u64) -> IntegerType {
+        let (ones, has_unsigned) = (value as u64 & mask, self.vm.layout("TypeInt").is_ok_and(|it| it.may_have("_ulo")));
+        let unsigned = has_unsigned.then_some(UnsignedFacts { lo: ones, hi: ones, zeros: !ones & mask, ones });
+        IntegerType { widen: Some(0), unsigned, ..IntegerType::range(value, value) }
     }
 }
 

@@ -7,19 +7,13 @@ use crate::model::Fact;
 
 type Bases<'n> = HashMap<&'n str, BTreeSet<&'n str>>;
 
-/// For every node, type and operand, all bases that show, nearest first.
+/// For every node, type and operand, all bases that show.
 pub fn read(vm: &Vm) -> Fact<HashMap<String, Vec<String>>> {
     let direct = shown_by_vtables(vm)?;
     let all: Bases = direct.keys().map(|&class| (class, all_bases(&direct, class))).collect();
     let is_of_c2 = |bases: &BTreeSet<&str>| ["Node", "Type", "MachOper"].iter().any(|root| bases.contains(root));
-    let nearest_first = |bases: &BTreeSet<&str>| {
-        let mut bases: Vec<String> = bases.iter().map(|&base| base.to_owned()).collect();
-        bases.sort_by_key(|base| {
-            std::cmp::Reverse(all.get(base.as_str()).map_or(usize::from(base != "Node"), BTreeSet::len))
-        });
-        bases
-    };
-    Ok(all.iter().filter(|(_, it)| is_of_c2(it)).map(|(&class, it)| (class.to_owned(), nearest_first(it))).collect())
+    let owned = |bases: &BTreeSet<&str>| bases.iter().map(|&base| base.to_owned()).collect();
+    Ok(all.iter().filter(|(_, it)| is_of_c2(it)).map(|(&class, it)| (class.to_owned(), owned(it))).collect())
 }
 
 fn shown_by_vtables(vm: &Vm) -> Fact<Bases<'static>> {

@@ -1,12 +1,13 @@
 //! Puts each class together: from what the VM says of itself, and from the tables as far as its code confirms them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Description;
 use super::code::Code;
 use super::confirm::{Confirmer, Outcome};
 use super::table::{BIT_FIELDS, Entry, Table, VARIANTS};
 use super::vm_structs::parse_type;
+use super::{Description, machine, merge};
 use crate::debuginfo::{Build, ClassDefinition, FieldDefinition, FieldType};
 use crate::target::Arch;
 
@@ -14,9 +15,6 @@ use crate::target::Arch;
 const GROWABLE_ARRAY: [&str; 3] = ["GenericGrowableArray", "GrowableArrayBase", "GrowableArray<int>"];
 /// The VM lists its values among the constants of the class around it.
 const DEOPT_REASON: &str = "Deoptimization::DeoptReason";
-
-/// An operand with one of these methods holds a constant.
-const CONSTANT_GETTERS: [&str; 3] = ["constant", "constantL", "constantD"];
 
 pub struct InferredClasses {
     code: Arc<Code>,
@@ -44,11 +42,13 @@ impl InferredClasses {
         let nearest = before
             .into_iter()
             .chain(after)
-            .map(|at| Confirmer::new(code.clone(), all[at].clone(), tables[at].0 != description.release))
+            .map(|at| {
+                Confirmer::new(code.clone(), all[at].clone(), description.clone(), tables[at].0 != description.release)
+            })
             .collect();
         let (first, last) = (before.or(after).unwrap_or(0), after.or(before).unwrap_or(0));
         let around = all.iter().take(last + 2).skip(first.saturating_sub(1)).cloned().collect();
-        let variants = Confirmer::new(code.clone(), Arc::new(Table::new(VARIANTS)), true);
+        let variants = Confirmer::new(code.clone(), Arc::new(Table::new(VARIANTS)), description.clone(), true);
         InferredClasses { code, description, nearest, variants, around }
     }
 
@@ -62,7 +62,7 @@ impl InferredClasses {
 
     pub fn definition(&self, name: &str) -> Option<ClassDefinition> {
         let entries = self.nearest.iter().filter_map(|confirmer| Some((confirmer, confirmer.table.entry(name)?)));
-        let mut entries: Vec<(&Confirmer, Entry)> = entries.filter(|(_, entry)| self.exists(name, entry)).collect();
+        let mut entries: Vec<(&Confirmer, &Entry)> = entries.filter(|(_, entry)| self.exists(name, entry)).collect();
         if let Some(array) = self.growable_array(name) {
             return Some(array);
         }
@@ -83,24 +83,15 @@ impl InferredClasses {
         let mut class = exported.cloned().unwrap_or_default();
         self.set_bases(&mut class, name, &entries);
         self.add_fields(&mut class, name, &entries);
-        self.add_variants(&mut class, name);
         self.split_bit_fields(&mut class, name);
-        // The operands of another processor.
-        if entries.is_empty()
-            && name.ends_with("Oper")
-            && CONSTANT_GETTERS.iter().any(|it| !self.code.overloads(&format!("{name}::{it}")).is_empty())
-        {
-            class.unconfirmed.push("_c0".to_owned());
+        if name.ends_with("Oper") && class.fields.is_empty() {
+            machine::add_constant(&self.code, name, &mut class);
         }
-        for (confirmer, entry) in &entries {
-            self.add_constants(&mut class, name, confirmer, entry);
-            for name in &entry.enums {
-                let inner = self.definition(name).unwrap_or_default();
-                class.constants.extend(inner.constants);
-                class.unconfirmed.extend(inner.unconfirmed);
-            }
-        }
-        class.size = class.size.or_else(|| self.size(name, &entries));
+        self.add_constants(&mut class, name, &entries);
+        class.size = class
+            .size
+            .or_else(|| self.code.size_of(name))
+            .or_else(|| entries.iter().filter_map(|it| it.0.size(name)).max());
         Some(class)
     }
 
@@ -114,67 +105,63 @@ impl InferredClasses {
     }
 
     /// A table also knows the bases that leave no trace in a vtable, but the vtables must agree with it.
-    fn set_bases(&self, class: &mut ClassDefinition, name: &str, entries: &[(&Confirmer, Entry)]) {
+    fn set_bases(&self, class: &mut ClassDefinition, name: &str, entries: &[(&Confirmer, &Entry)]) {
         let shown = self.description.base_classes.get(name);
         let agrees = |chain: &Vec<String>| shown.into_iter().flatten().all(|base| chain.contains(base));
         let chains = entries.iter().map(|(confirmer, _)| self.chain_of_bases(&confirmer.table, name));
         match (chains.filter(agrees).max_by_key(Vec::len), shown) {
             (Some(chain), _) => class.bases = chain.into_iter().take(1).map(|base| (base, 0)).collect(),
-            (None, Some(shown)) => class.bases = shown.iter().map(|base| (base.clone(), 0)).collect(),
+            (None, Some(shown)) => {
+                let candidates = shown.iter().map(String::as_str).chain(machine::traceless_base(&self.code, name));
+                class.bases =
+                    Vec::from_iter(candidates.max_by_key(|base| self.depth(base)).map(|base| (base.to_owned(), 0)));
+            }
             (None, None) => {}
         }
     }
 
-    /// Nearest first, without those that this build lacks.
-    fn chain_of_bases(&self, table: &Table, name: &str) -> Vec<String> {
-        let base = |name: &String| table.entry(name)?.definition.bases.into_iter().next().map(|it| it.0);
-        let chain = std::iter::successors(Some(name.to_owned()), base).skip(1);
-        chain.filter(|name| table.entry(name).is_none_or(|entry| self.exists(name, &entry))).collect()
+    fn depth(&self, name: &str) -> usize {
+        let base = self.definition(name).and_then(|class| class.bases.into_iter().next());
+        base.map_or(0, |(base, _)| 1 + self.depth(&base))
     }
 
-    fn add_fields(&self, class: &mut ClassDefinition, name: &str, entries: &[(&Confirmer, Entry)]) {
-        let by_table: Vec<_> = entries.iter().map(|(confirmer, _)| confirmer.fields(name)).collect();
-        let all = || by_table.iter().flat_map(|fields| fields.iter());
-        let exported = class.fields.len();
-        for (field, outcome) in all() {
-            if let Some(known) = class.fields.iter_mut().find(|known| known.name == field.name) {
-                // The VM's tables have no enums, and name classes as the source does.
-                match (&known.ty, &field.ty) {
-                    (FieldType::Integer { size, .. }, FieldType::Enum { size: its_size, .. }) if size != its_size => {}
-                    (FieldType::Integer { .. }, FieldType::Enum { .. })
-                    | (FieldType::Class(_) | FieldType::Opaque, FieldType::Class(_) | FieldType::Enum { .. }) => {
-                        known.ty = field.ty.clone();
-                    }
-                    _ => {}
-                }
-                continue;
-            }
-            let outcomes = || all().filter(|(other, _)| other.name == field.name).map(|&(_, outcome)| outcome);
-            // Two tables may see two different fields in one place.
-            let is_contradicted = |offset: u32, similarity: f32| {
-                let is_better = |(other, outcome): &(FieldDefinition, Outcome)| match *outcome {
-                    Outcome::At(at, _) if other.name == field.name => at != offset,
-                    Outcome::At(at, theirs) => at == offset && theirs > similarity,
-                    _ => false,
-                };
-                all().any(is_better) || class.fields[..exported].iter().any(|other| other.offset == u64::from(offset))
-            };
-            match *outcome {
-                Outcome::At(offset, similarity) if !is_contradicted(offset, similarity) => {
-                    class.fields.push(FieldDefinition { offset: offset.into(), ..field.clone() });
-                }
-                Outcome::Likely(offset) if by_table.len() > 1 && outcomes().filter(|it| it == outcome).count() > 1 => {
-                    class.fields.push(FieldDefinition { offset: offset.into(), ..field.clone() });
-                }
-                // A field that only one of two releases has, and that the code doesn't show, is the other's.
-                _ if outcomes().filter(|&it| it != Outcome::Absent).count() == by_table.len() => {
-                    class.unconfirmed.push(field.name.clone());
-                }
-                _ => {}
+    /// Nearest first, without those that this build lacks.
+    fn chain_of_bases(&self, table: &Table, name: &str) -> Vec<String> {
+        let base = |name: &String| table.entry(name)?.definition.bases.first().map(|it| it.0.clone());
+        let chain = std::iter::successors(Some(name.to_owned()), base).skip(1);
+        chain.filter(|name| table.entry(name).is_none_or(|entry| self.exists(name, entry))).collect()
+    }
+
+    fn add_fields(&self, class: &mut ClassDefinition, name: &str, entries: &[(&Confirmer, &Entry)]) {
+        let (mut fields, mut unconfirmed) = merge::fields(&Vec::from_iter(entries.iter().map(|it| it.0.fields(name))));
+        for (field, outcome) in self.variants.fields(name).iter() {
+            let is_taken =
+                |offset: u32| fields.iter().any(|it| it.name == field.name || it.offset == u64::from(offset));
+            if let Outcome::At(offset, _) = *outcome
+                && !is_taken(offset)
+            {
+                fields.push(FieldDefinition { offset: offset.into(), ..field.clone() });
             }
         }
-        class.unconfirmed.retain(|name| class.fields.iter().all(|field| field.name != *name));
+        // A field may move into a base between two releases, and the other table then sees a part of it.
+        if entries.len() > 1 {
+            let inherited = self.last_inherited(class);
+            fields.retain(|field| Some(field.offset) > inherited);
+        }
+        // The tables' types are the better ones for what the VM describes, since it knows no enums.
+        let stated = std::mem::take(&mut class.fields);
+        fields.retain(|field| stated.iter().all(|it| (it.name == field.name) == (it.offset == field.offset)));
+        class.fields.extend(stated.into_iter().filter(|it| fields.iter().all(|field| field.name != it.name)));
+        class.fields.append(&mut fields);
         class.fields.sort_by_key(|field| field.offset);
+        unconfirmed.retain(|name| class.fields.iter().all(|field| field.name != *name));
+        class.unconfirmed = unconfirmed;
+    }
+
+    /// The offset of the last field that the bases have.
+    fn last_inherited(&self, class: &ClassDefinition) -> Option<u64> {
+        let base = self.definition(&class.bases.first()?.0)?;
+        base.fields.iter().map(|field| field.offset).max().or_else(|| self.last_inherited(&base))
     }
 
     fn split_bit_fields(&self, class: &mut ClassDefinition, name: &str) {
@@ -195,40 +182,37 @@ impl InferredClasses {
         }
     }
 
-    fn add_variants(&self, class: &mut ClassDefinition, name: &str) {
-        for (field, outcome) in self.variants.fields(name).iter() {
-            if let (Outcome::At(offset, _), true) = (*outcome, class.unconfirmed.contains(&field.name)) {
-                class.unconfirmed.retain(|name| *name != field.name);
-                class.fields.push(FieldDefinition { offset: offset.into(), ..field.clone() });
-            }
+    fn add_constants(&self, class: &mut ClassDefinition, scope: &str, entries: &[(&Confirmer, &Entry)]) {
+        let by_table: Vec<_> =
+            entries.iter().map(|(confirmer, entry)| self.constants(scope, confirmer, entry)).collect();
+        let (constants, unconfirmed) = merge::constants(&by_table);
+        class.constants.extend(constants);
+        class.unconfirmed.extend(unconfirmed);
+        for name in entries.iter().flat_map(|(_, entry)| &entry.enums).collect::<BTreeSet<_>>() {
+            let inner = self.definition(name).unwrap_or_default();
+            class.constants.extend(inner.constants);
+            class.unconfirmed.extend(inner.unconfirmed);
         }
     }
 
-    fn add_constants(&self, class: &mut ClassDefinition, scope: &str, confirmer: &Confirmer, entry: &Entry) {
+    /// Without those that this build is seen to lack.
+    fn constants<'e>(&self, scope: &str, confirmer: &Confirmer, entry: &'e Entry) -> Vec<(&'e str, Option<i64>)> {
         if entry.definition.constants.is_empty() {
-            return;
+            return Vec::new();
         }
-        let everywhere: Vec<Entry> = self.around.iter().filter_map(|table| table.entry(scope)).collect();
         let (values, owner) = (confirmer.values(entry), scope.rsplit_once("::").map_or(scope, |(owner, _)| owner));
         let exported = [scope, owner].map(|scope| self.description.exported.get(scope));
-        for (name, value) in &entry.definition.constants {
+        let confirm = |(name, value): &'e (String, i64)| {
             let in_class = |class: &ClassDefinition| class.constants.iter().find(|it| it.0 == *name).map(|it| it.1);
-            let has_never_changed = everywhere.iter().filter_map(|it| in_class(&it.definition)).all(|it| it == *value);
-            let stated = exported.into_iter().flatten().find_map(in_class);
-            match stated.or_else(|| values.confirm(*value, has_never_changed)) {
-                _ if in_class(class).is_some() => {}
-                Some(value) => class.constants.push((name.clone(), value)),
-                None => class.unconfirmed.push(name.clone()),
-            }
-        }
-    }
-
-    /// The table's, if every field lies where the table has it.
-    fn size(&self, name: &str, entries: &[(&Confirmer, Entry)]) -> Option<u64> {
-        let is_unchanged = |(confirmer, _): &&(&Confirmer, Entry)| {
-            let stays = |(field, outcome): &(FieldDefinition, Outcome)| matches!(*outcome, Outcome::At(at, _) if field.offset == u64::from(at));
-            confirmer.fields(name).iter().all(stays)
+            // A value that a build lacks never turns up, but a bit that it lacks may hold anything.
+            let is_same = |other: &Entry| in_class(&other.definition).map_or(!entry.is_bit_set, |it| it == *value);
+            let has_never_changed = self.around.iter().filter_map(|table| table.entry(scope)).all(is_same);
+            let value = match exported.into_iter().flatten().find_map(in_class) {
+                None if values.is_absent(*value) => return None,
+                stated => stated.or_else(|| values.confirm(*value, has_never_changed)),
+            };
+            Some((name.as_str(), value))
         };
-        self.code.size_of(name).or_else(|| entries.iter().find(is_unchanged)?.1.definition.size)
+        entry.definition.constants.iter().filter_map(confirm).collect()
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::table::Start;
 use super::trace::{Access, Origin, PointerId, Trace, trace};
-use crate::debuginfo::{Build, Symbol};
+use crate::debuginfo::{Build, Parameter, Symbol};
 use crate::target::Arch;
 
 pub struct Code {
@@ -30,7 +30,7 @@ impl Code {
 
     pub fn overloads(&self, name: &str) -> Arc<[Function]> {
         let read = || {
-            let mut symbols: Vec<Symbol> = self.build.symbols.functions(name).collect();
+            let mut symbols: Vec<Symbol> = self.build.symbols.functions_and_bodies(name).collect();
             symbols.dedup_by_key(|symbol| symbol.offset);
             symbols.into_iter().filter_map(|symbol| self.function(symbol)).collect()
         };
@@ -43,14 +43,19 @@ impl Code {
             .read_only
             .iter()
             .find_map(|(start, part)| part.read_at(symbol.offset.checked_sub(*start)?, &mut bytes))?;
-        let (trace, signature) = (trace(self.arch, &bytes, symbol.offset), symbol.signature()?);
+        let entry = |offset| self.build.libjvm.library.as_ref().ok()?.offset_table_entry(offset);
+        let (trace, signature) = (trace(self.arch, &bytes, symbol.offset, &entry), symbol.signature()?);
         let argument = |position| trace.origins.iter().position(|&origin| origin == Origin::Argument(position));
         // A symbol doesn't say that a method is static, but only one that isn't uses an argument more than it declares.
         let uses_one_more = trace.used_arguments.unbounded_shr(signature.parameters.len() as u32) != 0;
         let mut starts = Vec::new();
-        if signature.has_this.is_some() || uses_one_more {
-            let this = (signature.has_this != Some(false)).then_some(Some(Start::This));
-            let parameters = signature.parameters.into_iter().map(|class| class.map(Start::Parameter));
+        if !signature.may_be_static || uses_one_more {
+            let this = signature.class.map(|_| Some(Start::This));
+            let start = |parameter| match parameter {
+                Parameter::Pointer(class) if !symbol.is_clone() => Some(Start::Parameter(class)),
+                _ => None,
+            };
+            let parameters = signature.parameters.into_iter().map(start);
             let arguments = this.into_iter().chain(parameters).enumerate();
             starts.extend(arguments.filter_map(|(position, start)| Some((start?, argument(position)? as PointerId))));
         }

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::Description;
 use super::code::Code;
 use super::offsets::{Comparison, Offsets, Slot};
 use super::table::{Accessor, Entry, Table};
 use super::trace::Access;
 use super::values::{Values, uses_of};
-use crate::debuginfo::{FieldDefinition, FieldType, Scalar};
+use crate::debuginfo::{ClassDefinition, FieldDefinition, FieldType, Scalar};
 
 /// For a field that its neighbours have placed: less than any that its own uses single out.
 const BY_NEIGHBOURS: f32 = 0.0;
+/// A whole object that just fills the space between them is more certain.
+const OBJECT_BY_NEIGHBOURS: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
@@ -38,19 +41,19 @@ enum Accessors {
 pub struct Confirmer {
     code: Arc<Code>,
     pub table: Arc<Table>,
+    description: Arc<Description>,
     is_of_another_release: bool,
     known: Mutex<FxHashMap<(String, Accessors), Fields>>,
 }
 
-/// A scalar field, or the first element of an array of them.
+/// `None` unless it is a scalar.
 pub fn slot_of(field: &FieldDefinition) -> Option<Slot> {
-    let ty = if let FieldType::Array { element, .. } = &field.ty { element } else { &field.ty };
-    Some((field.offset as u32, Scalar::of_type(ty)?.size() as u8))
+    Some((field.offset as u32, Scalar::of_type(&field.ty)?.size() as u8))
 }
 
 impl Confirmer {
-    pub fn new(code: Arc<Code>, table: Arc<Table>, is_of_another_release: bool) -> Self {
-        Confirmer { code, table, is_of_another_release, known: Mutex::default() }
+    pub fn new(code: Arc<Code>, table: Arc<Table>, description: Arc<Description>, is_of_another_release: bool) -> Self {
+        Confirmer { code, table, description, is_of_another_release, known: Mutex::default() }
     }
 
     pub fn fields(&self, class: &str) -> Fields {
@@ -63,7 +66,7 @@ impl Confirmer {
             return known.clone();
         }
         let fields =
-            self.table.entry(class).map_or_else(Fields::default, |entry| self.confirm(class, &entry, accessors));
+            self.table.entry(class).map_or_else(Fields::default, |entry| self.confirm(class, entry, accessors));
         self.known.lock().insert(key, fields.clone());
         fields
     }
@@ -92,11 +95,25 @@ impl Confirmer {
         if fields.is_empty() {
             return Fields::default();
         }
+        let exported = self.description.exported.get(class).map_or(&[][..], |class| &class.fields);
+        let exported = |field: &FieldDefinition| exported.iter().find(|it| it.name == field.name);
+        let stated: Vec<_> = fields.iter().filter_map(|it| Some([slot_of(it)?, slot_of(exported(it)?)?])).collect();
         let inherited: Vec<_> =
             entry.definition.bases.iter().flat_map(|(base, _)| self.scalars(base, accessors)).collect();
-        let offsets = Offsets::new(comparisons.collect(), fields.iter().filter_map(slot_of).collect(), &inherited);
+        let offsets =
+            Offsets::new(comparisons.collect(), fields.iter().filter_map(slot_of).collect(), &inherited, &stated);
         let confirm = |field: &FieldDefinition| {
             let mut field = field.clone();
+            if let Some(stated) = exported(&field) {
+                match (slot_of(&field), slot_of(stated)) {
+                    (Some((_, size)), Some((_, its_size))) if size != its_size => field.ty = stated.ty.clone(),
+                    (None, Some(_)) => field.ty = stated.ty.clone(),
+                    // An object in one release may be a pointer to it in another.
+                    (Some(_), None) if matches!(field.ty, FieldType::Pointer(_)) => return (field, Outcome::Absent),
+                    _ => {}
+                }
+                return (field, Outcome::At(stated.offset as u32, 1.0));
+            }
             let outcome = match (slot_of(&field), &mut field.ty) {
                 // A wrapper is its one field.
                 (Some((offset, size)), _) if entry.is_only_held || entry.definition.size == Some(size.into()) => {
@@ -107,9 +124,7 @@ impl Confirmer {
                         *size = resized.1;
                         Outcome::At(resized.0, BY_NEIGHBOURS)
                     }
-                    (Outcome::Unconfirmed, ..) if offsets.has_no_room_for(slot, self.code.size_of(class)) => {
-                        Outcome::Absent
-                    }
+                    (Outcome::Unconfirmed, ..) if self.is_absent(&offsets, class, slot) => Outcome::Absent,
                     (outcome, ..) => outcome,
                 },
                 (_, FieldType::Class(inner)) => self.embedded(&offsets, field.offset as u32, inner, accessors),
@@ -118,6 +133,15 @@ impl Confirmer {
             (field, outcome)
         };
         fields.iter().map(confirm).collect()
+    }
+
+    fn is_absent(&self, offsets: &Offsets, class: &str, slot: Slot) -> bool {
+        let own_size = self.code.size_of(class);
+        // A class of node that adds no field inherits its `size_of`.
+        let mut bases =
+            std::iter::successors(Some(class), |it| Some(&self.table.entry(it)?.definition.bases.first()?.0));
+        let size = bases.find_map(|class| self.code.size_of(class));
+        offsets.is_absent(slot, size) || (own_size.is_none() && size.is_some_and(|size| u64::from(slot.0) >= size))
     }
 
     fn scalar(&self, offsets: &Offsets, (offset, size): Slot) -> Outcome {
@@ -132,7 +156,7 @@ impl Confirmer {
     /// An object inside another lies where its own confirmed fields are used.
     fn embedded(&self, offsets: &Offsets, offset: u32, class: &str, accessors: Accessors) -> Outcome {
         let Some(entry) = self.table.entry(class) else { return Outcome::Unconfirmed };
-        let start_by = |&((inner, size), actual): &(Slot, u32)| match self.scalar(offsets, (offset + inner, size)) {
+        let start_by = |&[(inner, size), (actual, _)]: &[Slot; 2]| match self.scalar(offsets, (offset + inner, size)) {
             Outcome::At(outer, similarity) => Some((outer.checked_sub(actual)?, similarity)),
             _ => None,
         };
@@ -147,30 +171,45 @@ impl Confirmer {
         }
         let range = offset..offset + entry.definition.size.unwrap_or(0) as u32;
         match (starts.first(), offsets.between_neighbours(range.clone())) {
-            (Some(&(start, similarity)), _) if starts.iter().all(|other| other.0 == start) => {
-                Outcome::At(start, similarity)
+            (Some(&(start, similarity)), whole) if starts.iter().all(|other| other.0 == start) => {
+                Outcome::At(start, if whole == Some(start) { similarity.max(OBJECT_BY_NEIGHBOURS) } else { similarity })
             }
             (None, Some(start)) => {
                 let is_certain = !self.is_of_another_release || offsets.is_well_attested(range, start);
-                if is_certain { Outcome::At(start, BY_NEIGHBOURS) } else { Outcome::Likely(start) }
+                if is_certain { Outcome::At(start, OBJECT_BY_NEIGHBOURS) } else { Outcome::Likely(start) }
             }
             _ => Outcome::Unconfirmed,
         }
     }
 
-    /// All confirmed scalars in an object of the class: their slots in the table, and their offsets here.
-    fn scalars(&self, class: &str, accessors: Accessors) -> Vec<(Slot, u32)> {
-        let bases = self.table.entry(class).into_iter().flat_map(|entry| entry.definition.bases);
-        let mut scalars: Vec<(Slot, u32)> = bases.flat_map(|(base, _)| self.scalars(&base, accessors)).collect();
-        for (field, outcome) in self.fields_by(class, accessors).iter() {
+    /// All confirmed scalars in an object of the class: their slots in the table, and here.
+    fn scalars(&self, class: &str, accessors: Accessors) -> Vec<[Slot; 2]> {
+        let Some(ClassDefinition { bases, fields, .. }) = self.table.entry(class).map(|it| &it.definition) else {
+            return Vec::new();
+        };
+        let mut scalars: Vec<[Slot; 2]> = bases.iter().flat_map(|(base, _)| self.scalars(base, accessors)).collect();
+        for (original, (field, outcome)) in fields.iter().zip(self.fields_by(class, accessors).iter()) {
             let Outcome::At(actual, _) = *outcome else { continue };
             if let FieldType::Class(inner) = &field.ty {
-                let moved = |((ours, size), theirs)| ((field.offset as u32 + ours, size), actual + theirs);
+                let moved =
+                    |[ours, theirs]: [Slot; 2]| [(field.offset as u32 + ours.0, ours.1), (actual + theirs.0, theirs.1)];
                 scalars.extend(self.scalars(inner, accessors).into_iter().map(moved));
             }
-            scalars.extend(slot_of(field).map(|slot| (slot, actual)));
+            scalars.extend(slot_of(original).zip(slot_of(field)).map(|(ours, (_, size))| [ours, (actual, size)]));
         }
         scalars
+    }
+
+    /// Known if the table's last field is the last here too: it is confirmed, and no function reaches further.
+    pub fn size(&self, class: &str) -> Option<u64> {
+        let (entry, fields) = (self.table.entry(class)?, self.fields(class));
+        let (last, Outcome::At(offset, _)) = fields.last()? else { return None };
+        let size = entry.definition.size?;
+        let alignment = 1 << size.trailing_zeros().min(3);
+        let moved = (size + u64::from(*offset)).checked_sub(last.offset).filter(|moved| moved % alignment == 0)?;
+        let fits = |accesses: &[Access], size| accesses.iter().all(|access| u64::from(access.end()) <= size);
+        let mut accessors = entry.accessors.iter().filter(|accessor| fits(&accessor.accesses, size));
+        accessors.all(|accessor| self.accesses(accessor).is_none_or(|actual| fits(&actual, moved))).then_some(moved)
     }
 
     /// For an enum, how this JVM numbers its values.

@@ -10,7 +10,7 @@ use super::confirm::slot_of;
 use super::table::{Accessor, BIT_FIELDS, Entry, Pointer, Start};
 use super::trace::{Access, Action, Origin, PointerId};
 use super::values::{positions, uses_of};
-use crate::debuginfo::{Build, ClassDefinition, Field, FieldDefinition, FieldType, Layout};
+use crate::debuginfo::{Build, ClassDefinition, Field, FieldDefinition, FieldType, Layouts};
 use crate::target::Arch;
 
 const WANTED: &str = include_str!("tables/wanted.txt");
@@ -45,6 +45,7 @@ struct Class {
 
 struct Generator {
     build: &'static Build,
+    layouts: &'static Layouts,
     /// By each class whose fields they may touch.
     candidates: HashMap<&'static str, Vec<Rc<Candidate>>>,
     wanted: BTreeMap<String, Details>,
@@ -52,10 +53,17 @@ struct Generator {
     entries: BTreeMap<String, Entry>,
 }
 
-pub fn generate_table(build: &'static Build, arch: Arch) -> String {
-    let wanted = wanted_classes(build);
-    let mut generator =
-        Generator { build, candidates: HashMap::new(), wanted, classes: RefCell::default(), entries: BTreeMap::new() };
+/// `layouts` describe `build`, but may come from another file.
+pub fn generate_table(build: &'static Build, layouts: &'static Layouts, arch: Arch) -> String {
+    let wanted = wanted_classes(build, layouts);
+    let mut generator = Generator {
+        build,
+        layouts,
+        candidates: HashMap::new(),
+        wanted,
+        classes: RefCell::default(),
+        entries: BTreeMap::new(),
+    };
     let code = Code::new(build, arch);
     for name in build.symbols.function_names().collect::<BTreeSet<_>>() {
         generator.add_candidates(&code, &name);
@@ -64,16 +72,20 @@ pub fn generate_table(build: &'static Build, arch: Arch) -> String {
     generator.entries.iter().map(|(name, entry)| format!("\n{name}\n{entry}")).collect()
 }
 
-fn wanted_classes(build: &Build) -> BTreeMap<String, Details> {
+fn wanted_classes(build: &Build, layouts: &Layouts) -> BTreeMap<String, Details> {
     let lines = WANTED.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let mut wanted = BTreeMap::new();
     for line in lines {
         let (name, details) = line.split_once(' ').unwrap_or((line, ""));
         if let Some(base) = name.strip_suffix('+') {
-            // The vtables give the bases of the classes that are generated for one processor.
-            let is_generated = |class: &&Layout| class.is("MachNode") && !class.name.starts_with("Mach");
-            let all = build.symbols.vtables().filter_map(|(class, _)| build.layouts.find(class));
-            wanted.extend(all.filter(|it| it.is(base) && !is_generated(it)).map(|it| (it.name.clone(), Vec::new())));
+            for class in build.symbols.vtables().filter_map(|(class, _)| layouts.find(class)).filter(|it| it.is(base)) {
+                // Of the many that are generated for one processor, only a base that a vtable may hide is of use.
+                match class.is("MachNode") && !class.name.starts_with("Mach") {
+                    true if ["MachNode", "MachTypeNode"].contains(&class.base_classes[1].as_str()) => None,
+                    true => wanted.insert(class.name.clone(), vec!["only"]),
+                    false => wanted.insert(class.name.clone(), Vec::new()),
+                };
+            }
         } else {
             wanted.insert(name.replace("::*", ""), details.split_whitespace().collect());
         }
@@ -115,9 +127,9 @@ impl Generator {
         if let Some(&known) = self.classes.borrow().get(name) {
             return known;
         }
-        let class = self.build.layouts.definition(name).map(|mut definition| {
+        let class = self.layouts.definition(name).map(|mut definition| {
             for (base, offset) in definition.bases.extract_if(.., |(_, offset)| *offset != 0) {
-                let inherited = self.build.layouts.find(&base).into_iter().flat_map(|base| &base.fields);
+                let inherited = self.layouts.find(&base).into_iter().flat_map(|base| &base.fields);
                 let moved =
                     |it: &Field| FieldDefinition { offset: it.definition.offset + offset, ..it.definition.clone() };
                 definition.fields.extend(inherited.map(moved));
@@ -173,7 +185,7 @@ impl Generator {
     }
 
     fn add_class(&mut self, name: &str) {
-        let layouts = &self.build.layouts;
+        let layouts = self.layouts;
         let Some(class) = self.class(name).filter(|_| !self.entries.contains_key(name)) else { return };
         let mut definition = class.definition.clone();
         let details = self.wanted.get(name).cloned().unwrap_or_default();
@@ -226,8 +238,8 @@ impl Generator {
     /// Returns the name of the enum, if `ty` is one.
     fn add_enum_of(&mut self, ty: &FieldType, class: &str, field: &FieldDefinition) -> Option<String> {
         let FieldType::Enum { name, .. } = ty else { return None };
-        self.build.layouts.find(class).filter(|class| WITH_ENUMS.iter().any(|base| class.is(base)))?;
-        let constants = Some(self.build.layouts.definition(name)?.constants).filter(|all| all.len() <= MAX_VALUES)?;
+        self.layouts.find(class).filter(|class| WITH_ENUMS.iter().any(|base| class.is(base)))?;
+        let constants = Some(self.layouts.definition(name)?.constants).filter(|all| all.len() <= MAX_VALUES)?;
         self.add_enum(name, constants, class, field, false);
         Some(name.clone())
     }
@@ -268,7 +280,7 @@ impl Generator {
 
     fn size_of(&self, field: &FieldDefinition) -> u32 {
         match &field.ty {
-            FieldType::Class(name) => self.build.layouts.find(name).and_then(|class| class.size).unwrap_or(0) as u32,
+            FieldType::Class(name) => self.layouts.find(name).and_then(|class| class.size).unwrap_or(0) as u32,
             _ => slot_of(field).map_or(0, |(_, size)| size.into()),
         }
     }

@@ -9,6 +9,8 @@ mod classes;
 mod code;
 mod confirm;
 mod generate;
+mod machine;
+mod merge;
 mod offsets;
 mod table;
 mod trace;

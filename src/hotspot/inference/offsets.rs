@@ -11,8 +11,12 @@ use super::trace::{Access, Action};
 
 /// No field has moved further between two releases.
 const MAX_SHIFT: i64 = 2048;
+/// A read, a write, and a write of each argument.
+const ACTIONS: usize = 10;
 /// So many stores confirm a field, even if no function reads it.
 const CERTAIN: usize = 6;
+/// So many functions that leave a field's place alone show that there is no such field.
+const MIN_USERS: usize = 3;
 /// How alike its uses must be for a field to be known again in another size.
 const RESIZED: f32 = 0.6;
 
@@ -38,16 +42,25 @@ fn overlaps(access: &Access, (offset, size): Slot) -> bool {
 
 impl<'t> Offsets<'t> {
     /// `fields` are the class's own scalars. Whatever else the functions touch competes with them, and anchors them.
-    /// `inherited` are those of its bases that are confirmed, with their offsets here.
-    pub fn new(comparisons: Vec<Comparison<'t>>, fields: Vec<Slot>, inherited: &[(Slot, u32)]) -> Self {
+    /// `inherited` are those of its bases, and `stated` those that the VM describes, with their slots here.
+    pub fn new(
+        comparisons: Vec<Comparison<'t>>,
+        fields: Vec<Slot>,
+        inherited: &[[Slot; 2]],
+        stated: &[[Slot; 2]],
+    ) -> Self {
         let mut offsets = Offsets { comparisons, fields, pairs: Vec::new() };
-        let known = |&((offset, size), actual): &(Slot, u32)| Pair::certain(offset.into(), actual.into(), size.into());
-        let (mut pairs, mut actual_uses) = (inherited.iter().map(known).collect::<Vec<_>>(), FxHashMap::default());
-        let end = |side: fn(&Pair) -> i64| pairs.iter().map(|pair| side(pair) + pair.size).max().unwrap_or(0) as u32;
-        let (reference_start, actual_start) = (end(|pair| pair.reference), end(|pair| pair.actual));
-        for slot in offsets.slots().into_iter().filter(|slot| slot.0 >= reference_start) {
+        let known = |[ours, theirs]: &[Slot; 2]| Pair::certain(ours.0.into(), theirs.0.into(), theirs.1.into());
+        let (mut pairs, mut actual_uses) =
+            (Vec::from_iter(inherited.iter().chain(stated).map(known)), FxHashMap::default());
+        let is_free = |side: usize, (offset, size): Slot| {
+            let access = Access { offset, size, action: Action::Read };
+            inherited.iter().all(|it| it[side].0 + u32::from(it[side].1) <= offset)
+                && !stated.iter().any(|it| overlaps(&access, it[side]))
+        };
+        for slot in offsets.slots().into_iter().filter(|&slot| is_free(0, slot)) {
             let uses = offsets.uses(slot, |comparison| comparison.reference);
-            for actual in offsets.candidates(slot).into_iter().filter(|&actual| actual >= actual_start) {
+            for actual in offsets.candidates(slot).into_iter().filter(|&actual| is_free(1, (actual, slot.1))) {
                 let theirs = actual_uses
                     .entry((actual, slot.1))
                     .or_insert_with(|| offsets.uses((actual, slot.1), |comparison| &comparison.actual));
@@ -75,12 +88,16 @@ impl<'t> Offsets<'t> {
         slots
     }
 
-    /// Two bits for each function: whether it reads the slot, and whether it writes it.
+    /// A bit for each function and each thing that it may do to the slot.
     fn uses(&self, slot: Slot, side: impl for<'c> Fn(&'c Comparison) -> &'c [Access]) -> FixedBitSet {
-        let mut uses = FixedBitSet::with_capacity(2 * self.comparisons.len());
+        let mut uses = FixedBitSet::with_capacity(ACTIONS * self.comparisons.len());
         for (position, comparison) in self.comparisons.iter().enumerate() {
             for access in side(comparison).iter().filter(|access| overlaps(access, slot)) {
-                uses.insert(2 * position + usize::from(access.action == Action::Write));
+                let action = match access.action {
+                    Action::Keep(argument) => 2 + usize::from(argument) % (ACTIONS - 2),
+                    action => usize::from(action == Action::Write),
+                };
+                uses.insert(ACTIONS * position + action);
             }
         }
         uses
@@ -161,14 +178,17 @@ impl<'t> Offsets<'t> {
     pub fn is_well_attested(&self, range: Range<u32>, actual: u32) -> bool {
         let shift = i64::from(actual) - i64::from(range.start);
         let agreeing = |action| self.agreement(range.clone(), shift, Some(action)).1;
-        agreeing(Action::Read) > 0 || agreeing(Action::Call) > 0 || agreeing(Action::Write) >= CERTAIN
+        let mut telling = [Action::Read, Action::Call].into_iter().chain((0..8).map(Action::Keep));
+        telling.any(|action| agreeing(action) > 0) || agreeing(Action::Write) >= CERTAIN
     }
 
     /// For what its own uses can't single out: its neighbours say where it must be, and its uses agree.
     pub fn between_neighbours(&self, range: Range<u32>) -> Option<u32> {
         let shift = self.common_shift(range.clone())?;
         let (users, agreeing) = self.agreement(range.clone(), shift, None);
-        (agreeing > 0 && 2 * agreeing >= users).then(|| u32::try_from(i64::from(range.start) + shift).ok()).flatten()
+        (agreeing > 1 || (agreeing == 1 && users <= 2))
+            .then(|| u32::try_from(i64::from(range.start) + shift).ok())
+            .flatten()
     }
 
     /// Where the scalar at `offset` lies here, with a measure of how well its uses agree.
@@ -197,13 +217,21 @@ impl<'t> Offsets<'t> {
         slots.pop().filter(|_| slots.is_empty())
     }
 
-    /// Whether its neighbours leave no room for the field, in an object of `class_size`.
-    pub fn has_no_room_for(&self, (offset, size): Slot, class_size: Option<u64>) -> bool {
+    /// Whether this build lacks the field: its neighbours leave no room for it in an object of `class_size`, or the
+    /// functions that would use it touch nothing there.
+    pub fn is_absent(&self, (offset, size): Slot, class_size: Option<u64>) -> bool {
         let (before, after) = self.neighbours(offset..offset + u32::from(size));
         let end = after.map(|pair| pair.actual as u64).or(class_size);
-        let start = before.map(|pair| (pair.actual + pair.size) as u64);
-        start
-            .zip(end)
-            .is_some_and(|(start, end)| start <= end && start.next_multiple_of(size.into()) + u64::from(size) > end)
+        let Some(start) = before.map(|pair| ((pair.actual + pair.size) as u64).next_multiple_of(size.into())) else {
+            return false;
+        };
+        let place = (start as u32, size);
+        let is_untouched = || {
+            let follows = before.is_some_and(|pair| pair.reference + pair.size == i64::from(offset));
+            let users = self.comparisons.iter().filter(|it| it.reference.iter().any(|it| overlaps(it, (offset, size))));
+            let is_touched = self.comparisons.iter().flat_map(|it| &it.actual).any(|it| overlaps(it, place));
+            follows && users.count() >= MIN_USERS && !is_touched
+        };
+        end.is_some_and(|end| start + u64::from(size) > end) || is_untouched()
     }
 }

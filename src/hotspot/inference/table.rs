@@ -2,6 +2,7 @@
 //! `docs/without-dwarf.md`.
 
 use std::fmt::{self, Display};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,8 @@ use super::trace::{Access, Action};
 use crate::debuginfo::{ClassDefinition, FieldDefinition, FieldType};
 
 /// By feature release.
-pub const TABLES: [(u64, &str); 6] = [
+pub const TABLES: [(u64, &str); 7] = [
+    (8, include_str!("tables/8.txt")),
     (11, include_str!("tables/11.txt")),
     (17, include_str!("tables/17.txt")),
     (21, include_str!("tables/21.txt")),
@@ -25,7 +27,7 @@ pub const VARIANTS: &str = include_str!("tables/variants.txt");
 pub const BIT_FIELDS: &str = "-bits";
 
 /// Each entry's text by its name. A command needs few of them.
-pub struct Table(FxHashMap<&'static str, &'static str>);
+pub struct Table(FxHashMap<&'static str, (&'static str, OnceLock<Entry>)>);
 
 /// A class or an enum.
 #[derive(Default)]
@@ -73,19 +75,23 @@ pub enum Start {
 
 impl Table {
     pub fn new(text: &'static str) -> Self {
-        Table(text.split("\n\n").filter_map(|entry| entry.split_once('\n').or(Some((entry, "")))).collect())
+        let entries = text.split("\n\n").map(|entry| entry.split_once('\n').unwrap_or((entry, "")));
+        Table(entries.map(|(name, text)| (name, (text, OnceLock::new()))).collect())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied().filter(|name| !name.starts_with('#'))
     }
 
-    pub fn entry(&self, name: &str) -> Option<Entry> {
-        let mut entry = Entry::default();
-        for line in self.0.get(name)?.lines() {
-            entry.add_line(line.trim_start()).unwrap_or_else(|| panic!("a generated table has the line `{line}`"));
-        }
-        Some(entry)
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        let (text, entry) = self.0.get(name)?;
+        Some(entry.get_or_init(|| {
+            let mut entry = Entry::default();
+            for line in text.lines() {
+                entry.add_line(line.trim_start()).unwrap_or_else(|| panic!("a table has the line `{line}`"));
+            }
+            entry
+        }))
     }
 }
 
@@ -199,6 +205,7 @@ fn access_text(&Access { offset, size, action }: &Access) -> String {
     match action {
         Action::Read => format!(" {offset}r{size}"),
         Action::Write => format!(" {offset}w{size}"),
+        Action::Keep(position) => format!(" {offset}k{size}:{position}"),
         Action::Call => format!(" {offset}c"),
         Action::Value(value) => format!(" ={value}"),
         Action::Bits(mask) => format!(" &{mask}"),
@@ -211,6 +218,7 @@ fn parse_access(text: &str) -> Option<Access> {
     let (offset, size, action) = match letter {
         "r" => (offset, rest, Action::Read),
         "w" => (offset, rest, Action::Write),
+        "k" => rest.split_once(':').and_then(|(size, at)| Some((offset, size, Action::Keep(at.parse().ok()?))))?,
         "c" => (offset, "0", Action::Call),
         "=" => ("0", "0", Action::Value(rest.parse().ok()?)),
         "&" => ("0", "0", Action::Bits(rest.parse().ok()?)),

@@ -70,6 +70,14 @@ impl Values {
         bits(value as u64).map(|bit| 1_i64.checked_shl(self.position(bit, has_never_changed)? as u32)).sum()
     }
 
+    /// Whether the confirmed values on both sides of it are next to each other here.
+    pub fn is_absent(&self, value: i64) -> bool {
+        let position = if self.is_bit_set { i64::from(value.trailing_zeros()) } else { value };
+        let before = self.pairs.iter().rfind(|pair| pair.reference <= position);
+        let after = self.pairs.iter().find(|pair| pair.reference >= position);
+        before.zip(after).is_some_and(|(before, after)| after.actual == before.actual + 1)
+    }
+
     /// Values are numbered in turn, so those between two that have moved alike have moved with them.
     fn position(&self, position: i64, has_never_changed: bool) -> Option<i64> {
         let before = self.pairs.iter().rfind(|pair| pair.reference <= position).map_or(0, Pair::shift);

@@ -78,7 +78,8 @@ fn read_fields(vm: &Vm, integers: &HashMap<String, FieldType>, classes: &mut Cla
         let Some(name) = row.text("gHotSpotVMStructEntryFieldNameOffset")? else { continue };
         if row.number("gHotSpotVMStructEntryIsStaticOffset", 4)? == 0 {
             let ty = row.text("gHotSpotVMStructEntryTypeStringOffset")?;
-            let ty = ty.map_or(FieldType::Opaque, |text| parse_type(&text, integers));
+            // A flag's address is listed without its type.
+            let ty = parse_type(ty.as_deref().unwrap_or(if name == "_addr" { "address" } else { "void" }), integers);
             let offset = row.number("gHotSpotVMStructEntryOffsetOffset", 8)?;
             // An array stands for its first element, and a word of flags for the object that wraps it.
             let name = name.trim_end_matches("[0]").replace("_flags._flags", "_flags");

@@ -168,7 +168,7 @@ stored_enums! {
     DumpOrder { Nodes, Bfs };
     ArgumentKind { Call, Returns, Exception };
     BoolTest { Eq, Ne, Lt, Le, Gt, Ge, Overflow, NoOverflow, Never };
-    Dependency { Regular, Strong, Unconditional };
+    Dependency { Regular, Strong, Unconditional, NonNarrowing };
     NodePart { Spec, GvnType, Jvms, Notes, Placement, IsCfg, LiveRange };
 
     TypeKind {

@@ -43,17 +43,22 @@ pub struct State {
     stack: Vec<(i64, Value)>,
 }
 
-pub struct Machine {
+pub struct Machine<'c> {
+    constants: &'c dyn Fn(u64) -> Option<u64>,
     convention: &'static Convention,
     pub state: State,
     pub trace: Trace,
 }
 
-impl Machine {
-    pub fn new(convention: &'static Convention) -> Self {
+impl<'c> Machine<'c> {
+    pub fn new(convention: &'static Convention, constants: &'c dyn Fn(u64) -> Option<u64>) -> Self {
         let trace = Trace { origins: vec![Origin::Other; 2], ..Trace::default() };
-        let mut machine =
-            Machine { convention, state: State { registers: [Value::Unknown; 32], stack: Vec::new() }, trace };
+        let mut machine = Machine {
+            constants,
+            convention,
+            state: State { registers: [Value::Unknown; 32], stack: Vec::new() },
+            trace,
+        };
         machine.set(convention.stack_pointer, Value::Based(STACK, 0));
         for (position, &register) in convention.arguments.iter().enumerate() {
             let argument = machine.new_value(Origin::Argument(position));
@@ -120,6 +125,11 @@ impl Machine {
         {
             return spilled;
         }
+        if let Value::Constant(address) = address
+            && let Some(word) = (self.constants)(address)
+        {
+            return Value::Constant(word);
+        }
         self.record(address, size, Action::Read);
         self.new_value(Self::field(address).map_or(Origin::Other, |(from, offset)| Origin::Loaded {
             from,
@@ -130,6 +140,9 @@ impl Machine {
 
     pub fn store(&mut self, address: Value, size: u8, value: Value) {
         self.record(address, size, Action::Write);
+        if let (Value::Based(_, 0), Origin::Argument(position)) = (value, self.origin(value)) {
+            self.record(address, size, Action::Keep(position as u8));
+        }
         match (address, value) {
             (Value::Based(STACK, offset), _) => {
                 self.state.stack.retain(|(at, _)| !(offset..offset.saturating_add(size.into())).contains(at));

@@ -24,6 +24,8 @@ pub struct Access {
 pub enum Action {
     Read,
     Write,
+    /// Writes the argument in this position, as constructors and setters do.
+    Keep(u8),
     /// Passes the address as a method's `this`.
     Call,
     /// Stores this number, or compares with it.
@@ -39,7 +41,7 @@ impl Access {
 
     /// Whether it says where a field lies, and not what the field holds.
     pub fn is_plain(self) -> bool {
-        matches!(self.action, Action::Read | Action::Write | Action::Call)
+        matches!(self.action, Action::Read | Action::Write | Action::Keep(_) | Action::Call)
     }
 }
 
@@ -81,14 +83,17 @@ enum Flow {
     End,
 }
 
-/// `code` is the whole function, which begins at the address `start`.
-pub fn trace(arch: Arch, code: &[u8], start: u64) -> Trace {
+/// `code` is the whole function, which begins at the address `start`. `constants` gives the word at an address, where
+/// that never changes.
+pub fn trace(arch: Arch, code: &[u8], start: u64, constants: &dyn Fn(u64) -> Option<u64>) -> Trace {
     match arch {
         Arch::X86_64 => {
             let mut decoder = x86::Decoder::new(code, start);
-            follow(Machine::new(&x86::CONVENTION), code.len(), start, |machine, at| decoder.step(machine, at))
+            follow(Machine::new(&x86::CONVENTION, constants), code.len(), start, |machine, at| {
+                decoder.step(machine, at)
+            })
         }
-        Arch::AArch64 => follow(Machine::new(&aarch64::CONVENTION), code.len(), start, |machine, at| {
+        Arch::AArch64 => follow(Machine::new(&aarch64::CONVENTION, constants), code.len(), start, |machine, at| {
             (4, aarch64::step(machine, &code[at..], start + at as u64))
         }),
     }
@@ -158,7 +163,7 @@ mod tests {
             &[0x83, 0x7b, 0x34, 0x03],           // cmp dword [rbx+0x34], 3
             &[0xc3],
         ];
-        let trace = trace(Arch::X86_64, &code.concat(), 0);
+        let trace = trace(Arch::X86_64, &code.concat(), 0, &|_| None);
         assert_eq!(through_this(&trace), [(0x34, 4, Action::Read), (0x34, 4, Action::Value(3))]);
     }
 
@@ -168,6 +173,6 @@ mod tests {
         let code = [0xb940_3801_u32, 0x3670_0041, 0x3900_f41f, 0xd65f_03c0].map(u32::to_le_bytes).concat();
         let expected =
             [(56, 4, Action::Read), (56, 4, Action::Bits(1 << 14)), (61, 1, Action::Write), (61, 1, Action::Value(0))];
-        assert_eq!(through_this(&trace(Arch::AArch64, &code, 0)), expected);
+        assert_eq!(through_this(&trace(Arch::AArch64, &code, 0, &|_| None)), expected);
     }
 }

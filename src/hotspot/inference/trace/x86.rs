@@ -56,12 +56,12 @@ fn number(register: Register) -> Option<usize> {
     register.is_gpr().then(|| register.full_register().number())
 }
 
-struct Step<'s> {
-    machine: &'s mut Machine,
+struct Step<'s, 'c> {
+    machine: &'s mut Machine<'c>,
     instruction: &'s Instruction,
 }
 
-impl Step<'_> {
+impl Step<'_, '_> {
     fn register(&mut self, register: Register) -> Value {
         number(register).map_or(Value::Unknown, |number| self.machine.get(number))
     }
