@@ -1,6 +1,5 @@
 """Files that change under a debugger, and Ctrl-C in the middle of a command."""
 
-import shlex
 import shutil
 import sys
 
@@ -35,23 +34,32 @@ def test_a_core_that_is_cut_short_while_it_is_read(tmp_path):
     assert "truncated" in (tmp_path / "out").read_text()
 
 
-def test_ctrl_c_ends_a_long_command_in_gdb(nest11, tmp_path, cold):
-    """The signal comes once the DWARF is being read, and so the cache must stay empty."""
-    watcher = tmp_path / "watcher.py"
+def press_ctrl_c_later(folder) -> str:
+    """Python for a debugger: it gets SIGINT once it has read 20 MB more, which is early in the DWARF."""
+    watcher = folder / "watcher.py"
     watcher.write_text("""if True:
         import os, signal, sys
-        gdb = int(sys.argv[1])
+        debugger = int(sys.argv[1])
         def bytes_read():
-            return int(open(f"/proc/{gdb}/io").read().split()[1])
+            return int(open(f"/proc/{debugger}/io").read().split()[1])
         before = bytes_read()
         if not os.fork():
             while bytes_read() < before + 20_000_000:
                 pass
-            os.kill(gdb, signal.SIGINT)
+            os.kill(debugger, signal.SIGINT)
     """)
-    watch = f"shell {shlex.quote(sys.executable)} {watcher} $PPID > /dev/null 2>&1"
-    _, stopped, cached, again = lab.gdb(
-        nest11, watch, "c2-explain", f"shell ls {tmp_path}/cache/c2scope", "c2-dump-loop", env=cold
-    )
+    return f"import os; _ = os.system(f'{sys.executable} {watcher} {{os.getpid()}} > /dev/null 2>&1')"
+
+
+def test_ctrl_c_ends_a_long_command_in_gdb(nest11, tmp_path, cold):
+    commands = (f"python {press_ctrl_c_later(tmp_path)}", "c2-explain", f"shell ls {tmp_path}/cache/c2scope")
+    _, stopped, cached, again = lab.gdb(nest11, *commands, "c2-dump-loop", env=cold)
     assert "Quit" in stopped and "No such file" in cached
     assert lab.loop_shape(again) == lab.loop_shape(nest11.walk["loops"])
+
+
+def test_ctrl_c_ends_a_long_command_in_lldb(nest11, tmp_path, cold):
+    # lldb then gives up the rest of a script too.
+    with pytest.raises(lab.LabError, match="error: interrupted"):
+        lab.lldb(nest11, f"script {press_ctrl_c_later(tmp_path)}", "c2-explain", env=cold)
+    assert not (tmp_path / "cache/c2scope").exists()

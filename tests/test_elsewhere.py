@@ -108,7 +108,8 @@ def test_dwarf_that_dwz_has_shared(nest11, form, tmp_path, cold):
     assert "dwz's shared file" in lab.refusal("graph", nest11.core, "--debug-file", alone, env=cold)
     options = ["--debug-file", alone, "--debug-dir", folder]
     assert_tree_from_dwarf(nest11, nest11.core, *options, env=cold)
-    assert lab.c2scope("graph", nest11.core, *options, env=cold).stdout == lab.c2scope("graph", nest11).stdout
+    for command in ("graph", "explain"):
+        assert lab.c2scope(command, nest11.core, *options, env=cold).stdout == lab.c2scope(command, nest11).stdout
 
 
 @pytest.fixture
