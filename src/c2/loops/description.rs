@@ -16,8 +16,12 @@ pub fn describe(tree: Object, each: &mut Loop) {
     let strip_mined = loop_head.map_or(Ok(false), |head| head.has_loop_flag("StripMined"));
     each.strip_mined = strip_mined == Ok(true);
     let mut parts = vec![("_irreducible", Ok(word(each.irreducible, " IRREDUCIBLE").to_owned()))];
-    // Which predicates guard it depends on whether it is strip mined.
-    parts.extend(head.map(|head| ("its predicates", strip_mined.and_then(|is| predicates::words(head, is)))));
+    // Which predicates guard it depends on whether it is strip mined. Where the flags are unknown, its entry tells.
+    let predicates = |head: NodeObject| {
+        let has_outer_loop = |_| Ok(head.input(1)?.is_some_and(|entry| entry.is("OuterStripMinedLoopNode")));
+        strip_mined.or_else(has_outer_loop).and_then(|is| predicates::words(head, is))
+    };
+    parts.extend(head.map(|head| ("its predicates", predicates(head))));
     if let Some(head) = head.filter(|head| head.is("CountedLoopNode")) {
         let role = counted_loop::role(head).map(|(role, _)| role);
         (each.counted, each.role) = (true, role.clone().ok());
