@@ -2,6 +2,7 @@
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/c2scope-dev
 VENV ?= $(CACHE)/venv
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PYTEST = $(VENV)/bin/pytest --numprocesses 2 --dist worksteal
 APT_INSTALL := tests/lab/recipes/apt-install
 
 export CARGO_TARGET_DIR ?= $(CACHE)/target
@@ -11,12 +12,13 @@ export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
 export RUFF_CACHE_DIR := $(CACHE)/ruff
 export MYPY_CACHE_DIR := $(CACHE)/mypy
 
-.PHONY: help demo test lint conformance corpus healthy bench tables install setup build-tools
+.PHONY: help demo test test-debug debug-jdk lint conformance corpus healthy bench tables install setup build-tools
 .NOTPARALLEL:
 
 help:
 	@echo "make demo          show the loop tree of a real JVM's core in gdb (a few minutes)"
 	@echo "make test          linters, Rust tests, and Python tests on real JDKs (ARGS go to pytest)"
+	@echo "make test-debug    the tests that need a debug VM, which is compiled first (ARGS go to pytest)"
 	@echo "make bench         time c2scope against gdb (ARGS=--help)"
 	@echo "make corpus        crash old JVMs for real, and count how many crashes explain diagnoses (ARGS=--help)"
 	@echo "make healthy       stop healthy JVMs, and count the false alarms of verify (ARGS=--help)"
@@ -25,11 +27,17 @@ help:
 demo: install
 	@$(VENV)/bin/python -m lab.demo
 
-# On a fresh machine the JDKs are fetched and built while Rust compiles: each has long stretches on one core.
+# On a fresh machine the JDKs are fetched while Rust compiles: each has long stretches on one core.
 test: setup
 	$(VENV)/bin/python -m lab & jdks=$$!; \
 	  $(MAKE) lint install && cargo test --locked; status=$$?; wait $$jdks && exit $$status
-	$(VENV)/bin/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(PYTEST) -m 'not long and not debug_vm' $(ARGS)
+
+test-debug: setup install debug-jdk
+	$(PYTEST) -m 'debug_vm and not long' $(ARGS)
+
+debug-jdk: setup
+	$(VENV)/bin/python -m lab slowdebug17
 
 lint: setup
 	cargo fmt --check

@@ -1,13 +1,26 @@
 """What many tests share. Each recording is made once and then kept in the lab's cache."""
 
+import os
 from collections.abc import Iterator
 
 import pytest
 
 import lab
-from helpers.surgery import Patient
+from helpers.damaged_core import DamagedCore
 
 pytest.register_assert_rewrite("helpers.walks")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items) -> None:
+    for item in items:
+        if {"truth17", "known_crash"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.debug_vm)
+
+
+def pytest_runtest_setup(item) -> None:
+    may_wait = item.get_closest_marker("debug_vm") or item.get_closest_marker("long")
+    os.environ[lab.jdks.NO_DEBUG_VM] = "" if may_wait else "1"
 
 
 def pytest_report_header() -> str:
@@ -65,21 +78,21 @@ def cold(tmp_path) -> dict[str, str]:
 
 
 @pytest.fixture(scope="module")
-def patient_jdk() -> lab.Jdk:
-    """A test file overrides this to get its `patient` from other JDKs."""
+def damaged_core_jdk() -> lab.Jdk:
+    """A test file overrides this to get its `damaged_core` from other JDKs."""
     return lab.product(17)
 
 
 @pytest.fixture(scope="module")
-def shared_patient(patient_jdk, tmp_path_factory) -> Iterator[Patient]:
-    recording = lab.record_nest(patient_jdk)
-    core = recording.copy_core(tmp_path_factory.mktemp("patient") / "core")
-    yield Patient(recording, core)
+def shared_damaged_core(damaged_core_jdk, tmp_path_factory) -> Iterator[DamagedCore]:
+    recording = lab.record_nest(damaged_core_jdk)
+    core = recording.copy_core(tmp_path_factory.mktemp("damaged_core") / "core")
+    yield DamagedCore(recording, core)
     core.path.unlink()
 
 
 @pytest.fixture
-def patient(shared_patient) -> Iterator[Patient]:
+def damaged_core(shared_damaged_core) -> Iterator[DamagedCore]:
     """A core of NEST to damage. Undoing the damage afterwards is much quicker than a copy for each test."""
-    yield shared_patient
-    shared_patient.heal()
+    yield shared_damaged_core
+    shared_damaged_core.undo_damage()

@@ -232,6 +232,7 @@ def test_the_session_in_the_docs(tmp_path, monkeypatch):
     assert examples and [(line, lab.run(["sh", "-c", line]).stdout) for line, _ in examples] == examples
 
 
+@pytest.mark.debug_vm
 def test_the_recipe_for_triage(nest17, tmp_path):
     crash = lab.known_crash("bad-dominance")
     for name, core in {"a": crash.core, "b": crash.core, "c": nest17.core, "d": nest17.gcore}.items():

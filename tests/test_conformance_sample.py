@@ -3,10 +3,13 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 import lab
 from conformance.comparisons import COMPARISONS
 
 
+@pytest.mark.debug_vm
 def test_a_sample_of_stops_meets_the_bar(tmp_path):
     sample = ["--jdk", "slowdebug17", "--program", "heap", "arithmetic", "loops", "irreducible", "--every", "4"]
     done = lab.run(

@@ -103,6 +103,7 @@ def test_structure_finds_the_clones_across_a_renumbering(product_run, tmp_path):
     assert growth[0] == growth[1] and len(inferred["added"]) < 1.5 * len(exact["added"])
 
 
+@pytest.mark.debug_vm
 def test_one_loop_keeps_its_own_changes(debug_run):
     before, after = debug_run / "unroll-before", debug_run / "unroll-after"
     text = lab.c2scope("diff", before, after).stdout
@@ -119,6 +120,7 @@ def test_a_running_jvm_is_the_later_side(product_run):
     assert (product_run / "in-gdb.txt").read_text() == in_shell
 
 
+@pytest.mark.debug_vm
 def test_aliases_are_no_change(debug_run, tmp_path):
     plain = debug_run / "unroll-before"
     assert "# no change" in lab.c2scope("diff", plain, snapshots.save(plain, tmp_path / "a.c2s", "--anonymize")).stdout

@@ -8,8 +8,8 @@ import lab
 from conformance.programs import own
 from conformance.sites import ROUND_START
 from helpers import crashes
+from helpers.damaged_core import UNMAPPED
 from helpers.marks import each_product_version
-from helpers.surgery import UNMAPPED
 
 
 def assert_recomputed_equals_stored(recording: lab.Recording) -> dict:
@@ -53,6 +53,7 @@ def bad_graph() -> tuple[lab.Recording, list[str], int]:
     return crash, report.splitlines(), crashes.bad_node(crash)
 
 
+@pytest.mark.debug_vm
 def test_idom_says_what_the_bad_graph_report_says(bad_graph):
     crash, report, idx = bad_graph
     text = lab.c2scope("idom", crash, idx).stdout
@@ -62,6 +63,7 @@ def test_idom_says_what_the_bad_graph_report_says(bad_graph):
     assert ours == [*placement, "", *chains]
 
 
+@pytest.mark.debug_vm
 def test_node_prints_every_line_of_the_report_and_its_stored_controls(bad_graph):
     crash, report, _ = bad_graph
     labelled = [re.fullmatch(r"(\S+): ( (\d+)  \w+  === .*)", line) for line in report]
@@ -76,6 +78,7 @@ def test_node_prints_every_line_of_the_report_and_its_stored_controls(bad_graph)
             assert stored[lines[placed[1]][1]]["ctrl"] == ctrl
 
 
+@pytest.mark.debug_vm
 def test_two_nodes_and_their_common_dominator(bad_graph):
     crash, report, _ = bad_graph
     early, lca = (
@@ -88,11 +91,11 @@ def test_two_nodes_and_their_common_dominator(bad_graph):
         assert f"common dominator: {real}" in text.splitlines()
 
 
-def test_a_damaged_tree_can_be_recomputed(patient):
-    patient.set(patient.phase, "PhaseIdealLoop::_ltree_root", UNMAPPED)
-    assert "--recompute" in lab.refusal("dump-loop", *patient.target)
-    text = lab.c2scope("dump-loop", *patient.target, "--recompute").stdout
-    assert {head for _, head, _ in lab.loop_shape(text)} == {str(loop["head"]) for loop in patient.loops}
+def test_a_damaged_tree_can_be_recomputed(damaged_core):
+    damaged_core.set(damaged_core.phase, "PhaseIdealLoop::_ltree_root", UNMAPPED)
+    assert "--recompute" in lab.refusal("dump-loop", *damaged_core.target)
+    text = lab.c2scope("dump-loop", *damaged_core.target, "--recompute").stdout
+    assert {head for _, head, _ in lab.loop_shape(text)} == {str(loop["head"]) for loop in damaged_core.loops}
 
 
 @pytest.mark.long

@@ -151,6 +151,7 @@ def replay(recording, folder):
     return lab.run(["sh", "-c", f"ulimit -c 0; {command}"], cwd=folder, env=environment)
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize("name", long_except(["is-loop"], lab.KNOWN_CRASHES))
 def test_the_replay_command_reproduces_the_crash(name, tmp_path):
     recording = lab.known_crash(name)

@@ -71,6 +71,7 @@ def test_every_node_has_the_same_values_in_both(stop, nest25):
             assert plain(getattr(node, key)) == view[key], (node, key)
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize("program", ["Heap", "Arithmetic"])
 def test_the_facts_are_those_in_the_vms_own_lines(program):
     workload = lab.java(program, lab.NO_OSR, "-Xcomp", *lab.compile_only(f"{program}::*"))

@@ -3,6 +3,8 @@
 import re
 from itertools import groupby, pairwise
 
+import pytest
+
 import lab
 from helpers.debugging import select_thread
 
@@ -25,6 +27,7 @@ def test_lines_and_inlined_calls_of_optimised_code_are_gdbs(nest17):
     assert shown == expected[: len(shown)]
 
 
+@pytest.mark.debug_vm
 def test_variables_are_the_nodes_of_the_vms_own_report():
     crash = lab.known_crash("bad-dominance")
     reported = re.findall(r"^(n|early|LCA)(?:\(n\))?: +(\d+) .*===", crash.console, re.MULTILINE)

@@ -97,14 +97,16 @@ def test_bfs_options(nest17):
     assert "all paths" in lab.c2scope("bfs", nest17, 5, "--options", "h").stdout
 
 
-def test_a_bad_edge_costs_one_line(patient):
-    wild, huge = patient.each("If")[:2]
-    patient.set_input(wild, 0, patient.compile)
-    patient.set(huge.address, "Node::_cnt", 0x7FFF_FFFF, 4)
-    text = lab.c2scope("graph", *patient.target).stdout
+def test_a_bad_edge_costs_one_line(damaged_core):
+    wild, huge = damaged_core.each("If")[:2]
+    damaged_core.set_input(wild, 0, damaged_core.compile)
+    damaged_core.set(huge.address, "Node::_cnt", 0x7FFF_FFFF, 4)
+    text = lab.c2scope("graph", *damaged_core.target).stdout
     assert sorted(int(line.split()[1]) for line in lab.fault_lines(text)) == [wild.idx, huge.idx]
-    assert set(lab.node_indices(text)) >= set(patient.nodes)
-    assert f"the idom of {wild} is not known" in lab.c2scope("idom", *patient.target, wild.idx, "--recompute").stdout
+    assert set(lab.node_indices(text)) >= set(damaged_core.nodes)
+    assert (
+        f"the idom of {wild} is not known" in lab.c2scope("idom", *damaged_core.target, wild.idx, "--recompute").stdout
+    )
 
 
 def test_a_node_by_its_address_and_things_that_are_none(nest17):

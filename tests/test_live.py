@@ -55,6 +55,7 @@ def test_break_new_far_ahead():
     assert f"node {idx} is created" in stop and count.endswith(f" = {idx + 1}\n")
 
 
+@pytest.mark.debug_vm
 def test_break_new_leads_to_the_maker_of_the_bad_node():
     """In the program's own run, against the VM's -XX:BreakAtNode."""
     crash = lab.known_crash("bad-dominance")

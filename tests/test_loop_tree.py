@@ -35,12 +35,14 @@ def test_large_tree_equals_gdbs_walk():
     assert loop_shape(lab.c2scope("dump-loop", recording).stdout) == loop_shape(recording.walk["loops"])
 
 
+@pytest.mark.debug_vm
 @each_debug_level
 def test_lines_equal_the_vms(build):
     recording = lab.record_nest(lab.named(build))
     assert loop_lines(lab.c2scope("dump-loop", recording).stdout) == recording.truth("loops").splitlines()
 
 
+@pytest.mark.debug_vm
 @each_debug_level
 def test_is_loop_crash_marks_the_region(build):
     recording = lab.known_crash("is-loop", lab.named(build))
@@ -52,6 +54,7 @@ def test_is_loop_crash_marks_the_region(build):
     assert f"{region} Region" in fault and "not a Loop" in fault
 
 
+@pytest.mark.debug_vm
 @each_debug_level
 def test_found_sfpt_crash_prints_the_line_that_the_vm_died_on(build):
     recording = lab.known_crash("found-sfpt", lab.named(build))
@@ -63,6 +66,7 @@ def test_found_sfpt_crash_prints_the_line_that_the_vm_died_on(build):
     assert loop_lines(text)[-1].startswith(cut_short) and loop_lines(text)[-1].endswith("strip_mined")
 
 
+@pytest.mark.debug_vm
 def test_a_phase_that_only_verifies_has_a_tree_too():
     recording = lab.known_crash("bad-dominance")
     assert loop_shape(lab.c2scope("dump-loop", recording).stdout) == loop_shape(recording.walk["loops"])

@@ -168,39 +168,39 @@ def test_dwarf_is_used_as_soon_as_it_is_there(nest17, cold):
 
 
 @pytest.fixture(scope="module")
-def patient_jdk() -> lab.Jdk:
+def damaged_core_jdk() -> lab.Jdk:
     """The VM's own tables say nothing of its C2."""
     return lab.product(25)
 
 
-def test_one_broken_edge_is_found_and_spoils_no_inference(patient, without_dwarf):
-    victim = patient.first("XorI")
-    patient.set_input(victim, 1, patient.first("Parm").address)
-    assert re.search(rf"^\*\*\* .*\b{victim}", without_dwarf("verify", patient.core.path, status=1), re.MULTILINE)
+def test_one_broken_edge_is_found_and_spoils_no_inference(damaged_core, without_dwarf):
+    victim = damaged_core.first("XorI")
+    damaged_core.set_input(victim, 1, damaged_core.first("Parm").address)
+    assert re.search(rf"^\*\*\* .*\b{victim}", without_dwarf("verify", damaged_core.core.path, status=1), re.MULTILINE)
 
 
-def test_nodes_that_all_have_one_index_are_still_read(patient, without_dwarf):
-    for node in patient.nodes.values():
-        patient.set(node.address, "Node::_idx", 0, 4)
-    assert len(lab.node_indices(without_dwarf("graph", patient.core.path))) >= len(patient.nodes)
+def test_nodes_that_all_have_one_index_are_still_read(damaged_core, without_dwarf):
+    for node in damaged_core.nodes.values():
+        damaged_core.set(node.address, "Node::_idx", 0, 4)
+    assert len(lab.node_indices(without_dwarf("graph", damaged_core.core.path))) >= len(damaged_core.nodes)
 
 
-def with_version(patient, version: int) -> None:
-    symbols = subprocess.check_output([lab.tool("nm"), "-C", patient.recording.jdk.libjvm], text=True)
+def with_version(damaged_core, version: int) -> None:
+    symbols = subprocess.check_output([lab.tool("nm"), "-C", damaged_core.recording.jdk.libjvm], text=True)
     offset = int(re.search(r"(\w+) \w Abstract_VM_Version::_vm_major_version$", symbols, re.M)[1], 16)
-    patient.write(patient.recording.libjvm_address + offset, version, 4)
+    damaged_core.write(damaged_core.recording.libjvm_address + offset, version, 4)
 
 
-def test_a_version_that_memory_lacks_is_taken_from_the_library(patient, without_dwarf):
-    intact = without_dwarf("graph", patient.core.path)
-    with_version(patient, 0)
-    assert without_dwarf("graph", patient.core.path) == intact
+def test_a_version_that_memory_lacks_is_taken_from_the_library(damaged_core, without_dwarf):
+    intact = without_dwarf("graph", damaged_core.core.path)
+    with_version(damaged_core, 0)
+    assert without_dwarf("graph", damaged_core.core.path) == intact
 
 
-def test_a_jdk_newer_than_any_known_gets_one_line(patient, without_dwarf):
-    assert "newer than" not in without_dwarf("threads", patient.core.path)
-    with_version(patient, 35)
-    assert len(re.findall(r"^# JDK 35 is newer than", without_dwarf("threads", patient.core.path), re.M)) == 1
+def test_a_jdk_newer_than_any_known_gets_one_line(damaged_core, without_dwarf):
+    assert "newer than" not in without_dwarf("threads", damaged_core.core.path)
+    with_version(damaged_core, 35)
+    assert len(re.findall(r"^# JDK 35 is newer than", without_dwarf("threads", damaged_core.core.path), re.M)) == 1
 
 
 def test_a_running_jvm_without_dwarf_is_read(without_dwarf):

@@ -48,6 +48,7 @@ def test_lines_in_the_loop_optimiser_equal_the_vms(truth17):
     assert differences(truth17) == []
 
 
+@pytest.mark.debug_vm
 @each_debug_version
 def test_lines_of_every_family_equal_the_vms(version):
     recording = lab.record(lab.debug(version), LINES, BEFORE_EXPANSION)
@@ -56,6 +57,7 @@ def test_lines_of_every_family_equal_the_vms(version):
     assert differences(recording) == []
 
 
+@pytest.mark.debug_vm
 @each_debug_version
 def test_machine_nodes_say_nothing_that_the_vm_does_not(version):
     recording = lab.record(lab.debug(version), LINES, IN_EMISSION)
@@ -135,21 +137,21 @@ def test_a_shenandoah_barrier_has_the_type_of_its_value():
 
 
 @pytest.mark.parametrize("damage", ["null", "unmapped", "no type"])
-def test_a_bad_type_costs_one_line(patient, damage):
-    phi = next(node for node in described(patient.recording) if "#tripcount" in node["spec"])
-    address = patient.nodes[phi["idx"]].address
-    patient.set(address, "TypeNode::_type", {"null": 0, "unmapped": 0x10, "no type": address}[damage])
-    changed = set(judge.lines(graph(*patient.target))) - set(judge.lines(graph(patient.recording)))
+def test_a_bad_type_costs_one_line(damaged_core, damage):
+    phi = next(node for node in described(damaged_core.recording) if "#tripcount" in node["spec"])
+    address = damaged_core.nodes[phi["idx"]].address
+    damaged_core.set(address, "TypeNode::_type", {"null": 0, "unmapped": 0x10, "no type": address}[damage])
+    changed = set(judge.lines(graph(*damaged_core.target))) - set(judge.lines(graph(damaged_core.recording)))
     assert [line.split()[0] for line in changed] == [str(phi["idx"])]
     assert changed.pop().endswith("]]  <unreadable>")
 
 
-def test_an_address_that_is_its_own_input_has_no_type(patient):
-    victim = patient.first("AddP")
+def test_an_address_that_is_its_own_input_has_no_type(damaged_core):
+    victim = damaged_core.first("AddP")
 
     def its_type():
-        return next(node["type"].get("text") for node in described(*patient.target) if node["idx"] == victim.idx)
+        return next(node["type"].get("text") for node in described(*damaged_core.target) if node["idx"] == victim.idx)
 
     assert its_type() is not None
-    patient.set_input(victim, 2, victim.address)
+    damaged_core.set_input(victim, 2, victim.address)
     assert its_type() is None

@@ -34,6 +34,7 @@ def edges_by_gdb(recording):
     return {(source, user, position) for user, each in inputs for position, source in each if source is not None}
 
 
+@pytest.mark.debug_vm
 def test_igv_loads_the_graph_that_gdb_sees_and_finds_its_control_flow(nest17, tmp_path):
     [[graph]] = igv.load(draw(nest17, tmp_path / "nest.xml"))
     listed = lab.result("graph", nest17)["nodes"]
@@ -50,6 +51,7 @@ def test_igv_loads_the_graph_that_gdb_sees_and_finds_its_control_flow(nest17, tm
     assert len(set(tests)) == len(tests) > 10, "each If ends a block of its own"
 
 
+@pytest.mark.debug_vm
 def test_igv_gets_the_blocks_of_a_schedule(tmp_path):
     recording = targets.scheduled()
     [[graph]] = igv.load(draw(recording, tmp_path / "blocks.xml"))
@@ -99,6 +101,7 @@ def test_graphviz_draws_loops_as_nested_clusters_and_tells_edges_apart(truth17):
     assert sorted(look[0] for look in looks) == ["control", "data", "memory"] and len({look[1] for look in looks}) == 3
 
 
+@pytest.mark.debug_vm
 def test_graphviz_draws_a_whole_graph_with_its_finding_marked():
     crash = lab.known_crash("bad-dominance")
     nodes = [each for each in json.loads(graphviz(crash, "json0"))["objects"] if "cluster" not in each["name"]]
@@ -114,12 +117,14 @@ def test_graphviz_draws_a_neighbourhood_and_a_pasted_dump(nest17, truth17, tmp_p
     assert "CountedLoop" in graphviz(targets.pasted_dump(truth17, tmp_path / "dump.txt"), "svg")
 
 
+@pytest.mark.debug_vm
 def test_hostile_names_stay_text_in_dot(hostile):
     svg = ElementTree.fromstring(graphviz(hostile, "svg").encode())
     text = "\n".join(each.text or "" for each in svg.iter("{http://www.w3.org/2000/svg}text"))
     assert shown(HOSTILE_CLASS) in text and shown(HOSTILE_MEMBER) in text
 
 
+@pytest.mark.debug_vm
 def test_hostile_names_stay_text_in_every_answer(hostile):
     for command, *arguments in targets.questions(hostile):
         done = lab.c2scope(command, hostile, *arguments, status=None)

@@ -51,6 +51,7 @@ def samples(nest17):
     return [(text, explain_text(text)) for text in texts]
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize("form", FORMS)
 def test_a_form_changes_no_fact(form, samples, tmp_path):
     for number, (text, _) in enumerate(samples):

@@ -182,6 +182,7 @@ def test_the_signal_of_a_backtrace_is_not_the_aborts():
     assert explained["crash"]["failure"]["name"] == "SIGSEGV" and functions(explained)[0] == "IdealLoopTree::dump_head"
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize("debugger", ["gdb", *long("lldb")])
 def test_a_debuggers_own_backtrace_agrees_with_the_hs_err_file(debugger):
     recording = lab.known_crash("is-loop")
@@ -265,6 +266,7 @@ def test_a_node_that_is_only_mentioned_is_unknown_and_fails_no_check():
     assert "not known" in on_text(sound, "node", 69).stdout
 
 
+@pytest.mark.debug_vm
 def test_the_vms_own_report_of_a_bad_graph_names_the_nodes_that_its_core_does():
     recording = lab.known_crash("bad-dominance")
     core, text = (

@@ -47,6 +47,7 @@ def test_it_names_the_node_that_the_vm_tripped_over_from_the_graph_alone(name, b
     core.path.unlink()
 
 
+@pytest.mark.debug_vm
 def test_bad_dominance_shows_what_the_vms_own_report_shows():
     crash = lab.known_crash("bad-dominance")
     [finding] = lab.result("verify", crash, status=1)["findings"]
@@ -62,6 +63,7 @@ def test_a_snapshot_gives_the_cores_verdict(known_crash, tmp_path):
     assert lab.result("verify", tmp_path / "saved.c2s", status=1) == lab.result("verify", known_crash, status=1)
 
 
+@pytest.mark.debug_vm
 def test_the_vms_console_gives_the_node_and_no_check_passes_or_fails_for_lack_of_text():
     crash = lab.known_crash("bad-dominance")
     verdict = lab.result("verify", crash.folder / "vm.out", status=1)
@@ -148,6 +150,7 @@ def test_a_crash_injected_at_a_healthy_stop_gets_no_likely_cause(tmp_path):
     assert healthy.errors(answers) == healthy.likely_causes(answers) == []
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize("program", ["heap", "irreducible"])
 def test_no_error_at_the_end_of_a_phase_that_only_verifies(program, tmp_path):
     answers = healthy.sweep(lab.debug(17), SWEEPS[program](), 20, tmp_path, ["Compile::restore_major_progress"], 9)

@@ -1,5 +1,6 @@
 """Real JDKs: Debian's product builds, and debug builds of HotSpot from Debian's source."""
 
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from .cache import ROOT, LabError, end_of, locked, tool
 RECIPES = Path(__file__).parent / "recipes"
 PRODUCT_VERSIONS = (11, 17, 21, 25)
 DEBUG_VERSIONS = (17, 21, 25)
+# Set while a test of `make test` runs, which must not wait for HotSpot to compile.
+NO_DEBUG_VM = "C2SCOPE_NO_DEBUG_VM"
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,8 @@ def product(version: int) -> Jdk:
 
 def debug(version: int, fast: bool = False) -> Jdk:
     """A slowdebug or fastdebug build. The first call compiles HotSpot, in 10 to 25 minutes."""
+    if os.environ.get(NO_DEBUG_VM):
+        raise LabError("this test needs a debug VM, so mark it `debug_vm`")
     jdk = Jdk(version, "fastdebug" if fast else "slowdebug")
     return provide(jdk, f".built-{jdk.level}", "debug-jdk", *["--fastdebug"] * fast)
 

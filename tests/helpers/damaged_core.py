@@ -18,22 +18,22 @@ UNMAPPED = 0x10_0000_0008
 
 
 class Node:
-    def __init__(self, patient: "Patient", facts: dict) -> None:
-        self.patient, self.inputs = patient, facts["inputs"]
+    def __init__(self, damaged_core: "DamagedCore", facts: dict) -> None:
+        self.damaged_core, self.inputs = damaged_core, facts["inputs"]
         self.address, self.idx, self.name = facts["address"], facts["idx"], facts["class"].removesuffix("Node")
 
     def __getitem__(self, position: int) -> "Node":
         """An input, as it was before any damage."""
-        return self.patient.nodes.get(self.inputs[position])
+        return self.damaged_core.nodes.get(self.inputs[position])
 
     def __str__(self) -> str:
         return f"{self.idx} {self.name}"
 
     def users(self, name: str) -> list["Node"]:
-        return [node for node in self.patient.each(name) if self.idx in node.inputs]
+        return [node for node in self.damaged_core.each(name) if self.idx in node.inputs]
 
 
-class Patient:
+class DamagedCore:
     """A copy of a recording's core, with the nodes and loops that gdb's walk found in it."""
 
     def __init__(self, recording: lab.Recording, core: lab.CoreFile) -> None:
@@ -65,7 +65,7 @@ class Patient:
         self.undo.append((address, self.core.read(address, size), size))
         self.core.write(address, value, size)
 
-    def heal(self) -> None:
+    def undo_damage(self) -> None:
         while self.undo:
             self.core.write(*self.undo.pop())
 
