@@ -63,8 +63,8 @@ impl Error {
         self
     }
 
-    pub fn hints(mut self, hints: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.hints.extend(hints.into_iter().map(Into::into));
+    pub fn hints(mut self, hints: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.hints.extend(hints.into_iter().map(|hint| hint.to_string()));
         self
     }
 

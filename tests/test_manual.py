@@ -99,6 +99,7 @@ def provide(name: str, path: Path, page: str, request) -> None:
             path.symlink_to(nest.jdk.root if name == "customer-root" else nest.jdk.home)
 
 
+@pytest.mark.debug_vm
 @pytest.mark.parametrize(("page", "command", "shown"), shell_examples())
 def test_in_a_shell(page, command, shown, tmp_path, request):
     jdk = lab.product(17)
@@ -141,8 +142,12 @@ def unrolling(tmp_path_factory) -> tuple[Path, dict[str, str]]:
     """The conditions of debuggers.md stop a JVM in `do_unroll`, where other pages go on. Gives each answer."""
     folder, jdk = tmp_path_factory.mktemp("unrolling"), lab.product(17)
     [conditions] = blocks("debuggers.md", "gdb")
-    commands = [*conditions.splitlines(), *debug_calls(), "delete", "c2-save -o before.c2s"]
-    commands += [*(command for command, _ in steps("pictures.md", "(gdb)")), "c2-save -o after.c2s", "kill"]
+    commands = [*conditions.splitlines(), *debug_calls(), "delete", "c2-save -o before.c2s --keep-constants"]
+    commands += [
+        *(command for command, _ in steps("pictures.md", "(gdb)")),
+        "c2-save -o after.c2s --keep-constants",
+        "kill",
+    ]
     answers = lab.gdb(["--args", *lab.NEST.command(jdk)], *commands, jdk=jdk, dwarf=True, cwd=folder)
     return folder, dict(zip(commands, answers, strict=True))
 

@@ -1,7 +1,11 @@
 """Runs the commands of docs/replay-to-line.md, and those of docs/debuggers.md."""
 
+import os
 import re
 
+import pytest
+
+import corpus
 import lab
 from helpers import CHECKOUT, crashes
 from helpers.debugging import EXITS, debug
@@ -25,6 +29,21 @@ def assert_as_shown(steps: list[tuple[str, str]], answers: list[str]) -> None:
             assert plain(piece) in plain(answer), f"{command}\n{answer}"
 
 
+def test_one_command(tmp_path):
+    jdk, test = corpus.jvm_named("conda21.0.0"), corpus.jdk_tests.named("TestNodeSunkFromPreLoop")
+    corpus.jdk_tests.compile_missing([test])
+    environment = {"PATH": f"{jdk.java.parent}:{os.environ['PATH']}", "CLASSPATH": str(test.classes)}
+    steps = re.findall(
+        r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (DOCS / "replay-to-line.md").read_text().replace("…", "..."), re.M
+    )
+    answers = [
+        lab.run(["sh", "-c", f"ulimit -c 0; {command} 2>&1"], environment, cwd=tmp_path).stdout for command, _ in steps
+    ]
+    assert len(steps) == 2
+    assert_as_shown(steps, answers)
+
+
+@pytest.mark.debug_vm
 def test_from_a_replay_file_to_the_line():
     crash = lab.known_crash("bad-dominance")
     page = (DOCS / "replay-to-line.md").read_text()

@@ -49,6 +49,7 @@ def test_a_node_takes_less_than_150_bytes(truth17, tmp_path):
     assert (tmp_path / "saved.c2s").stat().st_size == saved["bytes"] < 150 * saved["nodes"]
 
 
+@pytest.mark.debug_vm
 def test_no_planted_secret_and_no_path_is_saved(with_secrets, tmp_path):
     with with_secrets.core.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as core:
         assert [place for place, secret in SECRETS.items() if core.find(secret.encode()) < 0] == []
@@ -68,6 +69,7 @@ def test_save_says_what_is_kept(nest17, tmp_path):
     assert "holds numeric constants" in said and "holds no" not in said
 
 
+@pytest.mark.debug_vm
 def test_anonymize_leaves_no_name(with_secrets, tmp_path):
     for target in (with_secrets, with_secrets.hs_err):
         content = unpacked(save(target, tmp_path / "saved.c2s", "--anonymize")).decode()
@@ -156,6 +158,11 @@ def test_the_files_of_every_version_still_open(folder):
     assert "bad dominance" in lab.c2scope("explain", folder / "report.c2s", status=None).stdout
     assert "SIGSEGV" in lab.c2scope("explain", folder / "signal.c2s", status=None).stdout
     assert "B1:" in lab.c2scope("blocks", folder / "blocks.c2s").stdout
+
+
+@pytest.mark.parametrize("file", sorted(KEPT.glob("v*/recording.c2s")), ids=lambda file: file.parent.name)
+def test_the_recordings_of_every_version_still_open(file):
+    assert lab.result("explain", file)["breaking_step"]["step"]["name"] == "PartialPeel"
 
 
 def test_every_command_that_the_demo_suggests_works(tmp_path):

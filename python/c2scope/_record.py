@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 PAUSE = "SIGURG"
 
 
-def serve(host: Callable[[], Host], attach: Callable[[int], None], resume: Callable[[], bool]) -> None:
+def serve(
+    host: Callable[[], Host], attach: Callable[[int], None], resume: Callable[[], bool], kill: Callable[[], object]
+) -> None:
     """`resume` runs the process until it stops, and returns whether it is still there."""
     socket, is_attaching, has_begun = int(os.environ["C2SCOPE_RECORD_SOCKET"]), True, False
 
     def report(kind: str) -> None:
-        os.write(socket, json.dumps({kind: json.loads(_core.recorded(host()))}).encode() + b"\n")
+        os.write(socket, json.dumps({kind: json.loads(_core.recorded(host(), kind == "paused"))}).encode() + b"\n")
 
     try:
         while pid := int.from_bytes(os.read(socket, 4), "little"):
@@ -32,6 +34,10 @@ def serve(host: Callable[[], Host], attach: Callable[[int], None], resume: Calla
             os.write(socket, b"+")
             while resume():
                 report("paused")
+                # A debugger gets confused if somebody else kills a process that it is resuming.
+                if os.read(socket, 1) != b"+":
+                    kill()
+                    break
             report("exited")
     except Exception as cause:
         os.write(socket, b"-" * is_attaching + json.dumps({"failed": str(cause)}).encode() + b"\n")

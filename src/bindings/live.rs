@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::live::tracking::TrackerRegistry;
 use crate::live::{self, PlacementKind, functions};
 use crate::render::Page;
-use crate::session::{Debugger, Token};
+use crate::session::Token;
 
 fn ask<T>(host: Py<PyAny>, question: impl FnOnce(&Host) -> Result<T>) -> PyResult<T> {
     let host = Host::new(host);
@@ -57,14 +57,14 @@ pub fn record_for_shell(host: Py<PyAny>, settings: &str) -> PyResult<()> {
     ask(host, |host| commands::record_for_shell(host, settings))
 }
 
-/// How far the recording has got, as JSON. While there is a process, it is paused.
+/// How far the recording has got, as JSON. The process is paused, or else gone.
 #[pyfunction]
-pub fn recorded(host: Py<PyAny>) -> PyResult<String> {
+pub fn recorded(host: Py<PyAny>, is_paused: bool) -> PyResult<String> {
     ask(host, |host| {
         let mut registry = TrackerRegistry::get()?;
-        match host.target()? {
-            Some(_) => registry.on_pause(host, &mut Page::default())?,
-            None => registry.forget_process(host, &mut Page::default())?,
+        match is_paused {
+            true => registry.on_pause(host, &mut Page::default())?,
+            false => registry.forget_process(host, &mut Page::default())?,
         }
         Ok(serde_json::to_string(&registry.recorded()?).expect("it is plain data"))
     })

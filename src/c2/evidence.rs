@@ -4,7 +4,7 @@ use super::compilation::{read_details, read_summary};
 use super::frames::{add_source_frames, held_addresses};
 use crate::error::Result;
 use crate::hotspot::{ErrorRecord, Object, Pause, Stack, Vm, VmThread, describe, identify};
-use crate::model::{Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
+use crate::model::{Caveat, Compiler, CompilerThread, Evidence, Fact, ThreadChoice, ThreadId};
 
 /// How much of a compilation to read. Through a remote debugger every page counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +90,8 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
             );
         }
     }
-    evidence.caveats = [vm.memory.caveats(), vm.caveats.clone(), Vec::from_iter(unread_record)].concat();
+    evidence.caveats =
+        [vm.memory.caveats(), vm.caveats.clone(), Vec::from_iter(unread_record.map(Caveat::Remark))].concat();
     if request.scope == Scope::Diagnosis || (request.scope == Scope::Checks && crashed.is_some()) {
         let stacks: Vec<Option<&Stack>> = states.iter().map(|state| state.stack.as_ref().ok()).collect();
         stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));

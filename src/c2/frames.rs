@@ -6,7 +6,7 @@ use super::subjects::Subjects;
 use super::variables::{named_members, read_variable};
 use crate::debuginfo::{SourceFrame, SourceFrames};
 use crate::hotspot::{Arena, Object, Stack, StackFrame, Vm};
-use crate::model::{Evidence, Failure, Frame, Register, Subject};
+use crate::model::{Caveat, Evidence, Failure, Frame, Register, Subject};
 
 /// So many of the innermost frames have their words looked at, and of each at most so many bytes.
 const SEARCHED_FRAMES: usize = 6;
@@ -16,7 +16,7 @@ const SEARCHED_BYTES: u64 = 1024;
 pub fn add_source_frames(vm: &Vm, evidence: &mut Evidence, stacks: &[Option<&Stack>], failing: Option<&Stack>) {
     let all = stacks.iter().chain([&failing]).flatten().flat_map(|stack| &stack.frames);
     let sources = vm.build.source_frames(all.filter_map(|frame| offset_in_libjvm(vm, frame)));
-    let sources = sources.map_err(|error| evidence.caveats.push(error.message)).unwrap_or_default();
+    let sources = sources.map_err(|error| evidence.caveats.push(Caveat::Remark(error.message))).unwrap_or_default();
     let failure = evidence.crash.as_ref().map(|crash| &crash.failure);
     for (thread, stack) in evidence.threads.iter_mut().zip(stacks) {
         let Some(stack) = stack else { continue };

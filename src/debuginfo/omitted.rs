@@ -10,7 +10,7 @@ use super::identity::Loaded;
 use super::object_file::{ObjectFile, open_regular};
 use super::package;
 use super::search::Search;
-use crate::model::caveat::LACKS_PAGES;
+use crate::model::Caveat;
 use crate::target::{CachedPart, FilePart, Mapping, Memory, Module, Supplier, Target};
 
 /// The variables that lead to the headers of the CDS archives in use.
@@ -107,15 +107,13 @@ impl Supplier for OmittedPages {
         supplied.is_some()
     }
 
-    fn caveats(&self) -> Vec<String> {
+    fn caveats(&self) -> Vec<Caveat> {
         let (libraries, archives) = (self.libraries.lock(), self.archives.lock());
         let libraries = libraries.iter().map(|(path, file)| (path, file.as_ref().map(|file| &file.contents)));
         let archives = archives.iter().map(|(path, file)| (path, file.as_ref().map(|file| &file.part)));
         let lacking = libraries.chain(archives).filter(|(_, file)| file.is_none_or(|it| it.check_unchanged().is_err()));
-        let caveat = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().display();
-            format!("{LACKS_PAGES} of {name}, and no file here matches it; see --sysroot")
-        };
-        lacking.map(|(path, _)| caveat(path)).collect()
+        lacking
+            .map(|(path, _)| Caveat::LacksPages(path.file_name().unwrap_or_default().display().to_string()))
+            .collect()
     }
 }

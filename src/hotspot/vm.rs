@@ -9,7 +9,7 @@ use super::libraries::Libraries;
 use super::{Object, version};
 use crate::debuginfo::{Build, Layout, OmittedPages, Scalar, Symbol};
 use crate::error::Result;
-use crate::model::{Absence, Fact, Origin};
+use crate::model::{Absence, Caveat, Fact, Origin};
 use crate::target::{Memory, Module, Os, Target};
 
 /// dsymutil keeps a class's first definition only, and clang describes a nested enum only in the units that use it.
@@ -25,7 +25,7 @@ pub struct Vm<'t> {
     /// 17 for JDK 17.0.9.
     pub(super) release: u64,
     /// What limits every answer, beside the target's own caveats.
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
     vtables: RefCell<FxHashMap<u64, Option<&'static str>>>,
     classes: RefCell<FxHashMap<u64, Option<&'static Layout>>>,
     exported: OnceCell<Fact<Classes>>,
@@ -45,7 +45,7 @@ impl<'t> Vm<'t> {
         let mut vm = Vm { memory, build, modules, base, release: 0, caveats: Vec::new(), vtables, classes, exported };
         vm.release =
             version::read_release(&vm).map_err(|why| why.blocks("the JVM's version").hints(vm.memory.caveats()))?;
-        vm.caveats.extend(version::caveat(vm.release));
+        vm.caveats.extend(version::caveat(vm.release).map(Caveat::Remark));
         if let Some(missing) = &build.missing_dwarf {
             vm.build = inferred.get().copied().map_or_else(|| inference::infer_layouts(&vm, missing), Ok)?;
             // A debugger may have stopped the VM before it has filled in its tables.
@@ -54,7 +54,7 @@ impl<'t> Vm<'t> {
             }
             vm.caveats.push(inference::caveat(build));
         } else if target.os() == Os::MacOs && vm.constant("LoopNode", "InnerLoop").is_err() {
-            vm.caveats.push(THINNED_DSYM.to_owned());
+            vm.caveats.push(Caveat::Remark(THINNED_DSYM.to_owned()));
         }
         Ok(vm)
     }

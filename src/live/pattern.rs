@@ -38,7 +38,8 @@ impl FromStr for MethodPattern {
 impl MethodPattern {
     /// Matches that method in another run too, where a hidden class has another number and address in its name.
     pub fn of(method: &Method) -> Self {
-        let holder = regex::regex!(r"(\$\$Lambda).*|[/+]0x[0-9a-f]+$").replace(&method.holder, "$1*");
+        let stable = method.stable_holder();
+        let holder = if stable == method.holder { stable.to_owned() } else { format!("{stable}*") };
         MethodPattern {
             text: format!("{}::{}", holder.replace('/', "."), method.name),
             holder: WildMatch::new(&holder),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Compilation, Compiler, Crash, Diagnostics, Fact, Flag, Frame, Method};
+use super::{Caveat, Compilation, Compiler, Crash, Diagnostics, Fact, Flag, Frame, Method};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,8 +12,8 @@ pub struct Evidence {
     pub crash: Option<Crash>,
     pub threads: Vec<CompilerThread>,
     pub diagnostics: Diagnostics,
-    /// What limits every answer, such as a truncated core or inferred layouts. One `# ` line each, free of paths.
-    pub caveats: Vec<String>,
+    /// What limits every answer, such as a truncated core or inferred layouts.
+    pub caveats: Vec<Caveat>,
 }
 
 /// What the evidence was first read from. A snapshot keeps the origin of what it stores.

@@ -13,6 +13,17 @@ pub struct Method {
     pub signature: Option<String>,
 }
 
+impl Method {
+    /// Without the number or address, new in each run, that ends the name of a class that the VM spins.
+    pub fn stable_holder(&self) -> &str {
+        let class = &self.holder;
+        let lambda = class.find("$$Lambda").map(|at| at + "$$Lambda".len());
+        let form =
+            class.find("LambdaForm$").and_then(|at| Some(at + class[at..].find(|c: char| "+.0123456789".contains(c))?));
+        &class[..lambda.or(form).or(class.rfind("+0x")).unwrap_or(class.len())]
+    }
+}
+
 /// `java.util.Map$Entry::getKey`, as compile logs have it.
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

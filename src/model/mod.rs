@@ -3,7 +3,7 @@
 //! Memory, a snapshot and a text report all end up here, so nothing above this module knows which it was given.
 
 mod attributes;
-pub mod caveat;
+mod caveat;
 mod compilation;
 mod compilation_ref;
 mod compiler;
@@ -29,6 +29,7 @@ mod text;
 mod types;
 
 pub use attributes::*;
+pub use caveat::Caveat;
 pub use compilation::*;
 pub use compilation_ref::*;
 pub use compiler::*;

@@ -1,7 +1,7 @@
 //! The `# ` lines that say which compilation an answer is about.
 
 use super::Page;
-use crate::model::{CompilationRef, Evidence, caveat};
+use crate::model::{CompilationRef, Evidence};
 
 pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilation }: CompilationRef) {
     let verifying =
@@ -31,8 +31,5 @@ pub fn compilation(page: &mut Page, CompilationRef { evidence, thread, compilati
 
 /// Only `explain` says what DWARF would add.
 pub fn caveats(page: &mut Page, evidence: &Evidence) {
-    for each in &evidence.caveats {
-        let short = each.split_once(':').filter(|_| each.starts_with(caveat::NO_DWARF));
-        page.context(short.map_or(each.as_str(), |(start, _)| start));
-    }
+    evidence.caveats.iter().for_each(|caveat| page.context(caveat.briefly()));
 }

@@ -14,6 +14,10 @@ pub fn screen(page: &mut Page, explained: &Explanation) {
 /// What is broken, the nodes and the frames.
 pub fn evidence(page: &mut Page, explained: &Explanation) {
     diagnosis::lines(page, explained);
+    let step = explained.compilation().and_then(|compilation| compilation.step.as_ref());
+    step.filter(|step| step.end.is_failure())
+        .iter()
+        .for_each(|step| page.context(format_args!("It failed in {step}.")));
     explained.breaking_step.iter().for_each(|broken| recording::breaking_step(page, broken));
     frames(page, explained);
 }

@@ -21,8 +21,13 @@ pub fn steps(page: &mut Page, summaries: &[StepSummary], traced: Option<&Traced>
         ));
         let first = traced.filter(|it| it.number == step.number && it.certainty == Certainty::Broken);
         first.iter().for_each(|it| page.fault(format_args!("{}: {}", it.check, it.message)));
-        let new: Vec<_> =
-            findings.iter().filter(|it| it.is_new && first.is_none_or(|first| first.message != it.message)).collect();
+        let new: Vec<_> = findings
+            .iter()
+            .filter(|it| {
+                it.is_new
+                    && traced.is_none_or(|traced| traced.message != it.message || traced.certainty != Certainty::Broken)
+            })
+            .collect();
         new.iter().take(FEW).for_each(|it| page.fault(format_args!("{}: {}", it.check, it.message)));
         if new.len() > FEW {
             page.context(format_args!("and {} more; `verify --step {}` lists them", new.len() - FEW, step.number));
@@ -106,6 +111,7 @@ pub fn history(page: &mut Page, events: &[Event]) {
 pub fn verdict(certainty: Certainty, step: &Step) -> String {
     match certainty {
         Certainty::Broken => format!("broken by {step}"),
+        Certainty::Arose => format!("what it failed on, which is allowed, arose in {step}"),
         Certainty::LastChanged => format!("the node at fault was last changed by {step}"),
     }
 }
@@ -131,7 +137,7 @@ pub fn watch_commands(broken: &BreakingStep) -> Vec<String> {
 pub fn breaking_step(page: &mut Page, broken: &BreakingStep) {
     let BreakingStep { traced, recorded, added, .. } = broken;
     page.fault(verdict(traced.certainty, recorded.step()));
-    if traced.certainty == Certainty::Broken {
+    if traced.certainty != Certainty::LastChanged {
         page.context(format_args!("  after it: {}: {}", traced.check, traced.message));
     }
     added.iter().for_each(|&id| made(page, recorded, id));

@@ -12,8 +12,8 @@ use super::memory::Tracking;
 use super::native_frames::NativeFrame;
 use super::thread_dump::ThreadDumps;
 use crate::model::{
-    Absence, Compilation, Compiler, CompilerThread, CoreDump, Crash, Diagnostics, Evidence, Fact, Failure, Frame,
-    InlineSite, Jvm, Origin, Phase, ReplayFile, SitePath, Task, ThreadId, ThreadKind, error_handler_depth,
+    Absence, Caveat, Compilation, Compiler, CompilerThread, CoreDump, Crash, Diagnostics, Evidence, Fact, Failure,
+    Frame, InlineSite, Jvm, Origin, Phase, ReplayFile, SitePath, Task, ThreadId, ThreadKind, error_handler_depth,
 };
 
 /// The first JDK whose product builds have `-XX:+ReplayCompiles`.
@@ -168,7 +168,14 @@ impl Draft {
         threads.retain(|other| other.id.is_none() || other.id != self.thread);
         let id = crash.as_ref().map_or(self.thread, |crash| crash.thread);
         threads.splice(..0, self.thread(id, crash.is_some(), frames, &mut diagnostics, &mut caveats));
-        Evidence { origin: Origin::Report, jvm, crash, threads, diagnostics, caveats }
+        Evidence {
+            origin: Origin::Report,
+            jvm,
+            crash,
+            threads,
+            diagnostics,
+            caveats: caveats.into_iter().map(Caveat::Remark).collect(),
+        }
     }
 
     fn crash(&mut self, frames: Vec<Frame>) -> Crash {

@@ -18,7 +18,7 @@ pub use reference::{Directory, Reference};
 use crate::c2::{Request, Scope, Threads, read_evidence};
 use crate::error::{Error, Result};
 use crate::hotspot::Vm;
-use crate::model::{Compilation, CompilationRef, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
+use crate::model::{Caveat, Compilation, CompilationRef, CompilerThread, Evidence, Graph, ThreadChoice, ThreadId};
 use crate::render::json::SharedCompilation;
 use crate::report::Report;
 
@@ -66,7 +66,9 @@ impl Session {
         if let (Some(id), Threads::All) = (thread, threads) {
             evidence.choose_thread(ThreadChoice { given: thread, selected: None })?;
             evidence.threads.retain(|each| each.id == thread || each.crashed);
-            evidence.caveats.push(format!("saved with --thread {id}, so other compiler threads are left out"));
+            evidence
+                .caveats
+                .push(Caveat::Remark(format!("saved with --thread {id}, so other compiler threads are left out")));
         }
         Ok(evidence)
     }

@@ -2,7 +2,7 @@
 
 use super::aliases::Aliases;
 use super::texts;
-use crate::model::{Evidence, Frame, Origin, caveat};
+use crate::model::{Caveat, Evidence, Frame, Origin};
 
 /// Libraries whose frames say nothing about the application.
 const SYSTEM_LIBRARIES: [&str; 6] = ["libjvm.", "jvm.dll", "libc.", "libc-", "libpthread", "libsystem_"];
@@ -24,7 +24,7 @@ pub fn anonymize(evidence: &mut Evidence, aliases: &mut Aliases) {
     // Last, because only by now is it known which words are names.
     texts::sentences(evidence).for_each(|text| *text = aliases.sentence(text));
     texts::saved_messages(evidence).for_each(|text| *text = aliases.known_names(text));
-    evidence.caveats.push(caveat::ANONYMIZED.to_owned());
+    evidence.caveats.push(Caveat::Anonymized);
 }
 
 /// A frame of the application's native or compiled code names it too.

@@ -7,8 +7,8 @@ use super::texts;
 use crate::analysis::checks;
 use crate::analysis::structural_constants::{StructuralConstants, is_in_array_header};
 use crate::model::{
-    Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, Offset, PointerTarget, SavedCheck, Subject,
-    Text, Type, TypeId, TypeKind, caveat,
+    Caveat, Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, Offset, PointerTarget, SavedCheck,
+    Subject, Text, Type, TypeId, TypeKind,
 };
 
 pub fn withhold(evidence: &mut Evidence) {
@@ -38,7 +38,7 @@ pub fn withhold(evidence: &mut Evidence) {
             _ => true,
         });
     });
-    evidence.caveats.push(caveat::CONSTANTS_WITHHELD.to_owned());
+    evidence.caveats.push(Caveat::ConstantsWithheld);
 }
 
 fn withhold_in(compilation: &mut Compilation) {

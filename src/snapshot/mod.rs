@@ -22,7 +22,7 @@ use once_cell::sync::OnceCell;
 pub use file::{VERSION, is_snapshot};
 
 use crate::error::Result;
-use crate::model::{Evidence, caveat};
+use crate::model::{Caveat, Evidence};
 use aliases::Aliases;
 
 /// After so many bytes of changes a step is stored in full again, so that opening any step takes little more than
@@ -125,7 +125,7 @@ impl Snapshot {
                 (position >= first).then(|| reader.evidence(record)).transpose().map_err(file::damaged)?;
             if let Some(last) = evidence.as_mut().filter(|_| self.container.is_cut_off && position + 1 == frames.len())
             {
-                last.caveats.push(caveat::CUT_OFF.to_owned());
+                last.caveats.push(Caveat::CutOff);
             }
             Ok(evidence)
         };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::texts;
-use crate::model::{Evidence, Origin};
+use crate::model::{Caveat, Evidence, Origin};
 
 /// From the first quotation mark to the last, or to the end if the quotation is cut short.
 const QUOTED: &str = r#"(?s)(?<before>")(?:.*(?<after>")|.+)"#;
@@ -25,7 +25,11 @@ fn withhold(text: &str) -> Option<String> {
 
 pub fn redact(evidence: &mut Evidence) {
     let redact = |text: &mut String| withhold(text).into_iter().for_each(|kept| *text = kept);
-    evidence.caveats.iter_mut().for_each(redact);
+    for caveat in &mut evidence.caveats {
+        if let Caveat::Remark(text) = caveat {
+            redact(text);
+        }
+    }
     texts::sentences(evidence).for_each(redact);
     // A register may hold the application's data, unless it is known to point into the compilation.
     let registers = texts::frames(evidence).flat_map(|frame| &mut frame.registers);

@@ -62,7 +62,7 @@ fn a_sequence_that_is_cut_off_opens_up_to_its_last_whole_step() {
     let (whole, two_steps) = (bytes.concat(), bytes[0].len() + bytes[1].len());
     for into_third in [1, 3, 4, 9, bytes[2].len() / 2, bytes[2].len() - 1] {
         let last = decode(&whole[..two_steps + into_third]).unwrap();
-        assert_eq!(last.caveats, [caveat::CUT_OFF]);
+        assert_eq!(last.caveats, [Caveat::CutOff]);
         assert_eq!(lines(last), lines(steps[1].clone()));
     }
     assert!(decode(&whole[..bytes[0].len() - 1]).is_err());

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{CachedPart, Target, words};
-use crate::model::{Absence, Fact, Origin};
+use crate::model::{Absence, Caveat, Fact, Origin};
 
 const PAGE: u64 = 4096;
 /// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
@@ -25,7 +25,7 @@ pub trait Supplier: Send + Sync {
     fn supply(&self, target: &dyn Target, address: u64, buffer: &mut [u8]) -> bool;
 
     /// What it was asked for in vain.
-    fn caveats(&self) -> Vec<String>;
+    fn caveats(&self) -> Vec<Caveat>;
 }
 
 pub struct Memory<'t> {
@@ -77,7 +77,7 @@ impl<'t> Memory<'t> {
     }
 
     /// What limits the answers from all that has been read so far.
-    pub fn caveats(&self) -> Vec<String> {
+    pub fn caveats(&self) -> Vec<Caveat> {
         self.target.caveats().into_iter().chain(self.supplier.iter().flat_map(|supplier| supplier.caveats())).collect()
     }
 

@@ -28,7 +28,7 @@ pub use process::Process;
 pub use registers::{Arch, Registers};
 
 use crate::error::Result;
-use crate::model::{Absence, Fact, Origin, ThreadId};
+use crate::model::{Absence, Caveat, Fact, Origin, ThreadId};
 
 /// A longer list of libraries, or a longer path, comes from damaged memory.
 const MAX_MODULES: usize = 10_000;
@@ -129,7 +129,7 @@ pub trait Target: Send + Sync {
     }
 
     /// What limits every answer from this target.
-    fn caveats(&self) -> Vec<String> {
+    fn caveats(&self) -> Vec<Caveat> {
         Vec::new()
     }
 }

@@ -5,7 +5,7 @@ import sys
 
 import lab
 
-from . import work
+from . import recording, work
 from .table import HEADER
 
 # Those of `EACH_JDK` run on every JDK that is asked for, and the others on 17.
@@ -14,6 +14,7 @@ GROUPS = {
     "graphs": [work.graphs],
     "growth": [work.growth, work.heaps],
     "live": [work.monitor, work.debugger],
+    "record": [recording.rows],
     "texts": [work.texts],
 }
 EACH_JDK = ("loops", "graphs")

@@ -1,11 +1,12 @@
 """`make corpus`: score `explain` on every labelled crash, or look for crashes that have no label yet."""
 
 import argparse
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from . import LABELS, Score, crash, crashes, jdk_tests, jvm_named, score
+from . import LABELS, Score, crash, crashes, jdk_tests, jvm_named, recordings, score
 
 
 def harvest(jvm: str, since: int, seconds: float) -> None:
@@ -33,18 +34,43 @@ def summarise(kind: str, scores: dict[int, list[Score]]) -> bool:
     return not misled
 
 
+def score_recordings(cases: list, keep: Path | None) -> None:
+    verdicts: dict[int, list[str]] = {}
+    for label, jvm in cases:
+        with tempfile.TemporaryDirectory() as folder:
+            recording = recordings.record(jvm, label.test, Path(folder))
+            verdict, line = recordings.judge(recording, label) if recording else ("no crash", "")
+            if recording:
+                verdicts.setdefault(label.bug, []).append(verdict)
+            if recording and keep:
+                shutil.copy(recording, keep / f"{label.bug}-{jvm}.c2s")
+        print(f"{label.bug} {jvm:15} {verdict:10} {line[:110]}", flush=True)
+    fix = sum(set(each) == {"fix"} for each in verdicts.values())
+    right = sum(set(each) <= {"fix", "visible"} for each in verdicts.values())
+    failing = sum(set(each) <= {"fix", "visible", "failing"} for each in verdicts.values())
+    print(
+        f"{len(verdicts)} bugs. {fix} name the fix's step as the breaking one, {right - fix} more the first that shows "
+        f"the damage, and {failing - right} more the fix's step as the one that failed."
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make corpus ARGS=", description=__doc__)
     parser.add_argument("--only", default="", metavar="TEXT", help="the JVMs or tests with this in their name")
     parser.add_argument("--harvest", metavar="JVM", help="run all tests on conda21.0.0, product17, slowdebug17…")
     parser.add_argument("--since", type=int, default=8200000, metavar="BUG", help="with --harvest, the oldest bug")
     parser.add_argument("--seconds", type=float, default=1.5, help="with --harvest, processor time for each test")
+    parser.add_argument("--record", action="store_true", help="score the step that a recording names")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="with --record, keep the recordings there")
     options = parser.parse_args()
     if options.harvest:
         harvest(options.harvest, options.since, options.seconds)
         return 0
     cases = [(label, jvm) for label in LABELS.values() for jvm in label.jvms if options.only in f"{jvm} {label.test}"]
     jdk_tests.compile_missing(jdk_tests.named(label.test) for label, _ in cases)
+    if options.record:
+        score_recordings([(label, jvm) for label, jvm in cases if label.checks], options.keep)
+        return 0
     scores: dict[str, dict[int, list[Score]]] = {}
     for label, jvm in cases:
         found = crash(jvm, label.test)

@@ -1,6 +1,7 @@
 """What a right answer says about each bug."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ class Label(NamedTuple):
     fault: str
     checks: list[str]
     nodes: list[str]
+    steps: Sequence[str] = ()
 
 
 TABLE = tomllib.loads(Path(__file__).with_name("labels.toml").read_text())

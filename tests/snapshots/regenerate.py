@@ -5,12 +5,14 @@ The files of a released version are a promise to users. Run this only for a vers
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 import lab  # noqa: E402
+from corpus import recordings  # noqa: E402
 from helpers import CHECKOUT, targets  # noqa: E402
 
 
@@ -18,7 +20,7 @@ def main() -> None:
     demo = CHECKOUT / "src/commands/demo.c2s"
     crash, loops = lab.known_crash("bad-dominance"), lab.record_nest(lab.debug(17))
     signal = lab.record_nest(lab.product(17))
-    version = lab.result("save", crash, "-o", demo)["format_version"]
+    version = lab.result("save", crash, "-o", demo, "--keep-constants")["format_version"]
     folder = HERE / f"v{version}"
     folder.mkdir(exist_ok=True)
     shutil.copy(demo, folder / "assert.c2s")
@@ -29,6 +31,9 @@ def main() -> None:
         "report": crash.hs_err,
     }.items():
         lab.c2scope("save", target, "-o", folder / f"{name}.c2s")
+    with tempfile.TemporaryDirectory() as scratch:
+        recording = recordings.record("conda21.0.0", "TestPartialPeelingAtSingleInputRegion", Path(scratch))
+        shutil.copy(recording, folder / "recording.c2s")
     (folder / "loops.txt").write_text(loops.truth("loops"))
 
 

@@ -37,10 +37,11 @@ def _resume() -> bool:
             raise
         with suppress(gdb.error):
             gdb.execute("kill")
+        return False
     return bool(gdb.selected_inferior().pid)
 
 
 def serve() -> None:
     for setting in SETTINGS:
         gdb.execute(setting)
-    _record.serve(GdbHost, _attach, _resume)
+    _record.serve(GdbHost, _attach, _resume, lambda: gdb.execute("kill"))

@@ -43,4 +43,4 @@ def serve(debugger: lldb.SBDebugger) -> None:
             raise RuntimeError(error.GetCString())
         return bool(target.GetProcess().is_alive)
 
-    _record.serve(lambda: LldbHost.of_target(target, debugger), attach, resume)
+    _record.serve(lambda: LldbHost.of_target(target, debugger), attach, resume, lambda: target.GetProcess().Kill())

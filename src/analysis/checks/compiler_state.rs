@@ -94,10 +94,13 @@ impl<'t> CompilerState<'t> {
     pub fn of(evidence: &Evidence, thread: &'t CompilerThread, compilation: &Compilation) -> Self {
         let stack = Stack::of(thread);
         let is_text = evidence.origin == Origin::Report;
+        let is_between_steps = compilation.step.as_ref().is_some_and(|step| !step.end.is_failure());
         let short_of = |holds, why: Option<String>| Some((holds, why?));
         let first_unmet =
             short_of(Holds::Always, stack.find(|function| ARRAY_MOVERS.contains(&function)).map(is_running))
-                .or_else(|| short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text)))
+                .or_else(|| {
+                    short_of(Holds::BetweenEdits, editing(&stack, thread).filter(|_| !is_text && !is_between_steps))
+                })
                 .or_else(|| short_of(Holds::BetweenTransformations, transforming(&stack, compilation, is_text)))
                 .or_else(|| short_of(Holds::AfterCleanup, cleaning(&stack, compilation, is_text)))
                 .or_else(|| short_of(Holds::BeforeMajorProgress, progressed(compilation)));

@@ -122,6 +122,10 @@ impl<'e> Context<'e> {
     pub fn require_control_edges(&self) -> Result<(), String> {
         match self.compilation.phase {
             Ok(Phase::Scheduling | Phase::RegisterAllocation) => Ok(()),
+            // Between matching and the making of the blocks.
+            Ok(Phase::CodeGen) if matches!(self.compilation.schedule, Err(Absence::Null(_) | Absence::NotInPhase)) => {
+                Ok(())
+            }
             Ok(Phase::Matching) | Err(_) => self.require_ideal_graph(),
             _ => self.require_ideal_graph().map_err(|_| "the blocks' layout has replaced the control edges".to_owned()),
         }

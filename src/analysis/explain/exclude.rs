@@ -37,7 +37,7 @@ pub fn exclusion(method: &Method, lacks_package: bool, from: ExcludedFrom, jvm: 
         takes_punctuation: jvm.feature_version().is_some_and(|version| version > OLD_SYNTAX),
     };
     let holder = method.holder.replace('/', ".");
-    let stable = stable_part(&holder);
+    let stable = &holder[..method.stable_holder().len()];
     let class = syntax.pattern(stable, lacks_package, stable.len() < holder.len());
     let name = match method.name.as_str() {
         "<init>" | "<clinit>" => method.name.clone(),
@@ -58,14 +58,6 @@ pub fn exclusion(method: &Method, lacks_package: bool, from: ExcludedFrom, jvm: 
     let flags = commands.iter().map(|command| format!("-XX:CompileCommand={command}")).collect();
     let is_interpreted = from == ExcludedFrom::AllCompilers || jvm.flag(Flag::TIERED) == Some("false");
     Some(Exclusion { from, is_interpreted, flags, is_wider: pattern.contains('*'), pattern })
-}
-
-/// The name of a class that the VM spins ends in a number or an address that changes from run to run.
-fn stable_part(class: &str) -> &str {
-    let lambda = class.find("$$Lambda").map(|at| at + "$$Lambda".len());
-    let form =
-        class.find("LambdaForm$").and_then(|at| Some(at + class[at..].find(|c: char| "+.0123456789".contains(c))?));
-    &class[..lambda.or(form).or(class.rfind("+0x")).unwrap_or(class.len())]
 }
 
 struct Syntax {

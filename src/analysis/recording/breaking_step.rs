@@ -1,19 +1,24 @@
 //! Follows the last step's finding back to the step that first shows it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::summary::StepFinding;
 use super::{Identity, RecordedStep, StepSummary};
+use crate::analysis::checks;
 use crate::analysis::diff::{Change, NodeChange};
 use crate::model::{NodeId, NodeRef, Phase, Work};
 
 /// More changes than this are a `diff`.
 const FEW: usize = 6;
+/// A change that is more edges away from the finding is not shown.
+const MAX_DISTANCE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Certainty {
     /// The finding holds after this step, and not before it.
     Broken,
+    /// The same, for a state that is allowed, and that the failing step doesn't cope with.
+    Arose,
     /// The finding can be made only at the failure. This step is the last that changed its node.
     LastChanged,
 }
@@ -31,7 +36,7 @@ pub struct Traced {
 pub struct BreakingStep {
     pub traced: Traced,
     pub recorded: RecordedStep,
-    /// The finding's nodes that the step made, and then their new inputs.
+    /// Of the nodes that the step made, those nearest to the finding.
     pub added: Vec<NodeId>,
     /// Positions in the diff's `changed`.
     changed: Vec<usize>,
@@ -49,7 +54,9 @@ pub fn trace(summaries: &[StepSummary]) -> Option<Traced> {
         add_ancestors(&mut related, &summaries[earlier + 1]);
         let near =
             || summaries[earlier].findings.iter().filter(|it| it.nodes.iter().any(|node| related.contains(node)));
-        match near().find(|it| it.check == finding.check).or_else(|| near().find(|it| it.is_error)) {
+        let same = near().find(|it| it.check == finding.check).or_else(|| near().find(|it| it.is_error));
+        // Later steps may move the damage to other nodes, but an error shows that the graph was broken already.
+        match same.or_else(|| first_error(&summaries[earlier])) {
             Some(found) => {
                 (position, finding) = (earlier, found);
                 related.extend(&found.nodes);
@@ -67,7 +74,8 @@ pub fn trace(summaries: &[StepSummary]) -> Option<Traced> {
         let last_change = summaries[..position].iter().rposition(is_touched)?;
         return Some(traced(last_change, Certainty::LastChanged, finding.nodes.clone()));
     }
-    Some(traced(position, Certainty::Broken, finding.nodes.clone()))
+    let is_allowed = checks::holds_only_usually(finding.check) && !summaries[position].step.end.is_failure();
+    Some(traced(position, if is_allowed { Certainty::Arose } else { Certainty::Broken }, finding.nodes.clone()))
 }
 
 /// The nodes that stood for the related ones before this step.
@@ -77,25 +85,48 @@ fn add_ancestors(related: &mut FxHashSet<Identity>, summary: &StepSummary) {
     related.extend(ancestors);
 }
 
+/// In edges of either direction. Root and the constants touch everything, and lead no further.
+fn distances_from(start: NodeRef) -> FxHashMap<NodeId, usize> {
+    let (mut distances, mut ring) = (FxHashMap::from_iter([(start.id, 0)]), vec![start]);
+    for distance in 1..=MAX_DISTANCE {
+        let through = ring.into_iter().filter(|node| !node.is("Root") && !node.is("Con"));
+        let next = through.flat_map(|node| node.defs().chain(node.uses()));
+        ring = next
+            .filter(|node| !distances.contains_key(&node.id) && distances.insert(node.id, distance).is_none())
+            .collect();
+    }
+    distances
+}
+
 impl BreakingStep {
-    /// The changes to the finding's own nodes come first, then those to their inputs and users.
+    /// Picks the changes to the finding's own nodes, and then those that lie between them or next to them.
     pub fn new(recorded: RecordedStep, traced: Traced) -> Self {
-        let own: Vec<NodeRef> = traced.nodes.iter().filter_map(|&identity| recorded.after.node(identity)).collect();
-        let around = own.iter().filter(|node| !node.is("Root") && !node.is("Con"));
-        let around = around.clone().flat_map(|node| node.defs()).chain(around.flat_map(|node| node.uses()));
-        let is_new: FxHashSet<NodeId> = recorded.added().into_iter().collect();
+        let own: Vec<NodeRef> =
+            traced.nodes.iter().filter_map(|&identity| recorded.after.node(identity)).take(FEW).collect();
+        let distances: Vec<_> = own.iter().map(|&node| distances_from(node)).collect();
+        // How far from the way between two of them, or from the only one.
+        let rank = |id: NodeId| {
+            recorded.after.graph().root().is_none_or(|root| root.id != id).then_some(())?;
+            let mut all: Vec<usize> = distances.iter().filter_map(|each| each.get(&id).copied()).collect();
+            all.sort_unstable();
+            Some((*all.first()? > 0, all.get(1).map_or(MAX_DISTANCE + all[0], |second| all[0] + second), all[0]))
+        };
         let changes = recorded.before.as_ref().map_or(&[][..], |(_, diff)| &diff.changed);
-        let (mut added, mut changed, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-        for (position, node) in own.iter().copied().chain(around).enumerate().filter(|(_, node)| seen.insert(node.id)) {
-            let count = added.len() + changed.len();
-            if count >= if position < own.len() { FEW } else { FEW / 2 } {
-                break;
-            }
-            added.extend(is_new.contains(&node.id).then_some(node.id));
-            changed
-                .extend(changes.iter().position(|it| it.after == node.id && (it.is_rewired() || position < own.len())));
+        let changed =
+            changes.iter().enumerate().filter(|(_, it)| it.is_rewired() || own.iter().any(|node| node.id == it.after));
+        let all = changed
+            .map(|(position, it)| (it.after, Some(position)))
+            .chain(recorded.added().into_iter().map(|id| (id, None)));
+        let mut ranked: Vec<_> = all.filter_map(|(id, position)| Some((rank(id)?, id, position))).collect();
+        ranked.sort_by_key(|&(rank, ..)| rank);
+        ranked.truncate(ranked.iter().filter(|(rank, ..)| !rank.0).count().max(FEW - 2));
+        let added = ranked.iter().filter(|(.., position)| position.is_none()).map(|&(_, id, _)| id).collect();
+        BreakingStep {
+            added,
+            changed: ranked.into_iter().filter_map(|(.., position)| position).collect(),
+            traced,
+            recorded,
         }
-        BreakingStep { added, changed, traced, recorded }
     }
 
     /// Nodes and messages may hold constants.

@@ -1,6 +1,6 @@
 //! What is kept of each step once its graph is gone.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Identity, RecordedStep};
 use crate::analysis::checks::{self, Finding};
@@ -40,17 +40,23 @@ pub struct StepFinding {
 }
 
 pub fn summarise(steps: impl Iterator<Item = Result<RecordedStep>>) -> Result<Vec<StepSummary>> {
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashMap::default();
     steps.map(|recorded| Ok(StepSummary::new(&recorded?, &mut seen))).collect()
 }
 
 impl StepSummary {
-    fn new(recorded: &RecordedStep, seen: &mut FxHashSet<(&'static str, Option<Identity>)>) -> Self {
+    /// `seen` has the checks that each node, or what it was made from, has failed so far.
+    fn new(recorded: &RecordedStep, seen: &mut FxHashMap<Option<Identity>, FxHashSet<&'static str>>) -> Self {
         let (after, step, added) = (&recorded.after, recorded.step(), recorded.added());
-        let verdict = checks::verify(after.subject());
+        let originals: Vec<_> =
+            recorded.origins().into_iter().map(|(id, .., original)| (after.identity(id), original)).collect();
+        for &(new, original) in &originals {
+            seen.get(&Some(original)).cloned().into_iter().for_each(|checks| _ = seen.insert(Some(new), checks));
+        }
+        let verdict = checks::verify_step(after.subject());
         let finding = |finding: &Finding| {
             let nodes: Vec<Identity> = finding.nodes.iter().map(|&id| after.identity(id)).collect();
-            let is_new = finding.is_error() && seen.insert((finding.check, nodes.first().copied()));
+            let is_new = finding.is_error() && seen.entry(nodes.first().copied()).or_default().insert(finding.check);
             StepFinding {
                 check: finding.check,
                 message: finding.message.clone(),
@@ -83,11 +89,7 @@ impl StepSummary {
             findings,
             skipped: verdict.skipped.iter().map(|each| each.check).collect(),
             touched: added.into_iter().chain(rewired).map(|id| after.identity(id)).collect(),
-            originals: recorded
-                .origins()
-                .into_iter()
-                .map(|(id, .., original)| (after.identity(id), original))
-                .collect(),
+            originals,
             replaced,
             loop_heads: [step.loop_head.and_then(|idx| recorded.identity_at_index(idx)), new_head],
             refused_heads: step.refusals.iter().map(|each| recorded.identity_at_index(each.loop_head)).collect(),

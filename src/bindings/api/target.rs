@@ -129,7 +129,7 @@ impl Target {
 
     #[getter]
     fn caveats(&self) -> Vec<String> {
-        self.evidence.caveats.clone()
+        self.evidence.caveat_texts()
     }
 
     #[getter]

@@ -9,7 +9,7 @@ use crate::analysis::explain::{Member, Process, Source, by_process, explain, gro
 use crate::c2::{Request, Scope, Threads};
 use crate::debuginfo::Search;
 use crate::error::{Error, Result};
-use crate::model::{Origin, ThreadChoice};
+use crate::model::{Caveat, Origin, ThreadChoice};
 use crate::progress::Progress;
 use crate::render::json::{ExplainView, SurveyView};
 use crate::render::{counted, survey};
@@ -85,9 +85,11 @@ impl Survey {
         let (mut processes, others) = by_process(std::mem::take(&mut self.sources));
         if let Some(mut evidence) = with_symptoms(&others).filter(|_| processes.is_empty()) {
             let unread = self.skipped.len() + others.iter().filter(|it| !it.evidence.diagnostics.has_symptom()).count();
-            evidence
-                .caveats
-                .extend((unread > 0).then(|| format!("left out: {} of another kind", counted(unread, "file"))));
+            evidence.caveats.extend(
+                (unread > 0)
+                    .then(|| format!("left out: {} of another kind", counted(unread, "file")))
+                    .map(Caveat::Remark),
+            );
             return super::answer(&evidence, None, ThreadChoice::default(), self.in_markdown, context);
         }
         self.skipped.extend(others.iter().map(|source| Error::file(&source.file, "it holds no crash")));

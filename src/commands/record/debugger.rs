@@ -1,7 +1,7 @@
 //! The gdb or lldb that `record` drives. `c2scope/_record.py` is the other end of the socket.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -16,6 +16,8 @@ use crate::live::tracking::Recorded;
 
 /// How many of its last lines are shown when it fails.
 const LAST_WORDS: usize = 6;
+/// The byte for "I have attached" and for "run on".
+pub const YES: u8 = b'+';
 
 pub struct DebuggerProcess {
     process: Child,
@@ -28,7 +30,7 @@ pub struct DebuggerProcess {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
-    /// The JVM has stopped, and runs on.
+    /// The JVM has stopped, and waits for [`DebuggerProcess::resume`].
     Paused(Recorded),
     Exited(Recorded),
     Failed(String),
@@ -113,6 +115,11 @@ impl DebuggerProcess {
                 Err(_) => Err(self.last_words()),
             },
         }
+    }
+
+    /// Lets the paused JVM run on, or else kills it.
+    pub fn resume(&mut self, may_run: bool) -> Result<()> {
+        self.messages.get_mut().write_all(&[if may_run { YES } else { b'-' }]).map_err(|_| self.last_words())
     }
 
     fn last_words(&mut self) -> Error {

@@ -123,11 +123,26 @@ impl Record {
         if recorded.has_hung {
             say("The compilation got no further, so the JVM was ended.".to_owned());
         }
-        if let Some(first) = recorded.contents.as_ref().filter(|it| it.is_last_step_only && !program::was_interrupted())
-        {
-            let failure = first.failure.as_deref().unwrap_or("failed");
-            say(format!("C2 {failure} in {}. Running the command again, unseen, to record its steps.", first.method));
-            (_, recorded) = Program::hidden(&self.command, recorded.stress_seed).run(&mut debugger)?;
+        // Recording slows the compiler and not the program, which may then end first unless it is told to wait.
+        for waits_for_compiler in [false, true] {
+            let why = match recorded.contents.as_ref().map(|it| (it, it.failure.as_ref())) {
+                _ if program::was_interrupted() => break,
+                Some((first, Some(failure))) if first.is_last_step_only && !waits_for_compiler => {
+                    format!("C2 {failure} in {}. Running the command again, unseen, to record its steps.", first.method)
+                }
+                Some((first, Some(_))) if first.is_last_step_only => {
+                    "It didn't fail. Once more, with -Xbatch.".to_owned()
+                }
+                None | Some((_, None)) if recorded.was_cut_short && waits_for_compiler => {
+                    "The program ended before the compilation did. Running it again, unseen, with -Xbatch.".to_owned()
+                }
+                _ => continue,
+            };
+            say(why);
+            let seed = recorded.stress_seed.map(|seed| format!("-XX:+UnlockDiagnosticVMOptions -XX:StressSeed={seed}"));
+            let options: Vec<String> =
+                seed.into_iter().chain(waits_for_compiler.then(|| "-Xbatch".to_owned())).collect();
+            (_, recorded) = Program::hidden(&self.command, &options).run(&mut debugger)?;
         }
         context.invocation.status = Status::OfProgram(status);
         context.answer(
@@ -160,7 +175,7 @@ impl Record {
         ));
         if contents.is_last_step_only {
             page.context(
-                "It holds only the failure, since no second run failed too. --method records in the first run.",
+                "It holds only the failure, since no later run failed too. --method records in the first run.",
             );
         }
         page.context(CONSTANTS);

@@ -12,15 +12,13 @@ use std::time::Duration;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, kill, sigaction};
 use nix::unistd::Pid;
 
-use super::debugger::{DebuggerProcess, Message, end_with_parent};
+use super::debugger::{DebuggerProcess, Message, YES, end_with_parent};
 use crate::error::{Error, Result};
 use crate::live::tracking::Recorded;
 
 /// The debugger stops the JVM on this one, to look for a hang, and keeps it to itself.
 const PAUSE: Signal = Signal::SIGURG;
 const BETWEEN_PAUSES: Duration = Duration::from_secs(1);
-/// The byte with which the debugger says that it has attached.
-const ATTACHED: u8 = b'+';
 
 static RUNNING: AtomicI32 = AtomicI32::new(0);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -54,7 +52,7 @@ fn wait_for_debugger(socket: RawFd) -> io::Result<()> {
             && nix::errno::Errno::last() == nix::errno::Errno::EINTR
         {}
     }
-    if answer == ATTACHED { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::EPIPE)) }
+    if answer == YES { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::EPIPE)) }
 }
 
 pub struct Program {
@@ -70,15 +68,12 @@ impl Program {
         Program { command, is_hidden: false }
     }
 
-    /// The same again, with the seed of the stress options of the first run.
-    pub fn hidden(words: &[OsString], stress_seed: Option<u32>) -> Self {
+    /// The same again. Every JVM takes `options` after its command line.
+    pub fn hidden(words: &[OsString], options: &[String]) -> Self {
         let mut command = Self::shown(words).command;
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut options = std::env::var_os("_JAVA_OPTIONS").unwrap_or_default();
-        if let Some(seed) = stress_seed {
-            options.push(format!(" -XX:+UnlockDiagnosticVMOptions -XX:StressSeed={seed}"));
-            command.env("_JAVA_OPTIONS", options);
-        }
+        let mut all = std::env::var_os("_JAVA_OPTIONS").unwrap_or_default();
+        options.iter().for_each(|option| all.push(format!(" {option}")));
+        command.env("_JAVA_OPTIONS", all).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         Program { command, is_hidden: true }
     }
 
@@ -112,17 +107,16 @@ impl Program {
     fn follow(&self, child: &mut Child, debugger: &mut DebuggerProcess) -> Result<Recorded> {
         let (pid, mut has_hung) = (Pid::from_raw(child.id() as i32), false);
         loop {
-            let signal = match debugger.next_message(BETWEEN_PAUSES)? {
+            match debugger.next_message(BETWEEN_PAUSES)? {
                 Some(Message::Exited(recorded)) => return Ok(Recorded { has_hung, ..recorded }),
-                Some(Message::Paused(recorded)) if recorded.has_hung || (recorded.is_over && self.is_hidden) => {
+                Some(Message::Paused(recorded)) => {
                     has_hung = recorded.has_hung;
-                    Signal::SIGKILL
+                    debugger.resume(!has_hung && !(recorded.is_over && self.is_hidden))?;
                 }
-                Some(_) => continue,
-                None => PAUSE,
-            };
-            // The child is not reaped before this ends, so its id is still its own.
-            kill(pid, signal).map_err(|cause| Error::target(format!("the program can't be signalled: {cause}")))?;
+                // The child is not reaped before this ends, so its id is still its own.
+                _ => kill(pid, PAUSE)
+                    .map_err(|cause| Error::target(format!("the program can't be signalled: {cause}")))?,
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ use self::classes::InferredClasses;
 use super::Vm;
 use crate::debuginfo::{Build, ClassDefinition, Layouts};
 use crate::error::{Error, Result};
-use crate::model::Fact;
+use crate::model::{Caveat, Fact};
 use crate::target::Arch;
 
 pub use generate::generate_table;
@@ -77,10 +77,8 @@ pub fn confirmed_classes(
     classes.names().filter_map(|name| Some((name, classes.definition(name)?))).collect()
 }
 
-pub fn caveat(build: &Build) -> String {
-    format!(
-        "no DWARF ({}): layouts are confirmed by libjvm's own code; the JDK's debug package or --debug-dir would add \
-         source lines and variables",
-        build.libjvm.build_id.as_ref().map_or("no build id".to_owned(), |id| format!("build id {id}")),
-    )
+pub fn caveat(build: &Build) -> Caveat {
+    let instead = "layouts are confirmed by libjvm's own code; the JDK's debug package or --debug-dir would add source \
+                   lines and variables";
+    Caveat::NoDwarf { build_id: build.libjvm.build_id.as_ref().map(ToString::to_string), instead: instead.to_owned() }
 }

@@ -23,7 +23,7 @@ pub struct AboutView {
 impl AboutView {
     pub fn new(evidence: &Evidence, thread: &CompilerThread) -> Self {
         let step = thread.compilation.as_ref().and_then(|it| it.step.as_ref()).map(Into::into);
-        AboutView { jvm: (&evidence.jvm).into(), thread: thread.into(), step, caveats: evidence.caveats.clone() }
+        AboutView { jvm: (&evidence.jvm).into(), thread: thread.into(), step, caveats: evidence.caveat_texts() }
     }
 }
 
@@ -37,7 +37,7 @@ pub struct ThreadsView {
 impl From<&Evidence> for ThreadsView {
     fn from(evidence: &Evidence) -> Self {
         let threads = evidence.threads.iter().map(ThreadView::from).collect();
-        ThreadsView { jvm: (&evidence.jvm).into(), threads, caveats: evidence.caveats.clone() }
+        ThreadsView { jvm: (&evidence.jvm).into(), threads, caveats: evidence.caveat_texts() }
     }
 }
 

@@ -42,6 +42,9 @@ pub struct ExplanationView {
     pub suspects: Vec<SuspectView>,
     /// Null where there is no graph.
     pub verdict: Option<VerdictView>,
+    /// In a recording, the step that is explained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<super::StepView>,
     /// In a recording, the step that broke the graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub breaking_step: Option<super::BreakingStepView>,
@@ -97,6 +100,7 @@ impl ExplanationView {
         });
         let verdict = explained.verdict.as_ref().zip(compilation);
         ExplanationView {
+            step: compilation.and_then(|compilation| compilation.step.as_ref()).map(Into::into),
             breaking_step: explained.breaking_step.as_ref().map(Into::into),
             jvm: (&evidence.jvm).into(),
             crash: explained.crash.map(|crash| CrashView::new(evidence, crash)),
@@ -114,7 +118,7 @@ impl ExplanationView {
             suspects: suspects.collect(),
             verdict: verdict.map(|(verdict, compilation)| VerdictView::new(&compilation.graph, verdict)),
             advice: AdviceView::new(explained),
-            caveats: evidence.caveats.clone(),
+            caveats: evidence.caveat_texts(),
         }
     }
 }

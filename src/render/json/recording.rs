@@ -170,7 +170,7 @@ impl From<&BreakingStep> for BreakingStepView {
         let before = recorded.before.as_ref().map_or(after, |(side, _)| side.subject());
         BreakingStepView {
             step: recorded.step().into(),
-            shows_the_finding: broken.traced.certainty == Certainty::Broken,
+            shows_the_finding: broken.traced.certainty != Certainty::LastChanged,
             check: broken.traced.check,
             message: broken.traced.message.clone(),
             added: broken.added.iter().map(|&id| NodeView::new(after.compilation, after.graph().node(id))).collect(),

@@ -26,8 +26,23 @@ impl From<Evidence> for v2::Record {
             crash,
             threads: threads.into_iter().map(thread).collect(),
             diagnostics: Default::default(),
-            caveats,
+            caveats: caveats.into_iter().map(caveat).collect(),
         }
+    }
+}
+
+fn caveat(text: String) -> v2::Caveat {
+    let known = regex!(
+        r"^(?:the core is truncated: (?<missing>.*)|the core lacks pages of (?<name>.*), and no file .*|no DWARF \((?:build id (?<id>\w+)|no build id)\): (?<instead>.*))$"
+    );
+    let found = known.captures(&text);
+    let part = |name| Some(found.as_ref()?.name(name)?.as_str().to_owned());
+    match (part("missing"), part("name"), part("instead")) {
+        (Some(missing), ..) => v2::Caveat::Truncated(missing),
+        (_, Some(name), _) => v2::Caveat::LacksPages(name),
+        (.., Some(instead)) => v2::Caveat::NoDwarf { build_id: part("id"), instead },
+        _ if text == "the names of classes, methods and fields are anonymised" => v2::Caveat::Anonymized,
+        _ => v2::Caveat::Remark(text.clone()),
     }
 }
 

@@ -70,6 +70,15 @@ stored_structs! {
 
 stored_enums! {
     Origin { Core, Process, Report };
+    Caveat {
+        Truncated(missing: String),
+        LacksPages(name: String),
+        NoDwarf { build_id: Option<String>, instead: String },
+        Anonymized,
+        ConstantsWithheld,
+        CutOff,
+        Remark(text: String),
+    };
     Work { Phase(phase: Phase), Transformation(name: String), Unknown };
     StepEnd { Done, Abandoned, BailedOut, Hung, Crashed };
     Compiler { C1, C2, Other };

@@ -14,7 +14,7 @@ pub struct Record {
     pub threads: Vec<Thread>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub diagnostics: Diagnostics,
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Core;
 use crate::error::Result;
-use crate::model::{Absence, Fact, Origin, ThreadId};
+use crate::model::{Absence, Caveat, Fact, Origin, ThreadId};
 use crate::target::{Arch, Mapping, Module, Os, Registers, Selection, Target};
 
 pub struct CoreCheckedTarget {
@@ -88,7 +88,7 @@ impl Target for CoreCheckedTarget {
         self.debugger.selection()
     }
 
-    fn caveats(&self) -> Vec<String> {
+    fn caveats(&self) -> Vec<Caveat> {
         self.core.caveats()
     }
 }

@@ -19,8 +19,7 @@ pub use core_checked::CoreCheckedTarget;
 use self::contents::Contents;
 use super::{Arch, Mapping, Memory, Module, Os, Registers, Target};
 use crate::error::{Error, Result};
-use crate::model::caveat::TRUNCATED;
-use crate::model::{Absence, Fact, Origin, ThreadId};
+use crate::model::{Absence, Caveat, Fact, Origin, ThreadId};
 
 /// For a table of segments or a block of notes: room for a million mappings, or 20,000 threads.
 const MAX_TABLE: u64 = 256 << 20;
@@ -60,7 +59,10 @@ impl CoreBytes {
     fn header(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
         let bytes = self.up_to(offset, length)?;
         if bytes.len() as u64 != length {
-            return Err(Error::target(format!("{TRUNCATED}: it ends inside its headers, after {} bytes", self.length)));
+            return Err(Error::target(format!(
+                "the core is truncated: it ends inside its headers, after {} bytes",
+                self.length
+            )));
         }
         Ok(bytes)
     }
@@ -107,17 +109,17 @@ impl Core {
         range.is_empty()
     }
 
-    fn truncation(&self) -> Option<String> {
+    fn truncation(&self) -> Option<Caveat> {
         let whole = self.contents.whole_length;
         // It may have been cut short since it was opened.
         let length = self.file.file.metadata().map_or(0, |now| now.len().min(self.file.length));
         let missing = whole.checked_sub(length).filter(|&missing| missing != 0)?;
         let threads = if self.contents.threads.is_empty() { ", and with them all registers" } else { "" };
-        Some(format!(
-            "{TRUNCATED}: the last {} of its {} are missing{threads}",
+        Some(Caveat::Truncated(format!(
+            "the last {} of its {} are missing{threads}",
             DecimalBytes(missing),
             DecimalBytes(whole)
-        ))
+        )))
     }
 }
 
@@ -163,7 +165,8 @@ impl Target for Core {
         let libjvm = self.contents.modules.iter().find(|module| module.is_libjvm());
         match self.truncation() {
             Some(truncation) if libjvm.is_none_or(|module| is_cut_off(module.range.start)) => {
-                Err(Error::target(truncation).hint("What is left holds no libjvm. Try the crash's hs_err file."))
+                Err(Error::target(truncation.to_string())
+                    .hint("What is left holds no libjvm. Try the crash's hs_err file."))
             }
             _ => Ok(self.contents.modules.clone()),
         }
@@ -186,7 +189,7 @@ impl Target for Core {
             .ok_or_else(|| Absence::invalid(format!("the core holds no registers of thread {thread}")))
     }
 
-    fn caveats(&self) -> Vec<String> {
+    fn caveats(&self) -> Vec<Caveat> {
         self.truncation().into_iter().collect()
     }
 }

@@ -53,6 +53,8 @@ pub struct Recorded {
     /// A compilation of this run has crashed or hung, so nothing more is to be learnt from the run.
     pub is_over: bool,
     pub has_hung: bool,
+    /// The JVM has exited in the middle of a compilation that was being recorded.
+    pub was_cut_short: bool,
     /// The seed with which the compilation that failed ran its stress options.
     pub stress_seed: Option<u32>,
 }
@@ -210,6 +212,8 @@ impl Tracker for Recorder {
             Some(steps) => self.keeper.offer(steps, false).map(drop)?,
             None => self.keeper.restore_best()?,
         }
+        self.state.was_cut_short =
+            !self.is_searching && self.compilations.states().any(|steps| steps.failure.is_none());
         self.compilations.forget();
         if let Some(method) = self.found.take() {
             (self.compilations, self.is_searching) = (Compilations::new(Some(method)), false);

@@ -78,6 +78,7 @@ const PARTIAL_PEEL: &str = "PartialPeel";
 const TRANSFORMATIONS: &[(&str, Counts, Option<usize>, &[&str])] = {
     use Counts::*;
     &[
+        ("StringOpts", IfChanged, None, &["PhaseStringOpts::PhaseStringOpts"]),
         ("BeautifyLoops", IfChanged, None, &["IdealLoopTree::beautify_loops"]),
         (COUNTED, IfTrue, Some(2), &["PhaseIdealLoop::is_counted_loop", "PhaseIdealLoop::try_convert_to_counted_loop"]),
         ("Parallel IV", IfChanged, Some(1), &["PhaseIdealLoop::replace_parallel_iv"]),
@@ -133,6 +134,7 @@ const TRANSFORMATIONS: &[(&str, Counts, Option<usize>, &[&str])] = {
         ("SuperWord::output", IfChanged, None, &["SuperWord::output"]),
         ("VTransform::apply", Always, None, &["VTransform::apply"]),
         ("MoveReduction", IfChanged, Some(1), &["PhaseIdealLoop::move_unordered_reduction_out_of_loop"]),
+        ("BuildCFG", Always, None, &["PhaseCFG::PhaseCFG"]),
         ("StripMined", IfChanged, None, &["OuterStripMinedLoopNode::adjust_strip_mined_loop"]),
     ]
 };
@@ -178,5 +180,14 @@ pub fn find(vm: &Vm) -> FxHashMap<Breakpoint, (&'static str, Site)> {
     let entries = |site: (&'static str, Site)| {
         vm.build.symbols.callable_parts(site.0).map(move |symbol| (Breakpoint::Code(vm.address_of(symbol)), site))
     };
-    phases.chain(transformations).chain(OTHERS.iter().copied()).flat_map(entries).collect()
+    // Where the two smallest transformations are inlined, their caller at least tells the loop.
+    let is_inlined = |name| {
+        TRANSFORMATIONS
+            .iter()
+            .any(|row| row.0 == name && !row.3.iter().any(|it| vm.build.symbols.functions(it).next().is_some()))
+    };
+    let call = Call { name: Name::Transformation("IterationSplit"), counts: Counts::IfChanged, tree: Some(0) };
+    let caller = calls(&["IdealLoopTree::iteration_split_impl"], call)
+        .filter(|_| is_inlined("OneIteration") || is_inlined("Empty"));
+    phases.chain(transformations).chain(caller).chain(OTHERS.iter().copied()).flat_map(entries).collect()
 }

@@ -15,6 +15,8 @@ use crate::model::{Evidence, Fact, Phase, Refusal, Step, StepEnd, ThreadChoice, 
 use crate::snapshot::{Encoder, Privacy};
 
 const MAX_REASON: usize = 400;
+/// Five times as many as C2 allows itself at most, unless it is told otherwise.
+const MAX_NODES: u32 = 1_200_000;
 
 pub struct StepRecorder {
     pub thread: ThreadId,
@@ -39,6 +41,8 @@ pub struct StepRecorder {
     declined: Option<(&'static str, Option<String>)>,
     /// Counted here for a JDK that keeps no count of its own.
     rounds: u32,
+    /// C2's own count, when last it could be read.
+    round: Option<u32>,
 }
 
 /// `unique` and the number of live nodes. Cheap to read, and nearly every change of the graph changes one.
@@ -100,6 +104,7 @@ impl StepRecorder {
             refusals: Vec::new(),
             declined: None,
             rounds: 0,
+            round: None,
         }
     }
 
@@ -178,7 +183,11 @@ impl StepRecorder {
         self.rounds += u32::from(call.name == Name::Phase(Phase::LoopOpts));
         let with_head = |tree| Some((tree, head_of(live.vm, tree).ok().filter(|it| it.is("RegionNode"))?.idx().ok()?));
         let tree = match call.tree {
-            Some(position) => with_head(hit.argument(position)?),
+            // A function that may put another loop in its place takes the pointer by reference.
+            Some(position) => {
+                let argument = hit.argument(position)?;
+                with_head(argument).or_else(|| with_head(live.vm.memory.word(argument).ok()?))
+            }
             None => caller.and_then(|(running, _)| running.tree),
         };
         let this = if call.name == Name::Phase(Phase::Matching) { hit.argument(0)? } else { 0 };
@@ -247,7 +256,9 @@ impl StepRecorder {
 
     /// The last step. Returns the evidence of it.
     pub fn fail(&mut self, end: StepEnd, bailout: Option<String>, live: &LiveCompilation) -> Result<Evidence> {
-        let mut evidence = self.read(Scope::Diagnosis, live.vm)?;
+        // A compilation that only grows has still hung, though its graph may fit no file.
+        let fits = size(&LiveCompilation::new(live.session, live.vm, Some(self.thread)))?.1 <= MAX_NODES;
+        let mut evidence = self.read(if fits { Scope::Diagnosis } else { Scope::Summary }, live.vm)?;
         evidence.compilations_mut().for_each(|it| it.bailout = bailout.clone().or(it.bailout.take()));
         let running = self.work().next_back().copied();
         self.add(evidence.clone(), running, end, live.vm)?;
@@ -285,20 +296,21 @@ impl StepRecorder {
             }
             None => Work::Phase(Phase::Optimize),
         };
-        let is_in_round = self.work().any(|it| it.call.name == Name::Phase(Phase::LoopOpts));
+        let is_in_round =
+            work == Work::Phase(Phase::LoopOpts) || self.work().any(|it| it.call.name == Name::Phase(Phase::LoopOpts));
         let mut made_from: FxHashMap<u64, u32> = self.origins.drain(..).collect();
         let origins = compilation.graph.all().filter_map(|node| Some((node.id, made_from.remove(&node.address?)?)));
         let origins = origins.collect();
         let tree = running.and_then(|running| running.tree);
         let new_head = |(tree, old)| head_of(vm, tree).and_then(NodeObject::idx).ok().filter(|&new| new != old);
-        self.steps += 1;
+        (self.steps, self.round) = (self.steps + 1, compilation.round.or(self.round));
         compilation.step = Some(Step {
             number: self.steps,
             is_continued: running.is_some_and(|running| running.has_step),
             end,
             loop_head: tree.map(|(_, head)| head),
             new_loop_head: tree.and_then(new_head),
-            round: compilation.round.or((is_in_round && phase == Some(Phase::LoopOpts)).then_some(self.rounds)),
+            round: is_in_round.then(|| self.round.unwrap_or(self.rounds)),
             origins,
             refusals: std::mem::take(&mut self.refusals),
             work,
