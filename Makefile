@@ -19,7 +19,7 @@ help:
 	@echo "make demo          show the loop tree of a real JVM's core in gdb (a few minutes)"
 	@echo "make test          linters, Rust tests, and Python tests on real JDKs (ARGS go to pytest)"
 	@echo "make test-debug    the tests that need a debug VM, which is compiled first (ARGS go to pytest)"
-	@echo "make bench         time c2scope against gdb (ARGS=--help)"
+	@echo "make bench         time c2scope against drgn and gdb (ARGS=--help)"
 	@echo "make corpus        crash old JVMs for real, and count how many crashes explain diagnoses (ARGS=--help)"
 	@echo "make healthy       stop healthy JVMs, and count the false alarms of verify (ARGS=--help)"
 	@echo "make conformance   the long comparison with the VM's own printers (ARGS=--help)"

@@ -4,6 +4,7 @@ use std::path::Path;
 
 pub use crate::commands::{Console, run_in_shell};
 use crate::debuginfo::{self, Libjvm, Search, unwind};
+pub use crate::error::Result;
 use crate::session::Session;
 pub use crate::snapshot::VERSION as SNAPSHOT_VERSION;
 use crate::target::{LoadedImage, Memory, Registers};

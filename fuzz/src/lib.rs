@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use c2scope::fuzzing::{Console, run_in_shell};
+use c2scope::fuzzing::{Console, Result, run_in_shell};
 use tempfile::NamedTempFile;
 
 pub fn as_file(bytes: &[u8]) -> NamedTempFile {
@@ -20,14 +20,14 @@ impl Console for Nowhere {
         Ok(())
     }
 
-    fn print_aside(&mut self, _text: &str) {}
+    fn print_stderr(&mut self, _text: &str) {}
 
     fn has_colour(&self) -> bool {
         false
     }
 
-    fn package_folder(&self) -> PathBuf {
-        PathBuf::new()
+    fn package_folder(&self) -> Result<PathBuf> {
+        Ok(PathBuf::new())
     }
 }
 
