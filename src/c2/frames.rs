@@ -1,5 +1,6 @@
 //! A stack as the source shows it, with the nodes, loops and blocks that its frames are working on.
 
+use super::NodeObject;
 use super::fault::read_instruction;
 use super::liveness::node_arenas;
 use super::subjects::Subjects;
@@ -41,10 +42,14 @@ pub fn frames_with_lines(vm: &Vm, stack: &Stack) -> Vec<Frame> {
 /// What the innermost frames hold that may be nodes. No edge need lead to one that C2 has just made or removed.
 pub fn held_addresses(compile: Object, stack: &Stack) -> Vec<u64> {
     let frames = || stack.frames.iter().take(SEARCHED_FRAMES);
-    // The stack also has the nodes of earlier compilations.
+    // The stack is full of what earlier phases and compilations have left. Only a call that is being replaced matters.
     let arena = node_arenas(compile).and_then(|(arena, _)| Arena::read(arena));
     let is_own = |word: &u64| arena.as_ref().is_ok_and(|arena| arena.contains(*word));
     let words = frames().flat_map(|frame| words(compile.vm, frame)).filter(is_own);
+    let is_removed_call =
+        |node: NodeObject| node.is("CallNode") && node.output_addresses().is_ok_and(|it| it.is_empty());
+    let is_expanding = frames().any(|frame| frame.function().starts_with("PhaseMacroExpand::"));
+    let words = words.filter(|&word| is_expanding && NodeObject::at(compile.vm, word).is_ok_and(is_removed_call));
     frames().flat_map(|frame| frame.native.registers.values()).chain(words).collect()
 }
 

@@ -118,7 +118,7 @@ fn holder(Held { holder, frame, .. }: Held) -> String {
     match holder {
         Holder::BadPointer => "the bad pointer's source".to_owned(),
         Holder::Variable(name) => format!("`{name}` in {function}"),
-        Holder::Code => format!("just read by {function}"),
+        Holder::Code => "read on the way to the failure".to_owned(),
         Holder::Register(name) => format!("{name} in {function}"),
         Holder::Stack => format!("on the stack of {function}"),
     }

@@ -17,9 +17,8 @@ pub fn choose(context: &Context, findings: &mut [Finding]) {
         return;
     }
     let is_on_purpose = |finding: &Finding| {
-        let breaks_it = |(functions, checks): &(&str, &str)| {
-            checks.split_whitespace().any(|check| check == finding.check)
-                && context.state.is_below_any(&functions.split_whitespace().collect::<Vec<_>>())
+        let breaks_it = |&(function, checks): &(&str, &str)| {
+            checks.split_whitespace().any(|check| check == finding.check) && context.state.is_below_any(&[function])
         };
         // Which loops C2 finds in irreducible control flow depends on the order of its search.
         let is_irreducible = context.compilation.loops.iter().any(|tree| tree.loops.iter().any(|it| it.irreducible));
@@ -39,8 +38,10 @@ pub fn choose(context: &Context, findings: &mut [Finding]) {
             _ => None,
         }
     };
-    let best = findings.iter().enumerate().filter_map(|(position, finding)| Some((rank(finding)?, position))).min();
-    if let Some((_, position)) = best {
-        (findings[position].severity, findings[position].is_likely_cause) = (Severity::Error, true);
+    let nearest_held =
+        |finding: &Finding| context.in_hand().take_while(|node| !finding.nodes.contains(&node.id)).count();
+    let ranked = findings.iter_mut().filter_map(|finding| Some(((rank(finding)?, nearest_held(finding)), finding)));
+    if let Some((_, best)) = ranked.min_by_key(|(key, _)| *key) {
+        (best.severity, best.is_likely_cause) = (Severity::Error, true);
     }
 }

@@ -403,6 +403,13 @@ fn a_note_is_the_likely_cause_only_near_the_nodes_in_hand() {
 }
 
 #[test]
+fn of_two_notes_the_one_at_the_nearest_node_is_the_likely_cause() {
+    let graph = ideal("24 AddI === _ 22 _\n30 AddI === _ 30 22");
+    let graph = failed(graph, assert_failure(), &["PhaseGVN::dead_loop_check"], &[("n", 30), ("in", 24)]);
+    assert_eq!(errors(&graph), [("data-cycle", 30)]);
+}
+
+#[test]
 fn a_note_about_the_bad_pointers_node_says_more_than_the_pointer() {
     let graph = followed(ideal("30 AddI === _ 23 _"), 30, PointerSource::Input(2));
     assert_eq!(errors(&graph), [("missing-input", 30)]);
