@@ -61,3 +61,13 @@ def test_aarch64_code_confirms_a_table_of_x86():
     print(*map(len, vars(verdicts).values()), verdicts.unknown)
     assert verdicts.wrong == []
     assert len(verdicts.right) > 3 * len(verdicts.unknown)
+
+
+@pytest.mark.long
+def test_a_debug_build_is_not_misread_by_the_table_of_a_product_build():
+    """Its nodes, types and loops have more fields, and its code is not optimised."""
+    truth, product = tables.numbers(tables.generated(lab.debug(17))), tables.numbers(ALL[17])
+    verdicts = tables.judge(tables.confirmed(lab.debug(17), ALL), truth)
+    moved = [name for name in verdicts.right if product.get(name) != truth[name]]
+    print(*map(len, vars(verdicts).values()), len(moved), verdicts.wrong)
+    assert verdicts.wrong == [] and len(moved) > 100

@@ -103,7 +103,8 @@ def test_another_vendors_build_gives_its_stored_loops_and_its_constants(release,
     for constant in (f"#long:{0x1234567890}", "#int:7919", "#ftcon:2.750000", "#dblcon:6.125000", "[lt]", "@ bci:"):
         assert constant in graph
     assert sweep.GAP not in graph and "can't be read" not in graph
-    assert re.search(r"0 errors, 0 notes; \d+ checks passed, 0 skipped", without_dwarf("verify", core))
+    verified = without_dwarf("verify", core)
+    assert "# no errors; " in verified and "not checked" not in verified
 
 
 @pytest.mark.parametrize("jdk", [conda.jdk("8.0.412"), *long("Debian's")], ids=str)
@@ -201,6 +202,13 @@ def test_a_jdk_newer_than_any_known_gets_one_line(damaged_core, without_dwarf):
     assert "newer than" not in without_dwarf("threads", damaged_core.core.path)
     with_version(damaged_core, 35)
     assert len(re.findall(r"^# JDK 35 is newer than", without_dwarf("threads", damaged_core.core.path), re.M)) == 1
+
+
+def test_a_thread_whose_compiler_is_unreadable_does_not_pass_for_another_compilers(patient):
+    compiler_thread = int(re.search(r"Current thread \((\w+)\)", patient.recording.hs_err.read_text())[1], 16)
+    (offset,) = lab.offsets(patient.recording.jdk, ("CompilerThread::_compiler",)).values()
+    patient.write(compiler_thread + offset, 0x1000)
+    assert "unreadable memory at 0x1000" in lab.refusal("dump-loop", patient.core.path, *patient.recording.jdk.options)
 
 
 def test_a_running_jvm_without_dwarf_is_read(without_dwarf):

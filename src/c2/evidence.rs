@@ -50,7 +50,10 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
     let jvm = if request.scope == Scope::Loops { identify(vm) } else { describe(vm) };
     let pause = Pause::compiler_threads(vm)?;
     let record = ErrorRecord::read(vm);
-    let unread_record = record.as_ref().err().map(|why| format!("whether the JVM has crashed is not known: {why}"));
+    let unread_record = match &record {
+        Ok(record) => record.iter().flat_map(|record| record.caveats.clone()).collect(),
+        Err(why) => vec![format!("whether the JVM has crashed is not known: {why}")],
+    };
     let record = record.ok().flatten();
     let crash = record.as_ref().map(ErrorRecord::to_model);
     let crashed = record.as_ref().map(|record| record.thread);
@@ -90,8 +93,8 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
             );
         }
     }
-    evidence.caveats =
-        [vm.memory.caveats(), vm.caveats.clone(), Vec::from_iter(unread_record.map(Caveat::Remark))].concat();
+    evidence.caveats = [vm.memory.caveats(), vm.caveats.clone()].concat();
+    evidence.caveats.extend(unread_record.into_iter().map(Caveat::Remark));
     if request.scope == Scope::Diagnosis || (request.scope == Scope::Checks && crashed.is_some()) {
         let stacks: Vec<Option<&Stack>> = states.iter().map(|state| state.stack.as_ref().ok()).collect();
         stacks.iter().flatten().for_each(|stack| stack.copy_memory(vm));

@@ -155,7 +155,10 @@ impl Layout {
     }
 
     pub fn known_size(&self) -> Fact<u64> {
-        self.size.ok_or_else(|| Absence::not_in_build(format!("size of {}", self.name)))
+        self.size.ok_or_else(|| match self.unconfirmed.is_empty() {
+            true => Absence::not_in_build(format!("size of {}", self.name)),
+            false => Absence::NeedsDwarf(format!("the size of {}", self.name).into()),
+        })
     }
 
     pub fn is(&self, class: &str) -> bool {

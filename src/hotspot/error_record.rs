@@ -20,6 +20,8 @@ pub struct ErrorRecord {
     crash: Crash,
     /// From the failure on.
     pub stack: Stack,
+    /// For each part that couldn't be read, why not.
+    pub caveats: Vec<String>,
 }
 
 impl ErrorRecord {
@@ -35,9 +37,13 @@ impl ErrorRecord {
             _ => thread,
         };
         let signal_code = signal_code(vm).ok();
-        let failure = read_failure(vm, signal_code).unwrap_or(Failure::Unknown);
+        let mut caveats = Vec::new();
+        let mut note = |what, why: &Absence| caveats.push(format!("{what} is not known: {why}"));
+        let failure = read_failure(vm, signal_code).inspect_err(|why| note("the kind of failure", why));
+        let failure = failure.unwrap_or(Failure::Unknown);
         let is_signal = matches!(failure, Failure::Signal { .. });
-        let stack = failing_stack(vm, thread, &failure).unwrap_or_default();
+        let stack =
+            failing_stack(vm, thread, &failure).inspect_err(|why| note("the failing stack", why)).unwrap_or_default();
         let crash = Crash {
             thread: Some(thread),
             thread_kind: thread_kind(vm),
@@ -48,7 +54,7 @@ impl ErrorRecord {
             replay: replay_file(vm),
             ..Crash::new(failure)
         };
-        Ok(Some(ErrorRecord { thread, crash, stack }))
+        Ok(Some(ErrorRecord { thread, crash, stack, caveats }))
     }
 
     pub fn to_model(&self) -> Crash {
@@ -138,7 +144,7 @@ fn code_kind(vm: &Vm) -> Option<CodeKind> {
         Ok(pc.wrapping_sub(queue.uint("_stub_buffer")?) < queue.uint("_buffer_limit")?)
     };
     if code_cache(vm).ok()?.contains(&pc) {
-        return Some(if in_interpreter() == Ok(true) { CodeKind::Interpreter } else { CodeKind::Generated });
+        return Some(if in_interpreter().ok()? { CodeKind::Interpreter } else { CodeKind::Generated });
     }
     let module = vm.modules.iter().find(|module| module.range.contains(&pc))?;
     Some(if module.is_libjvm() { CodeKind::Vm } else { CodeKind::Native })

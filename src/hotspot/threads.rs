@@ -50,17 +50,24 @@ impl<'v> VmThread<'v> {
         Ok(base.saturating_sub(self.0.uint("_stack_size")?)..base)
     }
 
+    /// `Other` where that can't be read, and then [`VmThread::task`] and [`VmThread::compile`] say why.
     pub fn compiler(self) -> Compiler {
-        let vm = self.0.vm;
-        let vtable = self.0.uint("_compiler").and_then(|compiler| vm.memory.word(compiler));
-        match vtable.ok().and_then(|vtable| vm.vtable_class(vtable)) {
+        self.known_compiler().unwrap_or(Compiler::Other)
+    }
+
+    fn known_compiler(self) -> Fact<Compiler> {
+        // A new thread has none yet.
+        let (vm, compiler) = (self.0.vm, self.0.uint("_compiler")?);
+        let vtable = (compiler != 0).then(|| vm.memory.word(compiler)).transpose()?;
+        Ok(match vtable.and_then(|vtable| vm.vtable_class(vtable)) {
             Some("C2Compiler") => Compiler::C2,
             Some("Compiler") => Compiler::C1,
             _ => Compiler::Other,
-        }
+        })
     }
 
     pub fn task(self) -> Fact<Option<Task>> {
+        self.known_compiler()?;
         // Without DWARF, only the environment's copy may be known.
         let holder = if self.0.field("_task").is_ok() { Some(self.0) } else { self.0.optional("_env")? };
         let Some(holder) = holder else { return Ok(None) };
@@ -75,7 +82,8 @@ impl<'v> VmThread<'v> {
 
     /// C2's `Compile`, while there is one. C1 keeps its own state in the same field.
     pub fn compile(self) -> Fact<Option<Object<'v>>> {
-        let Some(env) = self.0.optional("_env")?.filter(|_| self.compiler() == Compiler::C2) else { return Ok(None) };
+        let is_c2 = self.known_compiler()? == Compiler::C2;
+        let Some(env) = self.0.optional("_env")?.filter(|_| is_c2) else { return Ok(None) };
         match env.uint("_compiler_data")? {
             0 => Ok(None),
             address => self.0.vm.object("Compile", address).map(Some),

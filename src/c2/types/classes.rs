@@ -83,8 +83,8 @@ impl JavaClasses {
         write!(text, "<{} length={} type=<{} name=", array.layout.name, array.int("_length")?, klass.layout.name);
         class.write(&mut text);
         write!(text, " loaded={}", class.metadata != 0);
-        // JDK 11 keeps a flag below the number.
-        let flag_bits = array.layout.constant("FLAG_BITS").unwrap_or(0) & 7;
+        // Up to JDK 11, C2 keeps a flag below the number.
+        let flag_bits = if array.has("FLAG_BITS") { array.layout.constant("FLAG_BITS")? & 7 } else { 0 };
         for object in [klass, array] {
             write!(text, " ident={} address={:#018x}>", object.uint("_ident")? >> flag_bits, object.address);
         }

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
 use super::code::Code;
 use super::confirm::{Confirmer, Outcome};
 use super::table::{BIT_FIELDS, Entry, Table, VARIANTS};
@@ -24,6 +27,7 @@ pub struct InferredClasses {
     variants: Confirmer,
     /// The nearest tables, and one more on each side. A constant that none of them changes is taken to hold.
     around: Vec<Arc<Table>>,
+    known: Mutex<FxHashMap<String, Option<ClassDefinition>>>,
 }
 
 impl InferredClasses {
@@ -35,21 +39,25 @@ impl InferredClasses {
         tables: &[(u64, &'static str)],
     ) -> Self {
         let code = Arc::new(Code::new(build, arch));
-        let all: Vec<Arc<Table>> = tables.iter().map(|(_, text)| Arc::new(Table::new(text))).collect();
-        let before = tables.iter().rposition(|(release, _)| *release <= description.release);
-        let after =
-            tables.iter().position(|(release, _)| *release >= description.release).filter(|&it| Some(it) != before);
-        let nearest = before
-            .into_iter()
-            .chain(after)
-            .map(|at| {
-                Confirmer::new(code.clone(), all[at].clone(), description.clone(), tables[at].0 != description.release)
-            })
-            .collect();
-        let (first, last) = (before.or(after).unwrap_or(0), after.or(before).unwrap_or(0));
-        let around = all.iter().take(last + 2).skip(first.saturating_sub(1)).cloned().collect();
+        let before = tables.iter().rposition(|(release, _)| *release <= description.release).unwrap_or(0);
+        let after = tables.iter().position(|(release, _)| *release >= description.release).unwrap_or(before);
+        // A debug build has more fields, and other code, than a product build of any release.
+        let is_debug = build.symbols.functions("ProjNode::dump_spec").next().is_some();
+        let (mut nearest, mut around) = (Vec::new(), Vec::new());
+        for (position, &(release, text)) in tables.iter().enumerate().take(after + 2).skip(before.saturating_sub(1)) {
+            let table = Arc::new(Table::new(text));
+            if (before..=after).contains(&position) {
+                nearest.push(Confirmer::new(
+                    code.clone(),
+                    table.clone(),
+                    description.clone(),
+                    is_debug || release != description.release,
+                ));
+            }
+            around.push(table);
+        }
         let variants = Confirmer::new(code.clone(), Arc::new(Table::new(VARIANTS)), description.clone(), true);
-        InferredClasses { code, description, nearest, variants, around }
+        InferredClasses { code, description, nearest, variants, around, known: Mutex::default() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -61,6 +69,14 @@ impl InferredClasses {
     }
 
     pub fn definition(&self, name: &str) -> Option<ClassDefinition> {
+        if let Some(known) = self.known.lock().get(name) {
+            return known.clone();
+        }
+        let definition = self.define(name);
+        self.known.lock().entry(name.to_owned()).or_insert(definition).clone()
+    }
+
+    fn define(&self, name: &str) -> Option<ClassDefinition> {
         let entries = self.nearest.iter().filter_map(|confirmer| Some((confirmer, confirmer.table.entry(name)?)));
         let mut entries: Vec<(&Confirmer, &Entry)> = entries.filter(|(_, entry)| self.exists(name, entry)).collect();
         if let Some(array) = self.growable_array(name) {
@@ -145,8 +161,14 @@ impl InferredClasses {
         }
         // A field may move into a base between two releases, and the other table then sees a part of it.
         if entries.len() > 1 {
-            let inherited = self.last_inherited(class);
-            fields.retain(|field| Some(field.offset) > inherited);
+            let inherited = self.inherited(class);
+            // A name that both tables have may well hide a base's, as a call's `_cnt` does.
+            let is_in_all = |field: &FieldDefinition| {
+                entries.iter().all(|(_, it)| it.definition.fields.iter().any(|it| it.name == field.name))
+            };
+            fields.retain(|field| {
+                inherited.iter().all(|it| it.offset < field.offset && (it.name != field.name || is_in_all(field)))
+            });
         }
         // The tables' types are the better ones for what the VM describes, since it knows no enums.
         let stated = std::mem::take(&mut class.fields);
@@ -158,10 +180,9 @@ impl InferredClasses {
         class.unconfirmed = unconfirmed;
     }
 
-    /// The offset of the last field that the bases have.
-    fn last_inherited(&self, class: &ClassDefinition) -> Option<u64> {
-        let base = self.definition(&class.bases.first()?.0)?;
-        base.fields.iter().map(|field| field.offset).max().or_else(|| self.last_inherited(&base))
+    fn inherited(&self, class: &ClassDefinition) -> Vec<FieldDefinition> {
+        let base = class.bases.first().and_then(|(base, _)| self.definition(base));
+        base.map_or_else(Vec::new, |base| [self.inherited(&base), base.fields].concat())
     }
 
     fn split_bit_fields(&self, class: &mut ClassDefinition, name: &str) {

@@ -22,7 +22,7 @@ const OBJECT_BY_NEIGHBOURS: f32 = 0.6;
 pub enum Outcome {
     /// The offset, and how well the field's uses agree with the table, from 0 to 1.
     At(u32, f32),
-    /// As a table of another release has it, where only a few stores show it. A second table must agree.
+    /// As a far table has it, where only a few stores show it. A second table must agree.
     Likely(u32),
     Absent,
     Unconfirmed,
@@ -42,7 +42,8 @@ pub struct Confirmer {
     code: Arc<Code>,
     pub table: Arc<Table>,
     description: Arc<Description>,
-    is_of_another_release: bool,
+    /// Whether the table is of another release, or of another kind of build.
+    is_far: bool,
     known: Mutex<FxHashMap<(String, Accessors), Fields>>,
 }
 
@@ -52,8 +53,8 @@ pub fn slot_of(field: &FieldDefinition) -> Option<Slot> {
 }
 
 impl Confirmer {
-    pub fn new(code: Arc<Code>, table: Arc<Table>, description: Arc<Description>, is_of_another_release: bool) -> Self {
-        Confirmer { code, table, description, is_of_another_release, known: Mutex::default() }
+    pub fn new(code: Arc<Code>, table: Arc<Table>, description: Arc<Description>, is_far: bool) -> Self {
+        Confirmer { code, table, description, is_far, known: Mutex::default() }
     }
 
     pub fn fields(&self, class: &str) -> Fields {
@@ -119,13 +120,9 @@ impl Confirmer {
                 (Some((offset, size)), _) if entry.is_only_held || entry.definition.size == Some(size.into()) => {
                     Outcome::At(offset, BY_NEIGHBOURS)
                 }
-                (Some(slot), ty) => match (self.scalar(&offsets, slot), ty, offsets.resized(slot)) {
-                    (Outcome::Unconfirmed, FieldType::Integer { size, .. }, Some(resized)) => {
-                        *size = resized.1;
-                        Outcome::At(resized.0, BY_NEIGHBOURS)
-                    }
-                    (Outcome::Unconfirmed, ..) if self.is_absent(&offsets, class, slot) => Outcome::Absent,
-                    (outcome, ..) => outcome,
+                (Some(slot), ty) => match self.scalar(&offsets, slot) {
+                    Outcome::Unconfirmed => self.resized_or_absent(&offsets, class, slot, ty),
+                    outcome => outcome,
                 },
                 (_, FieldType::Class(inner)) => self.embedded(&offsets, field.offset as u32, inner, accessors),
                 _ => Outcome::Unconfirmed,
@@ -133,6 +130,16 @@ impl Confirmer {
             (field, outcome)
         };
         fields.iter().map(confirm).collect()
+    }
+
+    fn resized_or_absent(&self, offsets: &Offsets, class: &str, slot: Slot, ty: &mut FieldType) -> Outcome {
+        if let FieldType::Integer { size, .. } = ty
+            && let Some(resized) = offsets.resized(slot)
+        {
+            *size = resized.1;
+            return Outcome::At(resized.0, BY_NEIGHBOURS);
+        }
+        if self.is_absent(offsets, class, slot) { Outcome::Absent } else { Outcome::Unconfirmed }
     }
 
     fn is_absent(&self, offsets: &Offsets, class: &str, slot: Slot) -> bool {
@@ -147,7 +154,7 @@ impl Confirmer {
     fn scalar(&self, offsets: &Offsets, (offset, size): Slot) -> Outcome {
         let range = offset..offset + u32::from(size);
         match offsets.paired(offset).or_else(|| Some((offsets.between_neighbours(range.clone())?, BY_NEIGHBOURS))) {
-            Some((at, _)) if self.is_of_another_release && !offsets.is_well_attested(range, at) => Outcome::Likely(at),
+            Some((at, _)) if self.is_far && !offsets.is_well_attested(range, at) => Outcome::Likely(at),
             Some((at, similarity)) => Outcome::At(at, similarity),
             None => Outcome::Unconfirmed,
         }
@@ -157,7 +164,10 @@ impl Confirmer {
     fn embedded(&self, offsets: &Offsets, offset: u32, class: &str, accessors: Accessors) -> Outcome {
         let Some(entry) = self.table.entry(class) else { return Outcome::Unconfirmed };
         let start_by = |&[(inner, size), (actual, _)]: &[Slot; 2]| match self.scalar(offsets, (offset + inner, size)) {
-            Outcome::At(outer, similarity) => Some((outer.checked_sub(actual)?, similarity)),
+            // Its neighbours can't place a field that has moved inside its own object.
+            Outcome::At(outer, similarity) if similarity > BY_NEIGHBOURS || inner == actual => {
+                Some((outer.checked_sub(actual)?, similarity))
+            }
             _ => None,
         };
         let scalars = self.scalars(class, accessors);
@@ -169,13 +179,14 @@ impl Confirmer {
         if !entry.is_only_held && starts.iter().any(|&(_, similarity)| similarity > BY_NEIGHBOURS) {
             starts.retain(|&(_, similarity)| similarity > BY_NEIGHBOURS);
         }
+        let is_unchanged = scalars.iter().all(|[ours, theirs]| ours == theirs);
         let range = offset..offset + entry.definition.size.unwrap_or(0) as u32;
-        match (starts.first(), offsets.between_neighbours(range.clone())) {
+        match (starts.first(), offsets.between_neighbours(range.clone()).filter(|_| is_unchanged)) {
             (Some(&(start, similarity)), whole) if starts.iter().all(|other| other.0 == start) => {
                 Outcome::At(start, if whole == Some(start) { similarity.max(OBJECT_BY_NEIGHBOURS) } else { similarity })
             }
             (None, Some(start)) => {
-                let is_certain = !self.is_of_another_release || offsets.is_well_attested(range, start);
+                let is_certain = !self.is_far || offsets.is_well_attested(range, start);
                 if is_certain { Outcome::At(start, OBJECT_BY_NEIGHBOURS) } else { Outcome::Likely(start) }
             }
             _ => Outcome::Unconfirmed,
