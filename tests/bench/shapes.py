@@ -35,7 +35,7 @@ def record(jdk: lab.Jdk, statement: str, count: int) -> lab.Recording:
 
 def commands(recording: lab.Recording, scratch: str) -> dict[str, list]:
     """Every command that reads the whole graph, by its name in the table."""
-    phi = lab.result("find", recording, "^Phi$")["nodes"][-1]["idx"]
+    phi = str(lab.result("find", recording, "^Phi$")["nodes"][-1]["idx"])
     snapshot = f"{scratch}/{recording.folder.name}.c2s"
     lab.c2scope("save", recording, "-o", snapshot)
     lines = [
@@ -43,6 +43,6 @@ def commands(recording: lab.Recording, scratch: str) -> dict[str, list]:
         *("verify", "explain", "dump-loop --nodes", "dump-loop --recompute", "find Add"),
     ]
     found = {line: line.split() for line in lines}
-    found |= {"idom": ["idom", phi], "node": ["node", phi, "--depth", 3], "bfs": ["bfs", phi]}
+    found |= {"idom": ["idom", phi], "node": ["node", phi, "--depth", "3"], "bfs": ["bfs", phi]}
     found |= {"save": ["save", "-o", f"{scratch}/again.c2s"], "diff": ["diff", snapshot]}
     return {name: [lab.tool("c2scope"), first, *recording.target, *rest] for name, (first, *rest) in found.items()}
