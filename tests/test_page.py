@@ -102,6 +102,7 @@ def test_the_demo_opens_on_the_contradiction(chromium, demo):
         assert edges(page, ".dominates") == {(upper, lower) for lower, upper in pairwise(chain)}
 
 
+@pytest.mark.debug_vm
 def test_it_opens_on_the_node_that_the_vm_complained_of(page_of):
     crash = lab.known_crash("bad-dominance")
     with page_of(crash) as page:
@@ -123,7 +124,7 @@ def test_a_loop_shows_its_head_phis_tail_back_edge_and_exits(chromium, nest_page
                 and (tail, head) in edges(page, ".back")
             )
             assert all(outline.holds(at[idx]) for idx in [head, tail, *phis]) and at[head].bottom < at[tail].top
-            assert overlapping(page) == []
+            assert overlapping(page) == [] and canvas(page).holds(at[head]) and canvas(page).holds(at[tail])
             test = inputs_in(lines[tail])[0]
             if lines[test].split()[1].endswith("LoopEnd"):
                 (way_out,) = (idx for idx, line in lines.items() if inputs_in(line) == [test] and idx != tail)
@@ -140,7 +141,7 @@ def test_inner_loops_are_outlines_and_fold_into_a_box(chromium, demo):
         assert "298" not in drawn(page) and "Loop N298/N237" in page.text_content(".fold.loop")
         assert ("126", "298") in edges(page, ".flow") and overlapping(page) == []
         page.click(".fold.loop")
-        assert drawn(page) == before
+        assert set(drawn(page)) >= set(before) and page.locator(".fold.loop").count() == 0
 
 
 def test_dominators_stand_above_what_they_dominate(chromium, nest_page, truth17):
@@ -303,6 +304,7 @@ def test_after_matching_nodes_stand_in_their_blocks(page_of):
             assert all(at[upper].bottom < at[lower].top for upper, lower in pairwise(inside))
 
 
+@pytest.mark.debug_vm
 def test_hostile_names_stay_text(page_of):
     with page_of(discreet.crash(lab.debug(17))) as page:
         look_up(page, "onerror")

@@ -102,16 +102,22 @@ impl Command for Graph {
         let listed = Listed::new(&focus, &part, places.as_ref());
         let session = context.session()?;
         let is_whole = matches!(part, Part::Whole) && !self.append && self.name.is_none();
-        let all_steps = session.recording().filter(|recording| is_whole && recording.given_step.is_none());
+        let all_steps = session.recording().filter(|recording| recording.given_step.is_none());
         let document = match (format, all_steps) {
-            (Format::Igv, Some(recording)) => pictures::igv_of_steps(recording.walk())?,
+            (Format::Igv, Some(recording)) if is_whole => pictures::igv_of_steps(recording.walk())?,
             (Format::Text | Format::Json, _) if file.is_none() => {
                 return context.answer_about(&focus, |page| listed.text(page), || listed.json());
             }
             (Format::Text | Format::Json, _) => listed.document(format),
             (Format::Igv | Format::Dot | Format::Html, _) => {
                 let places = places.unwrap_or_else(|| NodeLocations::of(focus.compilation()));
-                self.draw(format, path, &Picture::new(focus.subject(), &places, part))?
+                let picture = Picture::new(focus.subject(), &places, part);
+                match all_steps.filter(|_| format == Format::Html) {
+                    Some(recording) => {
+                        pictures::html_of_steps(recording.walk(), &picture, || recording.breaking_step())?
+                    }
+                    None => self.draw(format, path, &picture)?,
+                }
             }
         };
         let Some((file, path)) = file.zip(path) else {

@@ -50,6 +50,10 @@ class Rectangle:
     right: float
     bottom: float
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
     def holds(self, other: "Rectangle") -> bool:
         sides = self.left <= other.left and other.right <= self.right
         return sides and self.top <= other.top and other.bottom <= self.bottom

@@ -10,4 +10,4 @@ pub use breaking_step::{BreakingStep, Certainty, Traced, trace};
 pub use history::{Event, EventKind, history, identity_of};
 pub use loops::{LoopHistory, loop_histories};
 pub use summary::{StepSummary, summarise};
-pub use walk::{Identity, MadeBy, RecordedStep, walk};
+pub use walk::{Identity, MadeBy, RecordedStep, Side, walk};

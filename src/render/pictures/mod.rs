@@ -7,7 +7,7 @@ mod igv;
 mod igv_blocks;
 
 pub use dot::dot;
-pub use html::html;
+pub use html::{html, html_of_steps};
 pub use igv::{igv, igv_appended, igv_of_steps};
 
 use rustc_hash::FxHashSet;
@@ -82,7 +82,7 @@ impl<'a> Picture<'a> {
     }
 
     fn title(&self) -> String {
-        title(self.subject)
+        self.subject.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
     }
 
     /// The `# ` lines of the text commands, without that mark.
@@ -126,10 +126,6 @@ fn wires<'g>(nodes: &[NodeRef<'g>]) -> Vec<Wire<'g>> {
     }
     wires.retain(|wire| shown.contains(&wire.from.id) && shown.contains(&wire.to.id));
     wires
-}
-
-fn title(subject: CompilationRef) -> String {
-    subject.thread.task().map_or("an unknown method".to_owned(), ToString::to_string)
 }
 
 fn is_constant(node: NodeRef) -> bool {

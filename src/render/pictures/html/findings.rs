@@ -18,7 +18,7 @@ pub struct FindingData {
     expected: &'static str,
     command: String,
     /// The one at fault first.
-    nodes: Vec<Identity>,
+    pub nodes: Vec<Identity>,
     /// With their labels. The dominator chain is left out, since the picture has it.
     exhibits: Vec<(String, Identity)>,
     dominance: Option<MissingDominance>,
@@ -50,6 +50,11 @@ impl FindingData {
             dominance: MissingDominance::of(finding, structure, identities),
             follow_ons: finding.follow_ons.iter().map(|each| FindingData::new(each, structure, identities)).collect(),
         }
+    }
+
+    /// Whether this is the finding with that message, or has it as a follow-on.
+    pub fn includes(&self, message: &str) -> bool {
+        self.headline.contains(&plain(message)) || self.follow_ons.iter().any(|each| each.includes(message))
     }
 }
 

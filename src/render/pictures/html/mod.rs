@@ -4,20 +4,27 @@
 
 mod findings;
 mod nodes;
+mod opening;
 mod places;
+mod steps;
 mod tables;
 
 use serde::Serialize;
 
 use super::{Part, Picture, plain};
-use crate::analysis::explain::explain;
+use crate::analysis::explain::{Explanation, explain};
+use crate::analysis::node_locations::NodeLocations;
+use crate::analysis::recording::{BreakingStep, Certainty, RecordedStep, summarise, trace};
 use crate::analysis::structure::Structure;
-use crate::model::{CompilationRef, LoopId, NodeId, Provenance, Subject, ThreadChoice};
+use crate::error::Result;
+use crate::model::{CompilationRef, Provenance, ThreadChoice};
 use crate::render::{Page, explanation};
 use findings::FindingData;
 use nodes::NodeData;
+use opening::Opening;
 use places::{BlockData, Place, StructureData};
-use tables::{Changes, Identities, Identity, Table, Texts};
+use steps::ChangeData;
+use tables::{Changes, Identities, Table, Texts};
 
 const SCRIPT: &str = concat!(
     include_str!("../page/graph.js"),
@@ -45,11 +52,32 @@ const BODY: &str = include_str!("../page/body.html");
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 pub fn html(picture: &Picture) -> String {
-    let mut writer = Writer::default();
-    let identities = Identities::of_one(picture.graph());
-    writer.add(picture, &identities);
-    writer.open_on(picture, &identities);
-    writer.finish(picture.subject)
+    let (mut writer, identities) = (Writer::default(), Identities::of_one(picture.graph()));
+    writer.add(picture, &identities, None);
+    writer.finish(picture, &identities, None, None)
+}
+
+/// All steps of a recording. `last` shows the last of them, and the part that was asked for.
+pub fn html_of_steps(
+    steps: impl Iterator<Item = Result<RecordedStep>>,
+    last: &Picture,
+    breaking_step: impl FnOnce() -> Result<Option<BreakingStep>>,
+) -> Result<String> {
+    let (mut writer, mut identities) = (Writer::default(), Identities::default());
+    let summaries = summarise(steps.inspect(|recorded| {
+        let Ok(recorded) = recorded else { return };
+        let (subject, change) = (recorded.after.subject(), ChangeData::new(recorded, &mut writer.texts));
+        let places = NodeLocations::of(subject.compilation);
+        identities = Identities::of_step(&recorded.after);
+        writer.add(&Picture::new(subject, &places, Part::Whole), &identities, Some(change));
+    }))?;
+    let traced = trace(&summaries);
+    let changes = writer.steps.iter_mut().filter_map(|step| step.change.as_mut());
+    changes.zip(&summaries).for_each(|(change, summary)| change.complete(summary, traced.as_ref()));
+    let breaking_step = if traced.is_some() { breaking_step()? } else { None };
+    let traced = traced.filter(|traced| traced.certainty != Certainty::LastChanged && matches!(last.part, Part::Whole));
+    let opening = traced.and_then(|it| Opening::of_breaking_step(&it, &writer.steps[it.number as usize - 1].findings));
+    Ok(writer.finish(last, &identities, opening, breaking_step))
 }
 
 #[derive(Serialize)]
@@ -64,6 +92,7 @@ struct Data {
 
 #[derive(Serialize)]
 struct StepData {
+    change: Option<ChangeData>,
     context: Vec<String>,
     is_partial: bool,
     nodes: Changes<NodeData>,
@@ -76,21 +105,9 @@ struct StepData {
     verdict: String,
 }
 
-#[derive(Default, Serialize)]
-struct Opening {
-    step: usize,
-    /// `all`, `chosen`, `loop`, `node` or `finding`
-    part: &'static str,
-    /// The position of the loop or the finding.
-    position: usize,
-    node: Option<Identity>,
-    chosen: Vec<Identity>,
-}
-
 #[derive(Default)]
 struct Writer {
     steps: Vec<StepData>,
-    opening: Opening,
     texts: Texts,
     nodes: Table<NodeData>,
     places: Table<Place>,
@@ -98,7 +115,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn add(&mut self, picture: &Picture, identities: &Identities) {
+    fn add(&mut self, picture: &Picture, identities: &Identities, change: Option<ChangeData>) {
         let (compilation, verdict) = (picture.subject.compilation, &picture.verdict);
         let structure = match picture.places.provenance {
             Provenance::Stored => Structure::stored(compilation),
@@ -107,6 +124,7 @@ impl Writer {
         let recomputed = structure.can_be_recomputed().then(|| Structure::recomputed(compilation));
         let finding = |finding| FindingData::new(finding, &structure, identities);
         self.steps.push(StepData {
+            change,
             context: picture.context(),
             is_partial: picture.graph().is_partial(),
             nodes: self.nodes.replace(nodes::describe(&structure.flow, identities, &mut self.texts)),
@@ -118,47 +136,31 @@ impl Writer {
         });
     }
 
-    /// Makes the page open on the step that was added last: on what was asked for, or else the first error, what the
-    /// innermost frame works on, or the deepest loop.
-    fn open_on(&mut self, picture: &Picture, identities: &Identities) {
-        let Picture { subject: CompilationRef { evidence, thread, compilation }, places, verdict, part } = picture;
-        let step = self.steps.len() - 1;
-        let on = |part, position, node: Option<NodeId>| Opening {
-            step,
-            part,
-            position,
-            node: node.map(|id| identities.of(id)),
-            chosen: Vec::new(),
-        };
-        let tree = places.tree.as_ref().ok();
-        let on_loop = |id: LoopId| on("loop", id.position(), tree.and_then(|tree| tree.get(id).head.node()));
-        let crash = evidence.crash.as_ref().filter(|_| thread.crashed);
-        let frames = crash.iter().flat_map(|crash| &crash.frames).chain(&thread.frames);
-        let is_place = |each: &Subject| each.node().is_some() || matches!(each, Subject::Loop(id) if id.position() > 0);
-        let subject = frames.flat_map(|frame| &frame.variables).map(|each| each.value).find(is_place);
-        let deepest = tree
-            .and_then(|tree| (0..tree.loops.len()).rev().map(LoopId::at).max_by_key(|&id| tree.enclosing(id).count()));
-        let has_members = |id: &LoopId| id.position() > 0 && !places.nodes_in(*id).is_empty();
-        self.opening = match (part, verdict.errors().next(), subject, deepest.filter(has_members)) {
-            (Part::Loop(id), ..) => on_loop(*id),
-            (Part::Nodes(nodes), ..) => {
-                Opening { chosen: identities.all(nodes), ..on("chosen", 0, nodes.first().copied()) }
-            }
-            (_, Some(error), ..) if !error.nodes.is_empty() => on("finding", 0, Some(error.nodes[0])),
-            (.., Some(Subject::Node(id)), _) => on("node", 0, Some(id)),
-            (.., Some(Subject::Loop(id)), _) if compilation.loops.is_ok() && has_members(&id) => on_loop(id),
-            (.., Some(id)) => on_loop(id),
-            _ => on("all", 0, None),
-        };
-    }
-
-    fn finish(self, subject: CompilationRef) -> String {
+    /// `picture` and `identities` are those of the last step.
+    fn finish(
+        self,
+        picture: &Picture,
+        identities: &Identities,
+        opening: Option<Opening>,
+        breaking_step: Option<BreakingStep>,
+    ) -> String {
+        let CompilationRef { evidence, thread, .. } = picture.subject;
+        let choice = ThreadChoice { given: thread.id.filter(|_| !thread.crashed), selected: None };
+        let (explained, mut screen) =
+            (explain(evidence, choice).map(|it| Explanation { breaking_step, ..it }), Page::default());
+        match &explained {
+            Ok(explained) => explanation::screen(&mut screen, explained),
+            Err(error) => screen.context(error),
+        }
+        // After a crash in another thread, `explain` is about that one's nodes.
+        let is_own = |it: &&Explanation| it.thread.is_some_and(|own| std::ptr::eq(own, thread));
+        let suspects = explained.as_ref().ok().filter(is_own).map_or(&[][..], |it| &it.suspects);
         let data = Data {
-            title: plain(&super::title(subject)),
-            explanation: explain_screen(subject),
+            title: plain(&picture.title()),
+            explanation: screen.take(),
+            opens_on: opening.unwrap_or_else(|| Opening::of(picture, self.steps.len() - 1, identities, suspects)),
             steps: self.steps,
             texts: self.texts.into_list(),
-            opens_on: self.opening,
         };
         // Without a `<` nothing can end the element, or begin a comment in it.
         let data = serde_json::to_string(&data).expect("it is plain data").replace('<', "\\u003c");
@@ -171,13 +173,4 @@ impl Writer {
              <script>\n\"use strict\";\n{SCRIPT}</script>\n</html>\n"
         )
     }
-}
-
-fn explain_screen(CompilationRef { evidence, thread, .. }: CompilationRef) -> String {
-    let mut page = Page::default();
-    match explain(evidence, ThreadChoice { given: thread.id.filter(|_| !thread.crashed), selected: None }) {
-        Ok(explained) => explanation::screen(&mut page, &explained),
-        Err(error) => page.context(error),
-    }
-    page.take()
 }

@@ -2,17 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::recording::Side;
 use crate::model::{Graph, NodeId};
 
 /// Names a node in all steps of the page.
 pub type Identity = u32;
 
 /// By the nodes of one step's graph.
-pub struct Identities(pub Vec<Identity>);
+#[derive(Default)]
+pub struct Identities(Vec<Identity>);
 
 impl Identities {
     pub fn of_one(graph: &Graph) -> Self {
         Identities(graph.all().map(|node| node.id.0).collect())
+    }
+
+    pub fn of_step(side: &Side) -> Self {
+        Identities(side.graph().all().map(|node| side.identity(node.id).0).collect())
     }
 
     pub fn of(&self, id: NodeId) -> Identity {

@@ -12,7 +12,8 @@ function partNamed(graph, name) {
   const [node, loop] = [nodeNamed(graph, key), graph.loops.find((each) => each.key === key.replace(/^N/, ""))];
   if (kind === "node") return node ? { kind, of: node.id } : noSuchNode(graph, key);
   if (kind === "loop") return loop ? { kind, of: loop.id } : `There is no loop ${key}.`;
-  if (kind === "finding") return /^\d+$/.test(key) && graph.findings[key] ? { kind, of: Number(key) } : `There is no finding ${key}.`;
+  if (kind === "finding")
+    return /^\d+$/.test(key) && graph.findings[key] ? { kind, of: Number(key) } : `There is no finding ${key}.`;
   return ["all", "chosen", "changes", "added"].includes(kind) ? { kind } : `There is no part called ${kind}.`;
 }
 
@@ -27,13 +28,22 @@ function remember(isNewPlace = false) {
   const fields = {
     step: isRecording ? String(graph.step.change.number) : "",
     part: partName(view.part),
-    added: nodesWith(view.added).map((node) => node.key).join("_"),
-    folded: graph.loops.filter((loop) => view.closed.includes(loop.id)).map((loop) => loop.key).join("_"),
+    added: nodesWith(view.added)
+      .map((node) => node.key)
+      .join("_"),
+    folded: graph.loops
+      .filter((loop) => view.closed.includes(loop.id))
+      .map((loop) => loop.key)
+      .join("_"),
     control: view.controlOnly ? "1" : "",
     recompute: view.recompute === FRESH.recompute ? "" : String(Number(view.recompute)),
     node: graph.byId.get(view.selected)?.key,
     search: byId("search").value,
-    camera: [(camera.x - cameraOrigin().x).toFixed(0), (camera.y - cameraOrigin().y).toFixed(0), camera.zoom.toFixed(3)].join("_"),
+    camera: [
+      (camera.x - cameraOrigin().x).toFixed(0),
+      (camera.y - cameraOrigin().y).toFixed(0),
+      camera.zoom.toFixed(3),
+    ].join("_"),
   };
   const hash = `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`.replace("%3A", ":");
   byId("link").href = hash;
@@ -50,8 +60,9 @@ function openAsWritten() {
   const { part: kind, position, node } = data.opens_on;
   const of = { loop: graphAt(view.step, false).loops[position]?.id, finding: position, node }[kind];
   // `--loop` and the frames name a loop of the tree that the commands go by.
-  if (kind === "loop" && !graphAt(view.step, view.recompute).loops.some((loop) => loop.id === of)) view.recompute = false;
-  open({ kind, of }, node ?? undefined);
+  if (kind === "loop" && !graphAt(view.step, view.recompute).loops.some((loop) => loop.id === of))
+    view.recompute = false;
+  setPart({ kind, of }, node ?? undefined);
 }
 
 // Also reads addresses written by hand: `#node=591`, `#part=loop:363`, `#step=12`. What they name in vain is not replaced.
@@ -59,7 +70,9 @@ function recall() {
   clearTimeout(pendingRemember);
   const fields = new URLSearchParams(location.hash.slice(1));
   const problems = [];
-  const step = fields.has("step") ? steps.findIndex(({ change }) => String(change?.number) === fields.get("step")) : data.opens_on.step;
+  const step = fields.has("step")
+    ? steps.findIndex(({ change }) => String(change?.number) === fields.get("step"))
+    : data.opens_on.step;
   if (step < 0) problems.push(`There is no step ${fields.get("step")}.`);
   Object.assign(view, FRESH, { step: step < 0 ? data.opens_on.step : step });
   if (fields.has("recompute")) view.recompute = fields.get("recompute") === "1";
@@ -69,9 +82,9 @@ function recall() {
   const part = fields.has("part") ? partNamed(graph, fields.get("part")) : node && { kind: "node", of: node.id };
   if (typeof part === "string") problems.push(part);
   const keys = (name) => (fields.get(name) ?? "").split("_");
-  if (problems.length) open({ kind: "added" });
-  else if (part) open(part, node?.id);
-  else if (fields.has("step")) open({ kind: "changes" });
+  if (problems.length) setPart({ kind: "added" });
+  else if (part) setPart(part, node?.id);
+  else if (fields.has("step")) setPart({ kind: changedIn(graph).length ? "changes" : "all" });
   else openAsWritten();
   const [x, y, zoom] = keys("camera").map(Number);
   const hasCamera = Boolean(part) && !problems.length && [x, y, zoom].every(Number.isFinite);

@@ -12,7 +12,10 @@ function moveCamera(change) {
   Object.assign(camera, change);
   camera.zoom = Math.min(4, Math.max(0.02, camera.zoom));
   const { width, height } = canvasSize();
-  sceneElement.setAttribute("transform", `translate(${width / 2} ${height / 2}) scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`);
+  sceneElement.setAttribute(
+    "transform",
+    `translate(${width / 2} ${height / 2}) scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`,
+  );
 }
 
 const pan = (dx, dy) => moveCamera({ x: camera.x + dx / camera.zoom, y: camera.y + dy / camera.zoom });
@@ -25,7 +28,11 @@ function zoomFor({ left, right, top, bottom }) {
 }
 
 function fit(bounds) {
-  moveCamera({ x: (bounds.left + bounds.right) / 2, y: (bounds.top + bounds.bottom) / 2, zoom: Math.min(1.2, zoomFor(bounds)) });
+  moveCamera({
+    x: (bounds.left + bounds.right) / 2,
+    y: (bounds.top + bounds.bottom) / 2,
+    zoom: Math.min(1.2, zoomFor(bounds)),
+  });
 }
 
 function inView() {
@@ -62,7 +69,8 @@ function follow(before, scene, anchor) {
   const visible = kept.filter((box) => overlapInHeight(boundsOf(box), seen) && seen.left < box.x && box.x < seen.right);
   const guides = [visible.filter((box) => box.id === anchor?.id), visible, kept].find((list) => list.length);
   if (!guides) return false;
-  const median = (axis) => guides.map((box) => now.get(box.id)[axis] - box[axis]).sort((a, b) => a - b)[guides.length >> 1];
+  const median = (axis) =>
+    guides.map((box) => now.get(box.id)[axis] - box[axis]).sort((a, b) => a - b)[guides.length >> 1];
   moveCamera({ x: camera.x + median("x"), y: camera.y + median("y") });
   return true;
 }

@@ -8,7 +8,14 @@ function describeFinding(finding) {
     byId("finding"),
     remark(finding.headline, finding.severity),
     remark(`Expected: ${finding.expected}. See \`${finding.command}\`.`),
-    followOns.length ? element("details", {}, element("summary", {}, counted(followOns.length, "follow-on finding")), list(listed(followOns, followOnRow))) : "",
+    followOns.length
+      ? element(
+          "details",
+          {},
+          element("summary", {}, counted(followOns.length, "follow-on finding")),
+          list(listed(followOns, followOnRow)),
+        )
+      : "",
   );
 }
 
@@ -19,7 +26,8 @@ function dominatorSection(graph, shown) {
   const chain = dominatorsOf(node);
   const title = `Dominator chain (${source.step.is_partial && source.provenance === "stored" ? "stored or recomputed" : source.provenance})`;
   if (!chain.length) return section(title, [], remark("Its control is not known."));
-  const label = (at) => (at > 0 ? `idom[${at - 1}]: ` : node.isControl ? "n: " : node.place.is_early ? "early(n): " : "ctrl(n): ");
+  const label = (at) =>
+    at > 0 ? `idom[${at - 1}]: ` : node.isControl ? "n: " : node.place.is_early ? "early(n): " : "ctrl(n): ";
   const end = chain.at(-1).place.break_off;
   const rows = listed(chain, (dominator, at) => nodeRow(dominator, label(at)));
   return section(title, rows, ...(end ? [remark(`The chain ends here: ${end}.`, "note")] : []));
@@ -27,9 +35,14 @@ function dominatorSection(graph, shown) {
 
 function historySection(node) {
   const events = steps.flatMap(({ change }, position) =>
-    (change?.events ?? []).filter(([id]) => id === node.id).map(([, , text]) => [position, `${change.title}: ${texts[text]}`]),
+    (change?.events ?? [])
+      .filter(([id]) => id === node.id)
+      .map(([, , text]) => [position, `${stepName(change)}: ${texts[text]}`]),
   );
-  return section("History", listed(events, ([position, text]) => row(text, () => showStep(position))));
+  return section(
+    "History",
+    listed(events, ([position, text]) => row(text, () => showStep(position))),
+  );
 }
 
 function inputRow(edge) {
@@ -48,10 +61,6 @@ function describeNode(graph, node) {
     panel,
     heading(nameOf(node)),
     element("pre", {}, node.line),
-    ...(node.isGone ? [remark("This step removed it. This is how it last was.", "note")] : []),
-    ...node.findings.filter((each) => each !== shown.part.finding).slice(0, MOST_LISTED).map((each) => remark(each.headline, each.severity)),
-    ...node.row.facts.map((fact) => remark(texts[fact], texts[fact].startsWith("***") ? "error" : "")),
-    ...(node.block ? [remark(node.block.heading, "")] : []),
     element(
       "p",
       { className: "buttons" },
@@ -59,6 +68,13 @@ function describeNode(graph, node) {
       button("Only this", () => showPart({ kind: "node", of: node.id }, node.id)),
       controlOf(node) || node.place.is_unplaced ? button("Show dominators", () => showDominators(node)) : "",
     ),
+    ...(node.isGone ? [remark("This step removed it. This is how it last was.", "note")] : []),
+    ...node.findings
+      .filter((each) => each !== shown.part.finding)
+      .slice(0, MOST_LISTED)
+      .map((each) => remark(each.headline, each.severity)),
+    ...node.row.facts.map((fact) => remark(texts[fact], texts[fact].startsWith("***") ? "error" : "")),
+    ...(node.block ? [remark(node.block.heading, "")] : []),
     ...historySection(node),
     ...section(`Loop (${graph.provenance})`, loop ? [loopRow(loop, node)] : []),
     ...section("Inputs", inputs, ...incomplete),
@@ -69,6 +85,9 @@ function describeNode(graph, node) {
 
 function showExplanation() {
   const kindOf = (line) => (line.startsWith("***") ? "error" : line.startsWith("#") ? "quiet" : "");
-  const lines = data.explanation.trimEnd().split("\n").map((line) => element("div", { className: kindOf(line) }, line));
+  const lines = data.explanation
+    .trimEnd()
+    .split("\n")
+    .map((line) => element("div", { className: kindOf(line) }, line));
   byId("explanation").append(element("pre", {}, ...lines));
 }

@@ -2,6 +2,7 @@
 
 const canvas = document.getElementById("canvas");
 const sceneElement = document.getElementById("scene");
+const SHORTEST_LABELLED = 50;
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS(canvas.namespaceURI, tag);
@@ -32,20 +33,50 @@ function badge(side, hidden, x, y) {
 function drawBox(box, scene) {
   const { node, fold, width, height } = box;
   const frame = (name, margin, shift = 0) =>
-    shape("rect", { class: name, x: shift - width / 2 - margin, y: shift - margin, width: width + 2 * margin, height: height + 2 * margin, rx: 4 + margin });
-  const findings = (fold?.nodes ?? [node]).flatMap((each) => each.findings.filter((finding) => finding.nodes[0] === each));
+    shape("rect", {
+      class: name,
+      x: shift - width / 2 - margin,
+      y: shift - margin,
+      width: width + 2 * margin,
+      height: height + 2 * margin,
+      rx: 4 + margin,
+    });
+  const findings = (fold?.nodes ?? [node]).flatMap((each) =>
+    each.findings.filter((finding) => finding.nodes[0] === each),
+  );
   const severity = ["error", "note"].find((each) => findings.some((finding) => finding.severity === each));
   const lines = box.lines.map(([role, text], at) => shape("text", { class: role, y: 15 + at * LINE_HEIGHT }, text));
   const group = (attributes, ...children) =>
     shape("g", { ...attributes, id: box.id, transform: `translate(${box.x} ${box.y})` }, ...children);
   if (fold) {
-    const attributes = { class: classes("fold", fold.kind, severity), "data-first": box.first.key };
-    return group(attributes, shape("title", {}, "Click to unfold"), frame("mark", 5), frame("box", 0, 3), frame("box", 0), ...lines);
+    const changed = fold.nodes.filter((each) => each.change);
+    const change = changed.length === fold.nodes.length ? changed[0].change : changed.length && "rewired";
+    const attributes = { class: classes("fold", fold.kind, severity, change), "data-first": box.first.key };
+    const title = changed.length ? `${counted(changed.length, "change")} inside. Click to unfold` : "Click to unfold";
+    return group(
+      attributes,
+      shape("title", {}, title),
+      frame("mark", 5),
+      frame("box", 0, 3),
+      frame("box", 0),
+      ...lines,
+    );
   }
   // A folded trap is drawn as its first node.
-  const hidden = (nodes) => hiddenAmong(scene, nodes).filter((other) => other.trap?.source !== node || !scene.boxOf.has(other));
+  const hidden = (nodes) =>
+    hiddenAmong(scene, nodes).filter((other) => other.trap?.source !== node || !scene.boxOf.has(other));
   return group(
-    { class: classes("node", node.row.category, severity, box.isConcerned && "concerned", node.change, node.row.presence !== "live" && "stray"), "data-key": node.key },
+    {
+      class: classes(
+        "node",
+        node.row.category,
+        severity,
+        box.isConcerned && "concerned",
+        node.change,
+        node.row.presence !== "live" && "stray",
+      ),
+      "data-key": node.key,
+    },
     shape("title", {}, node.line),
     frame("mark", 4),
     frame("box", 0),
@@ -58,28 +89,55 @@ function drawBox(box, scene) {
 // What a link's tooltip says, and what is written beside it.
 function wordsFor(link) {
   const [from, to] = [link.dominator ?? link.edges?.[0].from ?? link.from.first, link.edges?.[0].to ?? link.to.first];
-  if (link.kind === "missing") return [`${nameOf(from)} would have to dominate ${nameOf(to)}`, `${from.index} doesn't\ndominate ${to.index}`];
+  if (link.kind === "missing")
+    return [`${nameOf(from)} would have to dominate ${nameOf(to)}`, `${from.index} doesn't\ndominate ${to.index}`];
   if (link.kind === "idom") {
-    const title = link.between ? `${nameOf(from)} dominates ${nameOf(to)}` : `${nameOf(from)} is the idom of ${nameOf(to)}`;
+    const title = link.between
+      ? `${nameOf(from)} dominates ${nameOf(to)}`
+      : `${nameOf(from)} is the idom of ${nameOf(to)}`;
     return [title, link.between ? `${link.between} between` : ""];
   }
-  const positions = `in(${link.edges.filter((edge) => edge.to === to).map((edge) => edge.position ?? "?").join(", ")})`;
+  const positions = `in(${link.edges
+    .filter((edge) => edge.to === to)
+    .map((edge) => edge.position ?? "?")
+    .join(", ")})`;
   const title = `${nameOf(from)} ${link.isRemoved ? "was" : "is"} ${positions} of ${nameOf(to)}`;
-  return [title, link.isBack ? "back edge" : link.isAtFault && !link.isFlow ? shortened(`${positions} of ${to.index}`) : ""];
+  return [
+    title,
+    link.isBack
+      ? "back edge"
+      : link.isAtFault && link.length > SHORTEST_LABELLED
+        ? shortened(`${positions} of ${to.index}`)
+        : "",
+  ];
 }
 
 function drawLink(link) {
   const [title, label] = wordsFor(link);
   const change = link.isRemoved ? "removed" : link.isAdded && "added";
-  const look = classes(link.kind, link.isFlow && "flow", link.isBack && "back", link.isExit && "exit", link.isAtFault && "at-fault", change);
+  const look = classes(
+    link.kind,
+    link.isFlow && "flow",
+    link.isBack && "back",
+    link.isExit && "exit",
+    link.isAtFault && "at-fault",
+    change,
+  );
   const ends = { "data-from": link.from.first.key, "data-to": link.to.first.key };
   const arrow = link.isAtFault || link.kind === "missing" ? "url(#fault-arrow)" : "url(#arrow)";
-  link.element = shape("path", { class: `edge ${look}`, d: link.path, "marker-end": arrow, ...ends }, shape("title", {}, title));
+  link.element = shape(
+    "path",
+    { class: `edge ${look}`, d: link.path, "marker-end": arrow, ...ends },
+    shape("title", {}, title),
+  );
   if (!label) return undefined;
   const [x, y] = link.middle;
-  if (link.isBack) return shape("text", { class: "edge-label back", transform: `translate(${x - 3} ${y}) rotate(-90)` }, label);
+  if (link.isBack)
+    return shape("text", { class: "edge-label back", transform: `translate(${x - 3} ${y}) rotate(-90)` }, label);
   const isLeft = link.kind === "missing" && !link.isCurved;
-  const lines = label.split("\n").map((line, at) => shape("tspan", { x: x + (isLeft ? -6 : 6), y: y + 4 + at * LINE_HEIGHT }, line));
+  const lines = label
+    .split("\n")
+    .map((line, at) => shape("tspan", { x: x + (isLeft ? -6 : 6), y: y + 4 + at * LINE_HEIGHT }, line));
   return shape("text", { class: `edge-label ${look}`, "text-anchor": isLeft ? "end" : "start" }, ...lines);
 }
 
@@ -92,7 +150,13 @@ function drawLoopLabel({ loop, x, top }) {
 
 function drawBlock(cell) {
   const label = shape("text", { x: cell.left + 8, y: cell.top + 14 }, blockLabel(cell.block));
-  return shape("g", { class: "block", "data-block": cell.block.name }, shape("title", {}, cell.block.heading), rectangle(cell), label);
+  return shape(
+    "g",
+    { class: "block", "data-block": cell.block.name },
+    shape("title", {}, cell.block.heading),
+    rectangle(cell),
+    label,
+  );
 }
 
 function draw(scene) {
@@ -123,7 +187,10 @@ function highlight(scene, selected) {
   for (const link of scene.links) {
     const isIdom = (edge) => chain.has(edge.to) && edge.to.idom === edge.from && !edge.isRemoved;
     link.element.classList.toggle("touches", link.from === selected || link.to === selected);
-    link.element.classList.toggle("dominates", link.kind === "idom" ? chain.has(link.to.first) : Boolean(link.edges?.some(isIdom)));
+    link.element.classList.toggle(
+      "dominates",
+      link.kind === "idom" ? chain.has(link.to.first) : Boolean(link.edges?.some(isIdom)),
+    );
   }
   canvas.setAttribute("aria-activedescendant", selected?.id ?? "");
 }

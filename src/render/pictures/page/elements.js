@@ -13,19 +13,25 @@ function element(tag, properties, ...children) {
 const heading = (text) => element("h2", {}, text);
 const remark = (text, className = "quiet") => element("p", { className }, text);
 const button = (label, onclick) => element("button", { onclick }, label);
-const row = (content, onclick, more = "") => element("button", { className: `row ${more}`, tabIndex: -1, onclick }, ...[content].flat());
-const nodeRow = (node, prefix = "") => row(`${prefix}${nameOf(node)}  ${shortened(node.spec, 60)}`, () => goTo(node.id), "one-line");
+const row = (content, onclick, more = "") =>
+  element("button", { className: `row ${more}`, tabIndex: -1, onclick }, ...[content].flat());
+const nodeRow = (node, prefix = "") =>
+  row(`${prefix}${nameOf(node)}  ${shortened(node.spec, 60)}`, () => goTo(node.id), "one-line");
 
 // The first rows, and a button that lists the next.
 function listed(items, makeRow, from = 0) {
   const rows = items.slice(from, from + MOST_LISTED).map((item, at) => makeRow(item, from + at));
   const rest = items.length - from - rows.length;
-  const more = row(`… ${rest} more`, () => {
-    const next = listed(items, makeRow, from + MOST_LISTED);
-    more.after(...next);
-    next[0].focus();
-    more.remove();
-  }, "quiet");
+  const more = row(
+    `… ${rest} more`,
+    () => {
+      const next = listed(items, makeRow, from + MOST_LISTED);
+      more.after(...next);
+      next[0].focus();
+      more.remove();
+    },
+    "quiet",
+  );
   return rest > 0 ? [...rows, more] : rows;
 }
 
@@ -42,7 +48,8 @@ function makeTabStop(row) {
   row.tabIndex = 0;
 }
 
-const section = (title, rows, ...remarks) => (rows.length + remarks.length ? [heading(title), list(rows), ...remarks] : []);
+const section = (title, rows, ...remarks) =>
+  rows.length + remarks.length ? [heading(title), list(rows), ...remarks] : [];
 
 // The focus would be lost with the element that has it, so the picture takes it.
 function refill(panel, ...children) {

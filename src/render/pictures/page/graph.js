@@ -2,7 +2,7 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const { steps, texts } = data;
-const isRecording = steps.length > 1;
+const isRecording = Boolean(steps[0].change);
 
 const distinct = (list) => [...new Set(list)];
 const sum = (list, measure) => list.reduce((total, each) => total + measure(each), 0);
@@ -11,6 +11,7 @@ const most = (list, measure) => list.reduce((so, each) => Math.max(so, measure(e
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const nameOf = (node) => `${node.index} ${node.class}`;
+const stepName = ({ number, title }) => `${number}. ${title}`;
 const isConstant = (node) => node.kind === "constant" || node.kind === "top";
 const inputsOf = (node) => distinct(node.defs.filter((edge) => !edge.isRemoved).map((edge) => edge.from));
 const outputsOf = (node) => distinct(node.uses.filter((edge) => !edge.isRemoved).map((edge) => edge.to));
@@ -50,7 +51,10 @@ function tablesAt(position, recompute) {
 
 function newNode(id, row, place, isGone) {
   return {
-    id, row, place, isGone,
+    id,
+    row,
+    place,
+    isGone,
     key: isGone ? `was${row.key}` : row.key,
     index: row.key.split(".")[0],
     class: texts[row.class],
@@ -58,9 +62,19 @@ function newNode(id, row, place, isGone) {
     line: texts[row.line],
     kind: row.kind,
     isControl: Boolean(row.predecessors || place.idom !== undefined || place.break_off),
-    defs: [], uses: [], findings: [], predecessors: [], successors: [],
-    ctrl: undefined, idom: undefined, loop: undefined, block: undefined, anchor: undefined, trap: undefined,
-    change: undefined, order: 0,
+    defs: [],
+    uses: [],
+    findings: [],
+    predecessors: [],
+    successors: [],
+    ctrl: undefined,
+    idom: undefined,
+    loop: undefined,
+    block: undefined,
+    anchor: undefined,
+    trap: undefined,
+    change: undefined,
+    order: 0,
   };
 }
 
@@ -80,7 +94,12 @@ function markRewiring(byId, node, inputsBefore) {
   const slots = (inputs) => new Set(inputs.map(([id, position]) => `${id}@${position}`));
   const [before, now] = [slots(inputsBefore), slots(node.row.inputs)];
   node.defs.forEach((edge) => (edge.isAdded = !before.has(`${edge.from.id}@${edge.position}`)));
-  connect(byId, node, inputsBefore.filter(([id, position]) => !now.has(`${id}@${position}`)), true);
+  connect(
+    byId,
+    node,
+    inputsBefore.filter(([id, position]) => !now.has(`${id}@${position}`)),
+    true,
+  );
 }
 
 function loopsOf(structure, byId) {
@@ -91,7 +110,9 @@ function loopsOf(structure, byId) {
     holders.set(head, earlier + 1);
     const suffix = earlier ? `.${earlier}` : "";
     loops.push({
-      ...row, head, parent,
+      ...row,
+      head,
+      parent,
       id: `${row.head}${suffix}`,
       key: `${head?.key ?? "unknown"}${suffix}`,
       tail: byId.get(row.tail),
@@ -109,7 +130,8 @@ function markLoopEdges(loop) {
   const between = (from, to) => to.defs.filter((edge) => edge.from === from);
   for (const from of loop.backFrom) between(from, loop.head).forEach((edge) => (edge.isBack = true));
   // A branch's projections end its own block, so the block is left one edge later.
-  const leaving = ([from, to]) => (to.block && to.block === from.block ? to.successors.map((next) => [to, next]) : [[from, to]]);
+  const leaving = ([from, to]) =>
+    to.block && to.block === from.block ? to.successors.map((next) => [to, next]) : [[from, to]];
   loop.exits = loop.exits.flatMap(leaving);
   for (const [from, to] of loop.exits) between(from, to).forEach((edge) => (edge.isExit = true));
 }
@@ -125,12 +147,13 @@ function findingOf(row, byId) {
 // With `recompute`, what `--recompute` gives. The nodes that the step removed are there too, where they last were.
 function buildGraph(position, recompute) {
   const [step, { rows, places, structure }] = [steps[position], tablesAt(position, recompute)];
-  const events = step.change?.events ?? [];
+  const events = step.change?.events.filter(([, mark]) => mark) ?? [];
   const before = events.length && position > 0 ? tablesAt(position - 1, recompute) : undefined;
   const byId = new Map();
   rows.forEach((row, id) => byId.set(id, newNode(id, row, places.get(id), false)));
   for (const [id] of events) {
-    if (!byId.has(id) && before?.rows.has(id)) byId.set(id, newNode(id, before.rows.get(id), before.places.get(id), true));
+    if (!byId.has(id) && before?.rows.has(id))
+      byId.set(id, newNode(id, before.rows.get(id), before.places.get(id), true));
   }
   const [nodes, loops] = [[...byId.values()], loopsOf(structure, byId)];
   const byHead = new Map(loops.map((loop) => [loop.head?.id, loop]));
@@ -155,9 +178,13 @@ function buildGraph(position, recompute) {
   loops.forEach(markLoopEdges);
   // An end of the method that only Root's line names has no place in the control flow.
   const held = new Set(nodes.flatMap((node) => node.idom ?? node.ctrl ?? []));
-  for (const node of nodes.filter(isMentioned)) node.isControl &&= Boolean(node.successors.length || node.idom || held.has(node));
+  for (const node of nodes.filter(isMentioned))
+    node.isControl &&= Boolean(node.successors.length || node.idom || held.has(node));
   return {
-    position, step, loops, byId,
+    position,
+    step,
+    loops,
+    byId,
     provenance: structure.provenance,
     whyNoLoops: structure.why_no_loops,
     nodes: inOrder(nodes),

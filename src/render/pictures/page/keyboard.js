@@ -69,7 +69,13 @@ function listAction({ key, target }) {
 
 function searchAction({ key }) {
   const first = byId("results").querySelector(".row");
-  return first && new Map([["Enter", () => first.click()], ["ArrowDown", () => first.focus()]]).get(key);
+  return (
+    first &&
+    new Map([
+      ["Enter", () => first.click()],
+      ["ArrowDown", () => first.focus()],
+    ]).get(key)
+  );
 }
 
 function focusSearch() {

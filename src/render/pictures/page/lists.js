@@ -12,22 +12,25 @@ function loopRow(loop, selected = loop.head) {
   const role = loop.role ? [" ", element("b", {}, loop.role)] : [];
   const words = element("span", { className: "quiet" }, wordsBesideRole(loop));
   const faults = loop.faults.map((fault) => element("span", { className: "error" }, ` ${fault}`));
-  const made = row([loop.name, ...role, " ", words, ...faults], () => showPart({ kind: "loop", of: loop.id }, selected?.id));
+  const made = row([loop.name, ...role, " ", words, ...faults], () =>
+    showPart({ kind: "loop", of: loop.id }, selected?.id),
+  );
   made.dataset.part = `loop:${loop.key}`;
   return made;
 }
 
 function listSteps() {
   const stepRow = ({ change }, position) => {
-    const mark = change.is_first_broken ? [" ", element("b", {}, "first broken")] : [];
-    const content = [`${change.title}`, ...mark, element("span", { className: "quiet" }, ` ${change.summary}`)];
-    return row(content, () => showStep(position), change.is_broken ? "error" : "");
+    const mark = change.blame ? [" ", element("b", {}, change.blame)] : [];
+    const content = [stepName(change), ...mark, element("span", { className: "quiet" }, ` ${change.summary}`)];
+    return row(content, () => showStep(position), change.is_broken || change.blame ? "error" : "");
   };
   byId("steps").append(...section("Steps", steps.map(stepRow)));
 }
 
 function listGraph(graph) {
-  const findingRow = (finding, of) => partRow({ kind: "finding", of }, finding.headline, finding.nodes[0], finding.severity);
+  const findingRow = (finding, of) =>
+    partRow({ kind: "finding", of }, finding.headline, finding.nodes[0], finding.severity);
   refill(byId("findings"), ...section("Findings", listed(graph.findings, findingRow), remark(graph.step.verdict)));
   const loopRows = graph.loops.map((loop) => {
     const made = loopRow(loop);
@@ -35,7 +38,14 @@ function listGraph(graph) {
     return made;
   });
   const whyNone = graph.whyNoLoops ? [remark(`No loop tree: ${graph.whyNoLoops}.`)] : [];
-  refill(byId("loops"), ...section(graph.whyNoLoops ? "Loop tree" : `Loop tree (${graph.provenance})`, [partRow({ kind: "all" }, "Whole graph"), ...loopRows], ...whyNone));
+  refill(
+    byId("loops"),
+    ...section(
+      graph.whyNoLoops ? "Loop tree" : `Loop tree (${graph.provenance})`,
+      [partRow({ kind: "all" }, "Whole graph"), ...loopRows],
+      ...whyNone,
+    ),
+  );
   const mentioned = graph.nodes.filter(isMentioned).length;
   const partial = `${mentioned} of ${graph.nodes.length} nodes are only mentioned: their boxes are dashed, and their edges are not known.`;
   byId("context").replaceChildren(...graph.step.context.map((line) => element("div", {}, line)));
@@ -53,7 +63,10 @@ function listResults(graph) {
 
 // Marks the rows of the step and the part that are shown.
 function markCurrent(position, part) {
-  const rows = [byId("steps").querySelectorAll(".row")[position], ...byId("lists").querySelectorAll(`[data-part="${part}"]`)];
+  const rows = [
+    byId("steps").querySelectorAll(".row")[position],
+    ...byId("lists").querySelectorAll(`[data-part="${part}"]`),
+  ];
   const former = [...byId("lists").querySelectorAll("[aria-current]")];
   former.forEach((each) => each.removeAttribute("aria-current"));
   for (const each of rows.filter(Boolean)) {

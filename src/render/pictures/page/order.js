@@ -59,12 +59,17 @@ function controlOrder(controls) {
   const entered = new Set();
   for (const node of controls) {
     const above = node.predecessors.filter((from) => !isBack(from, node));
-    for (const from of distinct([...above, node.idom ?? presumedAbove(node)])) if (below.get(from)?.push(node)) entered.add(node);
+    for (const from of distinct([...above, node.idom ?? presumedAbove(node)]))
+      if (below.get(from)?.push(node)) entered.add(node);
   }
   // What is searched last comes first.
   const rank = (from, to) => (to.trap ? 0 : to.loop === from.loop || to.loop?.parent === from.loop ? 1 : 2);
   const next = (from) => below.get(from).sort((a, b) => rank(from, a) - rank(from, b) || a.id - b.id);
-  const starts = [controls.filter((node) => node.kind === "root"), controls.filter((node) => !entered.has(node)), controls];
+  const starts = [
+    controls.filter((node) => node.kind === "root"),
+    controls.filter((node) => !entered.has(node)),
+    controls,
+  ];
   return postorder(starts.flat(), next).reverse();
 }
 

@@ -18,7 +18,11 @@ function neighbourhood(centre, depth, mostOnOneSide = MOST_NEIGHBOURS) {
   return [...found];
 }
 
-const wholly = (title, nodes) => ({ title, nodes, pinned: nodes.length <= 4 * MOST_PINNED ? nodes : nodes.slice(0, 1) });
+const wholly = (title, nodes) => ({
+  title,
+  nodes,
+  pinned: nodes.length <= 4 * MOST_PINNED ? nodes : nodes.slice(0, 1),
+});
 
 // With what enters it, and where its exits lead.
 function loopPart(graph, loop) {
@@ -28,9 +32,12 @@ function loopPart(graph, loop) {
   const traps = new Set(exits.flatMap((node) => node.trap ?? []));
   const nodes = graph.nodes.filter((node) => inside.has(node.anchor?.loop) || traps.has(node.anchor?.trap));
   const entries = (loop.head?.predecessors ?? []).filter((node) => !loop.backFrom.includes(node));
-  const ways = loop.exits.filter(([, to]) => !to.trap).slice(0, MOST_NEIGHBOURS).flat();
+  const ways = loop.exits
+    .filter(([, to]) => !to.trap)
+    .slice(0, MOST_NEIGHBOURS)
+    .flat();
   const pinned = [loop.head, ...lastControlsOf(loop), ...entries.slice(0, MOST_NEIGHBOURS), ...ways].filter(Boolean);
-  return { title: `Loop ${loop.name}`, nodes: [...nodes, ...exits, ...pinned], pinned };
+  return { title: `Loop ${loop.name}`, loop, nodes: [...nodes, ...exits, ...pinned], pinned };
 }
 
 // The dominator chains of `nodes` up to where they meet, and that place.
@@ -38,7 +45,8 @@ function chainsToFork(nodes) {
   const chains = nodes.map(dominatorsOf).filter((chain) => chain.length);
   const sets = chains.map((chain) => new Set(chain));
   const fork = chains[0]?.find((node) => sets.every((set) => set.has(node)));
-  const ends = (chain) => (chain.length > 2 * CHAIN_END ? [...chain.slice(0, CHAIN_END), ...chain.slice(-CHAIN_END)] : chain);
+  const ends = (chain) =>
+    chain.length > 2 * CHAIN_END ? [...chain.slice(0, CHAIN_END), ...chain.slice(-CHAIN_END)] : chain;
   return { fork, nodes: chains.flatMap((chain) => ends(chain.slice(0, fork ? chain.indexOf(fork) + 1 : CHAIN_END))) };
 }
 
@@ -47,7 +55,8 @@ function dataPath(def, user) {
   const next = new Map([[user, undefined]]);
   for (const node of next.keys()) {
     if (next.has(def)) break;
-    if (!node.isControl && node.kind !== "phi") inputsOf(node).forEach((input) => next.has(input) || next.set(input, node));
+    if (!node.isControl && node.kind !== "phi")
+      inputsOf(node).forEach((input) => next.has(input) || next.set(input, node));
   }
   const path = [];
   for (let node = next.get(def); node; node = next.get(node)) path.push(node);
@@ -58,10 +67,19 @@ function dataPath(def, user) {
 function findingPart(graph, finding) {
   const role = (name) => finding.exhibits.find(([label]) => label === name)?.[1];
   const between = role("pinned") ? dataPath(role("pinned"), role("n")) : [];
-  const concerned = distinct([...finding.nodes, ...finding.exhibits.map(([, node]) => node), ...between]).slice(0, MOST_AROUND);
+  const concerned = distinct([...finding.nodes, ...finding.exhibits.map(([, node]) => node), ...between]).slice(
+    0,
+    MOST_AROUND,
+  );
   const labels = finding.exhibits.map(([label, node]) => [node, label]);
   if (!labels.length && concerned.length) labels.push([concerned[0], "at fault"]);
-  const part = (nodes, more) => ({ ...wholly(finding.check, distinct([...concerned, ...nodes])), finding, concerned, labels, ...more });
+  const part = (nodes, more) => ({
+    ...wholly(finding.check, distinct([...concerned, ...nodes])),
+    finding,
+    concerned,
+    labels,
+    ...more,
+  });
   if (!finding.dominance) {
     const around = concerned.slice(0, 1).flatMap((node) => neighbourhood(node, 1, MOST_NEIGHBOURS / 2));
     return part([...around, ...chainsToFork(concerned.filter((node) => !isConstant(node))).nodes]);
@@ -90,7 +108,10 @@ function partOf(graph, { kind, of }) {
     case "all":
       return { title: "Whole graph", nodes: graph.nodes.filter((node) => !isConstant(node)), pinned: [] };
     case "chosen":
-      return wholly("Chosen nodes", data.opens_on.chosen.flatMap((id) => graph.byId.get(id) ?? []));
+      return wholly(
+        "Chosen nodes",
+        data.opens_on.chosen.flatMap((id) => graph.byId.get(id) ?? []),
+      );
     case "changes":
       return changesPart(graph);
     case "loop": {
@@ -98,7 +119,9 @@ function partOf(graph, { kind, of }) {
       return loop && (loop.isMethod ? partOf(graph, { kind: "all" }) : loopPart(graph, loop));
     }
     case "node":
-      return graph.byId.has(of) ? wholly(`Around ${nameOf(graph.byId.get(of))}`, neighbourhood(graph.byId.get(of), 2)) : undefined;
+      return graph.byId.has(of)
+        ? wholly(`Around ${nameOf(graph.byId.get(of))}`, neighbourhood(graph.byId.get(of), 2))
+        : undefined;
     case "finding":
       return graph.findings[of] && findingPart(graph, graph.findings[of]);
     case "added":

@@ -28,7 +28,10 @@ onpointerup = () => {
 canvas.onclick = (event) => {
   if (wasDragged) return;
   const [box, side] = [boxAt(event), event.target.closest(".more")?.dataset.side];
-  if (event.detail > 1) return box?.node && box === shown.box && !side ? expand(box.node, [...operandsOf(box.node), ...outputsOf(box.node)]) : undefined;
+  if (event.detail > 1)
+    return box?.node && box === shown.box && !side
+      ? expand(box.node, [...operandsOf(box.node), ...outputsOf(box.node)])
+      : undefined;
   const loopKey = event.target.closest(".loop-label")?.dataset.loop;
   if (loopKey) return foldLoop(shown.graph.loops.find((loop) => loop.key === loopKey));
   if (box?.fold) return unfold(box);

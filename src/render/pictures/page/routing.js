@@ -12,15 +12,21 @@ function withRoundCorners(corners) {
     const share = Math.min(0.5, CORNER / Math.hypot(to[0] - from[0], to[1] - from[1]));
     return from.map((value, axis) => value + (to[axis] - value) * share);
   };
-  const bends = points.slice(1, -1).map((point, before) =>
-    `L${at(towards(point, points[before]))}Q${at(point)} ${at(towards(point, points[before + 2]))}`,
-  );
+  const bends = points
+    .slice(1, -1)
+    .map(
+      (point, before) =>
+        `L${at(towards(point, points[before]))}Q${at(point)} ${at(towards(point, points[before + 2]))}`,
+    );
   return `M${at(points[0])}${bends.join("")}L${at(points.at(-1))}`;
 }
 
 // Links that share an end may share a lane.
 function obstaclesFor(link, scene, lanes) {
-  const isShared = (other) => other.kind === link.kind && !other.isRemoved === !link.isRemoved && (other.to === link.to || other.from === link.from);
+  const isShared = (other) =>
+    other.kind === link.kind &&
+    !other.isRemoved === !link.isRemoved &&
+    (other.to === link.to || other.from === link.from);
   return [
     ...scene.boxes.map(boundsOf),
     ...scene.cells.filter((cell) => cell.block),
@@ -36,9 +42,17 @@ function downward(link, obstacles) {
   const end = to.cell.block ? to.cell.top : to.y;
   const [top, bottom] = [leavesBySide ? middleOf(from) : from.cell.bottom + GAP / 2 - 2, end - GAP / 2 - 2];
   const free = (wanted) => nearestFree([lane(top, bottom)], obstacles, wanted, LANE_GAP);
-  const columns = link.isFlow && to.first.predecessors.length > 1 && to.first.loop?.head !== to.first ? [from.x, to.x] : [to.x, from.x];
+  const columns =
+    link.isFlow && to.first.predecessors.length > 1 && to.first.loop?.head !== to.first
+      ? [from.x, to.x]
+      : [to.x, from.x];
   const x = columns.find((wanted) => free(wanted) === wanted) ?? free(columns[0]);
-  const start = leavesBySide ? [[from.x + (Math.sign(x - from.x) * from.width) / 2, top]] : [[from.x, from.y + from.height], [from.x, top]];
+  const start = leavesBySide
+    ? [[from.x + (Math.sign(x - from.x) * from.width) / 2, top]]
+    : [
+        [from.x, from.y + from.height],
+        [from.x, top],
+      ];
   const turn = Math.max(top, bottom);
   return { x, top, bottom, points: [...start, [x, top], [x, turn], [to.x, turn], [to.x, end]] };
 }
@@ -48,7 +62,13 @@ function sideways({ from, to, kind }, obstacles) {
   const offset = kind === "control" ? 0 : 7;
   const [start, end] = [from, to].map((box) => [box.x - box.width / 2, middleOf(box) + offset]);
   const [top, bottom] = [Math.min(start[1], end[1]), Math.max(start[1], end[1])];
-  const x = nearestFree([lane(top, bottom)], obstacles, Math.min(start[0], end[0]) - 14, kind === "control" ? LANE_GAP : 2 * LANE_GAP, -1);
+  const x = nearestFree(
+    [lane(top, bottom)],
+    obstacles,
+    Math.min(start[0], end[0]) - 14,
+    kind === "control" ? LANE_GAP : 2 * LANE_GAP,
+    -1,
+  );
   return { x, top, bottom, points: [start, [x, start[1]], [x, end[1]], end] };
 }
 
@@ -62,7 +82,8 @@ function curveEnds({ from, to, kind }) {
   const isOnSpine = (box) => box.cell && (box.cell.block || box.cell.boxes[0] === box);
   const toward = Math.sign(to.x - from.x) || 1;
   if (kind === "missing" && b.top > a.bottom) return [bottom(from, to), side(to, -toward)];
-  if (from === to || (isOnSpine(from) && isOnSpine(to) && a.left < b.right && b.left < a.right)) return [side(from, 1, 4), side(to, 1, -4)];
+  if (from === to || (isOnSpine(from) && isOnSpine(to) && a.left < b.right && b.left < a.right))
+    return [side(from, 1, 4), side(to, 1, -4)];
   if (overlapInHeight(a, b, DATA_GAP)) {
     const isNext = Math.max(b.left - a.right, a.left - b.right) < 4 * GAP;
     return [side(from, toward), isNext || isOnSpine(to) ? side(to, -toward) : top(to, from)];
@@ -76,12 +97,17 @@ function curved(link) {
   const ends = curveEnds(link);
   const distance = Math.hypot(ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]);
   const pull = link.from === link.to ? 30 : Math.min(110, 6 + distance / 3);
-  const [start, first, second, end] = [[0, 0], [0, pull], [1, pull], [1, 0]].map(([which, length]) => {
+  const [start, first, second, end] = [
+    [0, 0],
+    [0, pull],
+    [1, pull],
+    [1, 0],
+  ].map(([which, length]) => {
     const [x, y, dx, dy] = ends[which];
     return [x + dx * length, y + dy * length];
   });
   const middle = [0, 1].map((axis) => (start[axis] + 3 * first[axis] + 3 * second[axis] + end[axis]) / 8);
-  return { path: `M${at(start)}C${at(first)} ${at(second)} ${at(end)}`, middle };
+  return { path: `M${at(start)}C${at(first)} ${at(second)} ${at(end)}`, middle, length: distance };
 }
 
 // Gives each link its `path`, and the `middle` at which a label goes. Back edges choose their lanes first.

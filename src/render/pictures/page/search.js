@@ -5,7 +5,8 @@ function noSuchNode(graph, index) {
 }
 
 // `591`, `N591` or `o591`. A bare index also names an old node, if no new one has it.
-const nodeNamed = (graph, name) => graph.byKey.get(name.replace(/^N/, "")) ?? graph.byKey.get(`o${name.replace(/^N/, "")}`);
+const nodeNamed = (graph, name) =>
+  graph.byKey.get(name.replace(/^N/, "")) ?? graph.byKey.get(`o${name.replace(/^N/, "")}`);
 
 function search(graph, query) {
   if (/^[No]?\d+$/.test(query.trim())) {
