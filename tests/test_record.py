@@ -71,7 +71,7 @@ def test_the_steps_are_those_of_the_vms_own_log_and_no_index_changes(method, tmp
     # The log names a counted loop by its new head.
     heads = [
         (step["loop_head"], int(head))
-        for step, (kind, head) in zip(recorded, logged)
+        for step, (kind, head) in zip(recorded, logged, strict=True)
         if head and kind not in ("Counted", "CMOV")
     ]
     assert all(own == its for own, its in heads), heads

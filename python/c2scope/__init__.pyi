@@ -385,7 +385,7 @@ class Node:
         """The reason of an uncommon trap: `null_check`."""
     @property
     def jvms_offsets(self) -> list[dict[str, int]] | None:
-        """For each of `jvms`: the inputs at which `locals`, `stack`, `monitors` and `scalars` begin, `end`, and `sp`."""
+        """For each of `jvms`: the inputs where `locals`, `stack`, `monitors` and `scalars` begin, `end`, and `sp`."""
     @property
     def unread(self) -> dict[str, str]:
         """The properties that are None or incomplete because they couldn't be read, each with the reason."""
@@ -451,7 +451,7 @@ class BadPointer:
 
 @final
 class Type:
-    """A value of C2's type lattice. Prints as in HotSpot. A fact that its kind lacks, or a snapshot withholds, is None."""
+    """A value of C2's type lattice. Prints as in HotSpot. A fact that its kind lacks, or that is withheld, is None."""
 
     @property
     def text(self) -> str:

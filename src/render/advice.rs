@@ -92,7 +92,10 @@ fn ways_around(explained: &Explanation) -> Vec<NextStep> {
         steps.push(NextStep::paste(format!("{} {what}:", if position == 0 { goal } else { "Or" }), flags));
     }
     let trials = "If the crash can be repeated, `c2scope workaround -- java …` finds out which flags avoid it.";
-    steps.extend(offer_trials.then(|| NextStep::say(trials)));
+    let is_unrecorded =
+        explained.blame == Some(Blame::C2) && explained.compilation().is_none_or(|it| it.step.is_none());
+    let record = if is_unrecorded { " `c2scope record` finds the step that broke the graph." } else { "" };
+    steps.extend(offer_trials.then(|| NextStep::say(format!("{trials}{record}"))));
     steps
 }
 

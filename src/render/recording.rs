@@ -111,7 +111,6 @@ pub fn history(page: &mut Page, events: &[Event]) {
 pub fn verdict(certainty: Certainty, step: &Step) -> String {
     match certainty {
         Certainty::Broken => format!("broken by {step}"),
-        Certainty::Arose => format!("what it failed on, which is allowed, arose in {step}"),
         Certainty::LastChanged => format!("the node at fault was last changed by {step}"),
     }
 }

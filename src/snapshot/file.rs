@@ -18,7 +18,9 @@ pub const VERSION: u32 = 2;
 const SIGNATURE: &[u8] = b"\x5c\x2a\x4d\x18\x0c\0\0\0c2scope\0";
 const HEADER_BYTES: usize = SIGNATURE.len() + size_of::<u32>();
 const FRAME_MAGIC: [u8; 4] = zstd_safe::MAGICNUMBER.to_le_bytes();
-const COMPRESSION_LEVEL: i32 = 1;
+/// A recording is many small steps, for which better packing takes no time that counts.
+const SMALL_STEP: usize = 1 << 19;
+const COMPRESSION_LEVELS: [i32; 2] = [1, 7];
 /// Room for two million nodes.
 const MAX_UNPACKED: usize = 1 << 30;
 /// Real graphs pack to no less than a fiftieth.
@@ -43,7 +45,7 @@ fn unpacked_limit(packed: usize) -> usize {
 
 pub fn pack(json: &[u8]) -> Result<Vec<u8>> {
     let compress = || {
-        let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
+        let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVELS[usize::from(json.len() < SMALL_STEP)])?;
         compressor.include_checksum(true)?;
         compressor.compress(json)
     };

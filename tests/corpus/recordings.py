@@ -36,7 +36,7 @@ def record(jvm: str, test_name: str, folder: Path) -> Path | None:
 def judge(recording: Path, label: Label) -> tuple[str, str]:
     """`fix` for the step that the fix points to, and `visible` for the first that shows the label's damage.
 
-    `failing` if the fix points to the step that `explain` says C2 failed in, and another is said to have changed the node.
+    `failing` if the fix points to the step in which C2 failed, and another is said to have changed the node.
     """
     explained = lab.result("explain", recording)
     named, otherwise = explained.get("breaking_step"), "failing" * (explained["step"]["name"] in label.steps)

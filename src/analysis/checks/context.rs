@@ -8,7 +8,7 @@ use crate::analysis::in_hand::{Holder, distances, in_hand, node_of};
 use crate::analysis::placement::{Ctrl, Placements};
 use crate::model::{
     Absence, AccessKind, BadGraph, Compilation, CompilationRef, Edge, Failure, Frame, Graph, LoopTree, NodeId, NodeRef,
-    Origin, Phase, Presence, Provenance, Subject,
+    Origin, Phase, Presence, Provenance, Subject, Work,
 };
 
 /// No system maps anything this low, or hands user space an address this high.
@@ -182,6 +182,10 @@ impl<'e> Context<'e> {
     /// The tree that the loop optimiser holds.
     pub fn require_stored_loops(&self) -> Result<&'e LoopTree, String> {
         match &self.compilation.loops {
+            // Up to JDK 11 a round ends with IGVN, and keeps its tree meanwhile.
+            Ok(_) if self.compilation.step.as_ref().is_some_and(|step| step.work == Work::Phase(Phase::Igvn)) => {
+                Err("IGVN has changed the graph since C2 built its loop tree".to_owned())
+            }
             Ok(tree) if tree.provenance == Provenance::Stored && !self.is_text => Ok(tree),
             Ok(_) => Err("C2's own loop tree is not at hand".to_owned()),
             Err(Absence::NotInPhase) => Err("C2 holds no loop tree in this phase".to_owned()),

@@ -84,12 +84,12 @@ fn with_context<T>(subject: CompilationRef, work: impl FnOnce(&Context) -> T) ->
 }
 
 impl Check {
-    fn outcome(&self, context: &Context, keeps_unusual: bool) -> Outcome {
+    fn outcome(&self, context: &Context) -> Outcome {
         if let Some(saved) = context.compilation.saved_checks.iter().find(|saved| saved.check == self.name) {
             return Ok(saved.outcome.clone()?.into_iter().map(Violation::from).collect());
         }
         context.require_graph()?;
-        let is_moot = self.holds == Holds::Usually && context.failing_frames().is_empty() && !keeps_unusual;
+        let is_moot = self.holds == Holds::Usually && context.failing_frames().is_empty();
         match (if is_moot { Vec::new() } else { (self.run)(context)? }, &context.gap) {
             (violations, Some(gap)) if violations.is_empty() => Err(gap.clone()),
             (violations, _) => Ok(violations),
@@ -100,39 +100,24 @@ impl Check {
 /// What each check finds, for a snapshot to keep.
 pub fn outcomes(subject: CompilationRef) -> Vec<SavedCheck> {
     with_context(subject, |context| {
-        let outcome = |check: &Check| {
-            Ok(check.outcome(context, subject.compilation.step.is_some())?.into_iter().map(Into::into).collect())
-        };
+        let outcome = |check: &Check| Ok(check.outcome(context)?.into_iter().map(Into::into).collect());
         all().map(|check| SavedCheck { check: check.name.to_owned(), outcome: outcome(check) }).collect()
     })
 }
 
 /// Runs every check. The error message, if the VM crashed, plays no part.
 pub fn verify(subject: CompilationRef) -> Verdict {
-    run_all(subject, false)
-}
-
-/// Also notes what is merely unusual, since C2 may crash on it at a later step.
-pub fn verify_step(subject: CompilationRef) -> Verdict {
-    run_all(subject, true)
-}
-
-/// Whether a healthy compilation may fail this check too.
-pub fn holds_only_usually(check: &str) -> bool {
-    all().any(|it| it.name == check && it.holds == Holds::Usually)
-}
-
-fn run_all(subject: CompilationRef, keeps_unusual: bool) -> Verdict {
     with_context(subject, |context| {
         let (mut findings, mut skipped) = (Vec::new(), Vec::new());
         for check in all() {
-            match check.outcome(context, keeps_unusual) {
+            match check.outcome(context) {
                 Err(reason) => skipped.push(Skipped { check: check.name, reason }),
                 Ok(violations) => findings.extend(violations.into_iter().map(|it| context.to_finding(check, it))),
             }
         }
         likely_cause::choose(context, &mut findings);
-        findings.retain(|finding| finding.is_error() || keeps_unusual || !holds_only_usually(finding.check));
+        let is_usual = |finding: &Finding| all().any(|it| it.name == finding.check && it.holds == Holds::Usually);
+        findings.retain(|finding| finding.is_error() || !is_usual(finding));
         let has_failed = |name| findings.iter().any(|it| it.check == name) || skipped.iter().any(|it| it.check == name);
         let passed = all().map(|check| check.name).filter(|&name| !has_failed(name)).collect();
         let mut findings = fold::fold(subject.graph(), findings);

@@ -1,24 +1,22 @@
 //! Follows the last step's finding back to the step that first shows it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::summary::StepFinding;
 use super::{Identity, RecordedStep, StepSummary};
-use crate::analysis::checks;
 use crate::analysis::diff::{Change, NodeChange};
+use crate::analysis::in_hand::distances;
 use crate::model::{NodeId, NodeRef, Phase, Work};
 
 /// More changes than this are a `diff`.
 const FEW: usize = 6;
 /// A change that is more edges away from the finding is not shown.
-const MAX_DISTANCE: usize = 8;
+const MAX_DISTANCE: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Certainty {
     /// The finding holds after this step, and not before it.
     Broken,
-    /// The same, for a state that is allowed, and that the failing step doesn't cope with.
-    Arose,
     /// The finding can be made only at the failure. This step is the last that changed its node.
     LastChanged,
 }
@@ -74,8 +72,7 @@ pub fn trace(summaries: &[StepSummary]) -> Option<Traced> {
         let last_change = summaries[..position].iter().rposition(is_touched)?;
         return Some(traced(last_change, Certainty::LastChanged, finding.nodes.clone()));
     }
-    let is_allowed = checks::holds_only_usually(finding.check) && !summaries[position].step.end.is_failure();
-    Some(traced(position, if is_allowed { Certainty::Arose } else { Certainty::Broken }, finding.nodes.clone()))
+    Some(traced(position, Certainty::Broken, finding.nodes.clone()))
 }
 
 /// The nodes that stood for the related ones before this step.
@@ -85,29 +82,16 @@ fn add_ancestors(related: &mut FxHashSet<Identity>, summary: &StepSummary) {
     related.extend(ancestors);
 }
 
-/// In edges of either direction. Root and the constants touch everything, and lead no further.
-fn distances_from(start: NodeRef) -> FxHashMap<NodeId, usize> {
-    let (mut distances, mut ring) = (FxHashMap::from_iter([(start.id, 0)]), vec![start]);
-    for distance in 1..=MAX_DISTANCE {
-        let through = ring.into_iter().filter(|node| !node.is("Root") && !node.is("Con"));
-        let next = through.flat_map(|node| node.defs().chain(node.uses()));
-        ring = next
-            .filter(|node| !distances.contains_key(&node.id) && distances.insert(node.id, distance).is_none())
-            .collect();
-    }
-    distances
-}
-
 impl BreakingStep {
     /// Picks the changes to the finding's own nodes, and then those that lie between them or next to them.
     pub fn new(recorded: RecordedStep, traced: Traced) -> Self {
         let own: Vec<NodeRef> =
             traced.nodes.iter().filter_map(|&identity| recorded.after.node(identity)).take(FEW).collect();
-        let distances: Vec<_> = own.iter().map(|&node| distances_from(node)).collect();
+        let distances: Vec<_> = own.iter().map(|&node| distances(node.graph, [node.id].into_iter())).collect();
         // How far from the way between two of them, or from the only one.
         let rank = |id: NodeId| {
-            recorded.after.graph().root().is_none_or(|root| root.id != id).then_some(())?;
-            let mut all: Vec<usize> = distances.iter().filter_map(|each| each.get(&id).copied()).collect();
+            let mut all: Vec<u32> =
+                distances.iter().map(|each| each[id.position()]).filter(|&it| it <= MAX_DISTANCE).collect();
             all.sort_unstable();
             Some((*all.first()? > 0, all.get(1).map_or(MAX_DISTANCE + all[0], |second| all[0] + second), all[0]))
         };

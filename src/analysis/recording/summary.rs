@@ -18,7 +18,7 @@ pub struct StepSummary {
     /// Errors first, the nearest to a crash first.
     pub findings: Vec<StepFinding>,
     pub(super) skipped: Vec<&'static str>,
-    /// The nodes that it made, or whose inputs it changed.
+    /// The nodes that it made, or whose inputs or projections it changed.
     pub(super) touched: FxHashSet<Identity>,
     /// A new node, and what it was made from.
     pub(super) originals: Vec<(Identity, Identity)>,
@@ -53,7 +53,7 @@ impl StepSummary {
         for &(new, original) in &originals {
             seen.get(&Some(original)).cloned().into_iter().for_each(|checks| _ = seen.insert(Some(new), checks));
         }
-        let verdict = checks::verify_step(after.subject());
+        let verdict = checks::verify(after.subject());
         let finding = |finding: &Finding| {
             let nodes: Vec<Identity> = finding.nodes.iter().map(|&id| after.identity(id)).collect();
             let is_new = finding.is_error() && seen.entry(nodes.first().copied()).or_default().insert(finding.check);
@@ -79,6 +79,10 @@ impl StepSummary {
                 }));
             }
         }
+        let lost_a_projection = recorded.before.iter().flat_map(|(before, diff)| {
+            let projections = diff.removed.iter().map(|&id| before.graph().node(id)).filter(|node| node.is("Proj"));
+            projections.filter_map(|projection| Some(before.identity(projection.input(0)?.id)))
+        });
         let new_head = step.new_loop_head.and_then(|idx| Some(after.identity(after.graph().by_idx(idx)?.id)));
         StepSummary {
             step: Step { origins: Vec::new(), ..step.clone() },
@@ -88,7 +92,7 @@ impl StepSummary {
             rewired: rewired.len(),
             findings,
             skipped: verdict.skipped.iter().map(|each| each.check).collect(),
-            touched: added.into_iter().chain(rewired).map(|id| after.identity(id)).collect(),
+            touched: added.into_iter().chain(rewired).map(|id| after.identity(id)).chain(lost_a_projection).collect(),
             originals,
             replaced,
             loop_heads: [step.loop_head.and_then(|idx| recorded.identity_at_index(idx)), new_head],

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::hotspot::{Vm, VmThread};
 use crate::live::LiveCompilation;
 use crate::live::tracking::hit::{Hit, Return};
-use crate::model::{Evidence, Fact, Phase, Refusal, Step, StepEnd, ThreadChoice, ThreadId, Work};
+use crate::model::{Absence, Compilation, Evidence, Fact, Phase, Refusal, Step, StepEnd, ThreadChoice, ThreadId, Work};
 use crate::snapshot::{Encoder, Privacy};
 
 const MAX_REASON: usize = 400;
@@ -257,7 +257,8 @@ impl StepRecorder {
     /// The last step. Returns the evidence of it.
     pub fn fail(&mut self, end: StepEnd, bailout: Option<String>, live: &LiveCompilation) -> Result<Evidence> {
         // A compilation that only grows has still hung, though its graph may fit no file.
-        let fits = size(&LiveCompilation::new(live.session, live.vm, Some(self.thread)))?.1 <= MAX_NODES;
+        let fits =
+            !size(&LiveCompilation::new(live.session, live.vm, Some(self.thread))).is_ok_and(|it| it.1 > MAX_NODES);
         let mut evidence = self.read(if fits { Scope::Diagnosis } else { Scope::Summary }, live.vm)?;
         evidence.compilations_mut().for_each(|it| it.bailout = bailout.clone().or(it.bailout.take()));
         let running = self.work().next_back().copied();
@@ -284,7 +285,8 @@ impl StepRecorder {
         let ended = || Error::unavailable("the compilation can't be read any more");
         let thread = evidence.threads.first_mut().ok_or_else(ended)?;
         self.method = thread.task().map_or("an unknown method".to_owned(), ToString::to_string);
-        let compilation = thread.compilation.as_mut().ok_or_else(ended)?;
+        // A task may also fail before its `Compile` is made, or after that is gone.
+        let compilation = thread.compilation.get_or_insert_with(|| Compilation::unknown(&Absence::NotInPhase));
         let phase = compilation.phase.clone().ok();
         let work = match running {
             Some(running) => running.call.name.into(),
