@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from helpers.recording import record, steps_of
 
 import lab
 from helpers import browser, crashes
 from helpers.browser import boxes, drawn, edges, look_up, opened, overlapping, press, rows
+from helpers.recording import record, steps_of
 
 
 @pytest.fixture(scope="module")
