@@ -121,6 +121,14 @@ def compare_with_lines(recording):
     return seen
 
 
+def test_a_signals_details_are_those_of_the_hs_err_file(nest17):
+    report, crash = nest17.hs_err.read_text(errors="replace"), opened(nest17).crash
+    assert crash.pc == int(re.search(r" at pc=(\w+)", report)[1], 16)
+    assert crash.signal_code == int(re.search(r"si_code: (-?\d+)", report)[1])
+    view = lab.result("explain", nest17)["crash"]
+    assert (int(view["pc"], 16), view["signal_code"]) == (crash.pc, crash.signal_code)
+
+
 def test_a_script_reads_fields_and_memory(nest17):
     target = opened(nest17)
     walked = nest17.walk["nodes"][40]

@@ -142,6 +142,12 @@ class Crash:
     def fault_address(self) -> int | None:
         """The address that the signal is about."""
     @property
+    def pc(self) -> int | None:
+        """Of the instruction that raised the signal."""
+    @property
+    def signal_code(self) -> int | None:
+        """The signal's `si_code`."""
+    @property
     def thread_id(self) -> int | None:
         """The system's id of the thread that failed."""
     @property

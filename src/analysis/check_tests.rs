@@ -211,3 +211,10 @@ fn a_violation_inside_a_transformation_is_only_a_note() {
     let verdict = verify(graph.subject());
     assert!(verdict.errors().next().is_none() && verdict.notes().any(|note| note.check == "def-dominates-use"));
 }
+
+#[test]
+fn every_check_has_a_test() {
+    let tests = [include_str!("check_tests.rs"), include_str!("checks/tests.rs")].concat();
+    let untested = super::checks::all().map(|check| check.name).filter(|name| !tests.contains(&format!("\"{name}\"")));
+    assert_eq!(untested.collect::<Vec<_>>(), [""; 0]);
+}

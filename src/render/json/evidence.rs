@@ -140,6 +140,10 @@ impl From<&Compilation> for CompilationSummary {
 pub struct CrashView {
     pub failure: FailureView,
     pub thread: Option<ThreadId>,
+    /// Of the instruction that raised the signal.
+    pub pc: Option<super::Address>,
+    /// The signal's `si_code`.
+    pub signal_code: Option<i32>,
     /// Innermost first, without the error handler's.
     pub frames: Vec<FrameView>,
 }
@@ -181,6 +185,7 @@ impl CrashView {
     pub fn new(evidence: &Evidence, crash: &Crash) -> Self {
         let compilation = evidence.crashed_compilation();
         let frames = crash.frames.iter().map(|frame| FrameView::new(frame, compilation)).collect();
-        CrashView { failure: (&crash.failure).into(), thread: crash.thread, frames }
+        let (pc, signal_code) = (crash.pc.map(Into::into), crash.signal_code);
+        CrashView { failure: (&crash.failure).into(), thread: crash.thread, pc, signal_code, frames }
     }
 }

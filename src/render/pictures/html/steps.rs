@@ -64,7 +64,6 @@ impl ChangeData {
         self.is_broken = summary.findings.iter().any(|finding| finding.is_new);
         self.blame = traced.filter(|traced| traced.number == self.number).map(|traced| match traced.certainty {
             Certainty::Broken => "first broken",
-            Certainty::Arose => "brings what it failed on",
             Certainty::LastChanged => "last to change the node at fault",
         });
     }
