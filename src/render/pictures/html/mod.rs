@@ -48,6 +48,7 @@ const SCRIPT: &str = concat!(
 );
 const STYLE: &str = concat!(include_str!("../page/panels.css"), include_str!("../page/picture.css"));
 const BODY: &str = include_str!("../page/body.html");
+const AMPLE_BYTES_A_NODE: usize = 1024;
 /// The browser itself keeps the page off the network.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
@@ -162,15 +163,21 @@ impl Writer {
             steps: self.steps,
             texts: self.texts.into_list(),
         };
-        // Without a `<` nothing can end the element, or begin a comment in it.
-        let data = serde_json::to_string(&data).expect("it is plain data").replace('<', "\\u003c");
-        format!(
+        let mut html = format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n<link rel=\"icon\" href=\"data:,\">\n\
              <title>c2scope</title>\n<style>\n{STYLE}</style>\n{BODY}\
-             <script id=\"data\" type=\"application/json\">{data}</script>\n\
-             <script>\n\"use strict\";\n{SCRIPT}</script>\n</html>\n"
-        )
+             <script id=\"data\" type=\"application/json\">"
+        );
+        // Growing would hold it twice, and what stays unused takes no memory.
+        html.reserve(AMPLE_BYTES_A_NODE * picture.graph().nodes.len());
+        // Without a `<` nothing can end the element, or begin a comment in it.
+        let append = |piece: &str| {
+            html.push_str(&piece.replace('<', "\\u003c"));
+            Ok(())
+        };
+        crate::render::json::write_line(&data, append).expect("it is plain data");
+        html + &format!("</script>\n<script>\n\"use strict\";\n{SCRIPT}</script>\n</html>\n")
     }
 }
