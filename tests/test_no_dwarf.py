@@ -204,11 +204,13 @@ def test_a_jdk_newer_than_any_known_gets_one_line(damaged_core, without_dwarf):
     assert len(re.findall(r"^# JDK 35 is newer than", without_dwarf("threads", damaged_core.core.path), re.M)) == 1
 
 
-def test_a_thread_whose_compiler_is_unreadable_does_not_pass_for_another_compilers(patient):
-    compiler_thread = int(re.search(r"Current thread \((\w+)\)", patient.recording.hs_err.read_text())[1], 16)
-    (offset,) = lab.offsets(patient.recording.jdk, ("CompilerThread::_compiler",)).values()
-    patient.write(compiler_thread + offset, 0x1000)
-    assert "unreadable memory at 0x1000" in lab.refusal("dump-loop", patient.core.path, *patient.recording.jdk.options)
+def test_a_thread_whose_compiler_is_unreadable_does_not_pass_for_another_compilers(damaged_core):
+    compiler_thread = int(re.search(r"Current thread \((\w+)\)", damaged_core.recording.hs_err.read_text())[1], 16)
+    (offset,) = lab.offsets(damaged_core.recording.jdk, ("CompilerThread::_compiler",)).values()
+    damaged_core.write(compiler_thread + offset, 0x1000)
+    assert "unreadable memory at 0x1000" in lab.refusal(
+        "dump-loop", damaged_core.core.path, *damaged_core.recording.jdk.options
+    )
 
 
 def test_a_running_jvm_without_dwarf_is_read(without_dwarf):

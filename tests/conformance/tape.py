@@ -3,6 +3,7 @@
 A core for every stop would cost 100 MB and a second. On tape a stop costs a few hundred kilobytes.
 """
 
+import contextlib
 import os
 import pickle
 import re
@@ -47,6 +48,13 @@ class Camera:
         self.memory, self.pagemap = (os.open(self.proc / name, os.O_RDONLY) for name in ("mem", "pagemap"))
         self.blocks: dict[int, bytes] = {}
 
+    def read(self, low: int, high: int) -> bytes:
+        """With zeros for a page that is mapped but can't be read, as JDK 27 has some."""
+        with contextlib.suppress(OSError):
+            if len(data := os.pread(self.memory, high - low, low)) == high - low:
+                return data
+        return b"".join(self.read(*page) for page in pieces(low, high, PAGE)) if high - low > PAGE else bytes(PAGE)
+
     def frame(self, thread: int, registers: list[int]) -> dict:
         before, self.blocks = self.blocks, {}
         segments, files, unchanged = [], [], set()
@@ -64,7 +72,7 @@ class Camera:
                 continue
             for low, high in pieces(start, end, BLOCK):
                 if is_file or 1 in pages[(low - start) // PAGE : (high - start) // PAGE]:
-                    self.blocks[low] = os.pread(self.memory, high - low, low)
+                    self.blocks[low] = self.read(low, high)
         gone = {at: bytes(len(old)) for at, old in before.items() if len(self.blocks.get(at, b"")) != len(old)}
         changed = {at: data for at, data in self.blocks.items() if before.get(at) != data}
         return {

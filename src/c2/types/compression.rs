@@ -17,12 +17,13 @@ type Place = (u64, u64, Offset);
 pub struct CompressedPlaces(FxHashMap<Place, &'static str>);
 
 pub fn stored_compression(ty: Object) -> Fact<&'static str> {
-    for (field, word) in [("_is_ptr_to_narrowoop", " [narrow]"), ("_is_ptr_to_narrowklass", " [narrowklass]")] {
-        if ty.has(field) && ty.flag(field)? {
-            return Ok(word);
-        }
-    }
-    Ok("")
+    const CLASS_OFFSETS: [i64; 2] = [4, 8];
+    Ok(match ty.has("_is_ptr_to_narrowoop") {
+        true if ty.flag("_is_ptr_to_narrowoop")? => " [narrow]",
+        // Only a constructor uses this flag, so without DWARF it may be unknown. It is never set at another offset.
+        true if CLASS_OFFSETS.contains(&ty.int("_offset")?) && ty.flag("_is_ptr_to_narrowklass")? => " [narrowklass]",
+        _ => "",
+    })
 }
 
 impl CompressedPlaces {

@@ -179,9 +179,8 @@ impl Confirmer {
         if !entry.is_only_held && starts.iter().any(|&(_, similarity)| similarity > BY_NEIGHBOURS) {
             starts.retain(|&(_, similarity)| similarity > BY_NEIGHBOURS);
         }
-        let is_unchanged = scalars.iter().all(|[ours, theirs]| ours == theirs);
         let range = offset..offset + entry.definition.size.unwrap_or(0) as u32;
-        match (starts.first(), offsets.between_neighbours(range.clone()).filter(|_| is_unchanged)) {
+        match (starts.first(), offsets.between_neighbours(range.clone())) {
             (Some(&(start, similarity)), whole) if starts.iter().all(|other| other.0 == start) => {
                 Outcome::At(start, if whole == Some(start) { similarity.max(OBJECT_BY_NEIGHBOURS) } else { similarity })
             }
