@@ -76,7 +76,6 @@ setup: build-tools
 build-tools:
 	@$(APT_INSTALL) gcc libc6-dev gdb patchelf python3-venv
 	@command -v cargo >/dev/null || $(APT_INSTALL) rustc-web cargo-web rustfmt-web rust-web-clippy
-	@command -v npm >/dev/null || $(APT_INSTALL) npm
 	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
 	@cmp -s tests/requirements.txt $(VENV)/requirements.txt || { \
 	  $(VENV)/bin/pip install --quiet -r tests/requirements.txt && cp tests/requirements.txt $(VENV); }
