@@ -143,11 +143,12 @@ def test_save_never_replaces_its_input(tmp_path):
 
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     old = tmp_path / "saved.c2s"
-    old.write_text("earlier")
+    earlier = (KEPT / "v1/report.c2s").read_bytes()
+    old.write_bytes(earlier)
     command = shlex.join([lab.tool("c2scope"), "save", str(KEPT / "v1/loops.c2s"), "-o", str(old)])
     done = lab.run(["sh", "-c", f"trap '' XFSZ; ulimit -f 2; exec {command}"], env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert done.returncode == 2 and "can't be written" in done.stderr
-    assert old.read_text() == "earlier" and list(tmp_path.iterdir()) == [old]
+    assert old.read_bytes() == earlier and list(tmp_path.iterdir()) == [old]
 
 
 @pytest.mark.parametrize("folder", sorted(KEPT.glob("v*")), ids=lambda folder: folder.name)

@@ -550,25 +550,32 @@ class Step:
     def name(self) -> str:
         """A phase as `c2-break-phase` names it, or a transformation in the words of `TraceLoopOpts`."""
     @property
-    def is_phase(self) -> bool: ...
+    def is_phase(self) -> bool:
+        """Or else it is a transformation."""
     @property
     def continued(self) -> bool:
         """Whether an earlier step holds the start of this work."""
     @property
-    def end(self) -> Literal["done", "abandoned", "bailed out", "hung", "crashed"]: ...
+    def end(self) -> Literal["done", "abandoned", "bailed out", "hung", "crashed"]:
+        """Only the last step can have failed."""
     @property
     def loop_head(self) -> int | None:
         """The index of the loop's head when the step began."""
     @property
-    def round(self) -> int | None: ...
+    def round(self) -> int | None:
+        """Of loop optimisation."""
     @property
-    def live_nodes(self) -> int: ...
+    def live_nodes(self) -> int:
+        """After the step."""
     @property
-    def added(self) -> int: ...
+    def added(self) -> int:
+        """How many nodes it made."""
     @property
-    def removed(self) -> int: ...
+    def removed(self) -> int:
+        """How many live nodes it removed."""
     @property
-    def rewired(self) -> int: ...
+    def rewired(self) -> int:
+        """How many nodes it gave other inputs."""
     @property
     def new_findings(self) -> list[tuple[str, str]]:
         """The check and the message of each error that no earlier step shows."""

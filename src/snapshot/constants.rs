@@ -12,22 +12,17 @@ use crate::model::{
 };
 
 pub fn withhold(evidence: &mut Evidence) {
-    for position in 0..evidence.threads.len() {
-        let outcomes = |evidence: &Evidence| {
-            let subject = CompilationRef::of(evidence, &evidence.threads[position])?;
-            Some(
-                checks::outcomes(subject)
-                    .into_iter()
-                    .map(|it| without_numbers(it, subject.graph()))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let Some(before) = outcomes(evidence) else { continue };
-        evidence.threads[position].compilation.iter_mut().for_each(withhold_in);
-        // A check that needs the constants can't be made again, so the snapshot keeps what it found.
-        let changed = before.into_iter().zip(outcomes(evidence).into_iter().flatten()).filter(|(was, is)| was != is);
-        let saved: Vec<SavedCheck> = changed.map(|(was, _)| was).collect();
-        evidence.threads[position].compilation.iter_mut().for_each(|it| it.saved_checks.clone_from(&saved));
+    // A check that needs the constants can't be made again, so the snapshot keeps what it found.
+    let (before, after) = std::thread::scope(|threads| {
+        let whole = evidence.clone();
+        let before = threads.spawn(move || outcomes(&whole));
+        evidence.compilations_mut().for_each(withhold_in);
+        let after = outcomes(evidence);
+        (before.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), after)
+    });
+    for ((compilation, before), after) in evidence.compilations_mut().zip(before).zip(after) {
+        compilation.saved_checks =
+            before.into_iter().zip(after).filter(|(was, is)| was != is).map(|(was, _)| was).collect();
     }
     texts::sentences(evidence).for_each(|text| *text = numbers::withhold(text, |_, _, _| false).into_owned());
     // C2's own variables hold the constants that it is working on.
@@ -39,6 +34,14 @@ pub fn withhold(evidence: &mut Evidence) {
         });
     });
     evidence.caveats.push(Caveat::ConstantsWithheld);
+}
+
+/// For each compilation.
+fn outcomes(evidence: &Evidence) -> Vec<Vec<SavedCheck>> {
+    let subjects = evidence.threads.iter().filter_map(|thread| CompilationRef::of(evidence, thread));
+    subjects
+        .map(|it| checks::outcomes(it).into_iter().map(|each| without_numbers(each, it.graph())).collect())
+        .collect()
 }
 
 fn withhold_in(compilation: &mut Compilation) {

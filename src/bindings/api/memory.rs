@@ -23,7 +23,7 @@ pub enum Memory {
         path: PathBuf,
         step: Option<u32>,
         search: Search,
-        opened: OnceCell<Session>,
+        opened: OnceCell<Box<Session>>,
     },
     Process {
         pid: u32,
@@ -48,7 +48,7 @@ impl Memory {
 
     fn reopen<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> PyResult<T> {
         let Memory::File { path, search, opened, .. } = self else { return self.open(work) };
-        Ok(work(opened.get_or_try_init(|| Session::open(path, search.clone()))?)?)
+        Ok(work(opened.get_or_try_init(|| Session::open(path, search.clone()).map(Box::new))?)?)
     }
 
     pub fn bytes(&self, address: u64, size: usize) -> PyResult<Vec<u8>> {

@@ -207,7 +207,7 @@ impl<'v> Details<'v> {
         if let Some(read) = plan.attributes.filter(|_| !is_removed) {
             spec_outcome = spec_outcome.and(read(object, &self.context, &mut attributes).or_else(unless_damage));
         }
-        let jvms = plan.has_state.then(|| self.enter_state(*object)).unwrap_or(Ok(None));
+        let jvms = if plan.has_state { self.enter_state(*object) } else { Ok(None) };
         if let Ok(Some(_)) = jvms {
             match offsets_and_map(*object) {
                 Ok(found) => (attributes.jvms_offsets, attributes.jvms_map) = found,

@@ -111,7 +111,8 @@ impl Program {
                 Some(Message::Exited(recorded)) => return Ok(Recorded { has_hung, ..recorded }),
                 Some(Message::Paused(recorded)) => {
                     has_hung = recorded.has_hung;
-                    debugger.resume(!has_hung && !(recorded.is_over && self.is_hidden))?;
+                    let is_done = has_hung || (recorded.is_over && self.is_hidden);
+                    debugger.resume(!is_done)?;
                 }
                 // The child is not reaped before this ends, so its id is still its own.
                 _ => kill(pid, PAUSE)
