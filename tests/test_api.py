@@ -84,7 +84,7 @@ def test_every_property_has_the_type_that_the_stub_declares(truth17, tmp_path):
     for target in map(c2scope.open, [*files, truth17.core]):
         pending += [target, target.explain(), *(each.verify() for each in target.compilations)]
     loops, signal = (c2scope.open(KEPT / f"v1/{name}.c2s").compilation() for name in ("loops", "signal"))
-    pending += [loops.diff(signal), loops.recomputed()]
+    pending += [loops.diff(signal), loops.recomputed(), c2scope.open(KEPT / "v2/recording.c2s").steps()]
     seen, answered = set(), set()
     while pending:
         thing = pending.pop()
