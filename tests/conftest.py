@@ -14,7 +14,7 @@ pytest.register_assert_rewrite("helpers.walks")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items) -> None:
     for item in items:
-        if {"truth17", "known_crash"} & set(item.fixturenames):
+        if {"truth17", "known_crash", "debug_run", "mac"} & set(item.fixturenames) or "slowdebug17" in item.name:
             item.add_marker(pytest.mark.debug_vm)
 
 

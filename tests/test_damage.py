@@ -97,6 +97,7 @@ def test_corrupt_headers_and_notes(nest17, tmp_path):
             assert lab.c2scope("dump-loop", core.path, *nest17.jdk.options, status=None).returncode in (0, 2)
 
 
+@pytest.mark.debug_vm
 def test_corrupt_debug_files(tmp_path):
     """A dSYM, because it is small and has no checksum that would catch the damage first."""
     mac = macos.constructed("x86_64")
@@ -113,6 +114,7 @@ def test_corrupt_debug_files(tmp_path):
     assert 2 in statuses and statuses <= {0, 2}
 
 
+@pytest.mark.debug_vm
 def test_runs_at_once_and_corrupt_entries_leave_a_good_cache(tmp_path, cold):
     mac = macos.constructed("x86_64")
     command, env = [lab.tool("c2scope"), "dump-loop", mac.crashed], os.environ | cold

@@ -42,7 +42,7 @@ def debug_run(tmp_path_factory):
     return save_around_each_step(lab.debug(17), tmp_path_factory.mktemp("debug"))
 
 
-@pytest.fixture(params=["igv_idx", "address", "another run"])
+@pytest.fixture(params=[pytest.param("igv_idx", marks=pytest.mark.debug_vm), "address", "another run"])
 def step(request, tmp_path):
     """Gives a step's two snapshots, and the ways in which their nodes may be matched."""
     folder = request.getfixturevalue("debug_run" if request.param == "igv_idx" else "product_run")

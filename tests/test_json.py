@@ -59,6 +59,8 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
         ("diff", KEPT / "v1/loops.c2s", KEPT / "v1/signal.c2s"),
         ("save", nest17, "-o", "saved.c2s"),
         ("graph", "saved.c2s", "-o", "graph.json"),
+        *((command, KEPT / "v2/recording.c2s") for command in ("steps", "explain", "diff")),
+        ("node", KEPT / "v2/recording.c2s", "0", "--history"),
         *(line.split() for line in ("demo", "schema", "init gdb", "completions bash")),
     ]:
         assert ask(schema, *arguments, cwd=tmp_path) == {arguments[0]}
@@ -66,6 +68,7 @@ def test_every_command_meets_the_schema(schema, truth17, nest17, tmp_path):
     assert valid(schema, (tmp_path / "graph.json").read_text()) == {"graph"}
 
     answered |= valid(schema, lab.c2scope("workaround", "--json", "--", "false", status=1).stdout)
+    answered |= valid(schema, lab.c2scope("record", "--json", "-o", tmp_path / "run.c2s", "--", "true").stderr)
     jdk = nest17.jdk
     with lab.frozen(jdk, lab.NEST, skip=lab.NEST_SKIP) as jvm:
         answered |= ask(schema, "monitor", "--pid", jvm.pid, *jdk.options, "--duration", 1, "--patience", 0.2)
