@@ -9,6 +9,8 @@ export CARGO_TARGET_DIR ?= $(CACHE)/target
 export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
 export PYTHONPATH := $(CURDIR)/tests
 export PYTHONPYCACHEPREFIX := $(CACHE)/pycache
+# With that prefix, this would have every Python compile its standard library anew.
+unexport PYTHONDONTWRITEBYTECODE
 export RUFF_CACHE_DIR := $(CACHE)/ruff
 export MYPY_CACHE_DIR := $(CACHE)/mypy
 

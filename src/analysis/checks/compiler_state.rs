@@ -1,6 +1,6 @@
 //! Tells from the stack, the phase and the worklist which invariants C2 means to hold just now.
 
-use crate::model::{Compilation, CompilerThread, Evidence, Frame, Origin, Phase};
+use crate::model::{Compilation, CompilerThread, Evidence, Frame, Origin, Phase, Work};
 
 /// When C2 means an invariant to hold. Each moment is also one of all the kinds before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -211,6 +211,11 @@ fn transforming(stack: &Stack, compilation: &Compilation, is_text: bool) -> Opti
 }
 
 fn cleaning(stack: &Stack, compilation: &Compilation, is_text: bool) -> Option<String> {
+    if let Some(step) = compilation.step.as_ref().filter(|step| step.round.is_some() && !step.end.is_failure())
+        && step.work != Work::Phase(Phase::Igvn)
+    {
+        return Some(format!("IGVN has yet to clean up after {}", step.work.name()));
+    }
     let driver = stack.driver().map(|driver| stack.functions[driver]);
     if driver.map_or(stack.is_reading(), |driver| LOOP_DRIVERS.contains(&driver)) {
         return None;

@@ -6,7 +6,7 @@ use super::context::is_known;
 use super::dominance::find_pin;
 use super::pattern::{Match, Pattern, mismatch};
 use super::{Check, Context, Holds, Outcome, Violation};
-use crate::model::{LoopRole, NodeRef, Phase};
+use crate::model::{LoopRole, NodeRef, Phase, Work};
 
 pub const CHECKS: &[Check] = &[
     Check {
@@ -101,7 +101,11 @@ fn counted_loop(context: &Context) -> Outcome {
         let transient_reason = context.awaiting_igvn(violation.nodes.iter().skip(1).map(|&id| context.graph.node(id)));
         Some(violation.unless(transient_reason))
     };
-    Ok(context.each(HEADS).filter(|&head| context.is_reachable(head)).filter_map(violation).collect())
+    // Final reshaping gives a long loop a plain If, which the matcher knows.
+    let is_reshaped = context.phase_is(|phase| phase == Phase::FinalReshape || phase.is_after_matching_began())
+        || context.compilation.step.as_ref().is_some_and(|step| step.work == Work::Phase(Phase::FinalReshape));
+    let heads = context.each(HEADS).filter(|&head| !(is_reshaped && head.is("LongCountedLoop")));
+    Ok(heads.filter(|&head| context.is_reachable(head)).filter_map(violation).collect())
 }
 
 fn pre_main_post(context: &Context) -> Outcome {
