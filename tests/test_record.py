@@ -19,6 +19,7 @@ from corpus import LABELS, recordings
 from helpers.debugging import debug
 from helpers.marks import long_except
 from helpers.recording import LOGGED, record, steps_of
+from lab import conda
 
 ECHO = lab.Workload(
     "Echo",
@@ -84,6 +85,13 @@ def test_a_healthy_recording_has_no_error_at_any_step(version, tmp_path):
     assert {"parse", "Counted", "PreMainPost", "Unroll", "matching", "register-allocation"} <= {
         it["name"] for it in steps
     }
+    assert [finding for step in steps for finding in step["new_findings"]] == []
+
+
+def test_jdk_8_is_recorded_although_patchelf_has_moved_its_librarys_first_sections(tmp_path):
+    record(conda.jdk("8.0.412"), replace(lab.NEST, release=8), tmp_path, "--method=kernel")
+    steps = steps_of(tmp_path / "run.c2s")
+    assert {"Counted", "Unroll", "matching"} <= {step["name"] for step in steps}
     assert [finding for step in steps for finding in step["new_findings"]] == []
 
 

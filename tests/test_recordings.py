@@ -91,6 +91,7 @@ def test_a_loop_lists_what_reached_it_and_why_it_was_not_vectorised(tmp_path):
     record(lab.product(25), lab.Workload("Branchy", source, (lab.NO_OSR,)), tmp_path, "--method=Branchy::test")
     text = lab.c2scope("steps", tmp_path / "run.c2s", "--loops").stdout
     assert re.search(r"^Loop N.*\n  step \d+, Counted of (.*\n)+  step \d+, Unroll of ", text, re.M), text
+    assert "Loop N0" not in text
     # The VM's own words, from its source.
     assert "SuperWord was refused by VLoop::check_preconditions_helper: control flow in loop not allowed" in text
 

@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::{NodeId, Phase};
 
+/// The steps in which `SuperWord` makes its vectors.
+const VECTORISING: [&str; 2] = ["SuperWord::output", "VTransform::apply"];
+
 /// What C2 did between the graph of the step before and this one's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
@@ -85,6 +88,12 @@ impl StepEnd {
 }
 
 impl Step {
+    /// Whether it does what was refused at another time.
+    pub fn does(&self, refusal: &Refusal) -> bool {
+        let name = self.work.name();
+        refusal.transformation == if VECTORISING.contains(&name) { "SuperWord" } else { name }
+    }
+
     /// `PartialPeel of N62`
     pub fn title(&self) -> String {
         let mut text = self.work.name().to_owned();

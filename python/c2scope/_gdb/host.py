@@ -12,6 +12,7 @@ from c2scope._gdb import breakpoints
 
 WORD = (1 << 64) - 1
 PAGE = 4096
+ELF_MAGIC = b"\x7fELF"
 
 
 def is_terminal() -> bool:
@@ -137,7 +138,10 @@ class GdbHost:
 
     def mappings(self) -> list[tuple[int, int, int, str]]:
         mappings = _mappings_of_sections()
-        return mappings if any("libjvm." in path for *_, path in mappings) else _mappings_of_process()
+        starts = [start for start, *_, path in mappings if "libjvm." in path]
+        # patchelf moves a library's first sections away, and then they don't tell where it begins.
+        is_right = starts and all(self.read(start, len(ELF_MAGIC)) in (ELF_MAGIC, None) for start in starts)
+        return mappings if is_right else _mappings_of_process()
 
     def threads(self) -> list[int]:
         return [

@@ -45,14 +45,14 @@ pub fn loop_histories(summaries: &[StepSummary]) -> Vec<LoopHistory<'_>> {
             let Some(position) = head.map(|head| loops.position(head, refusal.loop_head)) else { continue };
             let history = &mut loops.all[position];
             history.refusals.retain(|(_, earlier)| earlier.transformation != refusal.transformation);
-            if history.steps.iter().all(|done| refusal.transformation != done.work.name()) {
+            if history.steps.iter().all(|done| !done.does(refusal)) {
                 history.refusals.push((step, refusal));
             }
         }
         if let ([Some(head), new_head], Some(idx)) = (summary.loop_heads, step.loop_head) {
             let position = loops.position(head, idx);
             loops.all[position].steps.extend((!step.is_continued).then_some(step));
-            loops.all[position].refusals.retain(|(_, refusal)| refusal.transformation != step.work.name());
+            loops.all[position].refusals.retain(|(_, refusal)| !step.does(refusal));
             if let Some((new_head, idx)) = new_head.zip(step.new_loop_head) {
                 loops.by_head.insert(new_head, position);
                 loops.position(new_head, idx);

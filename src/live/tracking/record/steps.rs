@@ -232,7 +232,11 @@ impl StepRecorder {
         }
         let has_changed = self.size != Some(size(live)?);
         let is_done = counts != Counts::IfTrue || hit.result()? as u8 != 0;
+        // C2 asks about the whole method, and about the outer loops that it has made, too.
+        let is_of_the_program =
+            |(tree, _)| head_of(live.vm, tree).is_ok_and(|it| !it.is("RootNode") && !it.is("OuterStripMinedLoopNode"));
         let is_refused = match name {
+            _ if !running.tree.is_some_and(is_of_the_program) => false,
             Name::Transformation(sites::COUNTED) => !is_done,
             Name::Transformation(sites::VECTORISER) => !has_changed && self.steps == running.steps_before,
             _ => false,
