@@ -61,7 +61,7 @@ def test_the_steps_are_those_of_the_vms_own_log_and_no_index_changes(method, tmp
     flags += [*lab.compile_only(name), "-XX:+TraceLoopOpts", "-XX:+PrintCompilation"]
     workload = replace(programs.own("Loops", release=17), flags=tuple(flags))
     log = record(jdk, workload, tmp_path, "--method", name).stdout
-    plain = lab.run(workload.command(jdk), env=workload.environment).stdout
+    plain = lab.run(workload.command(jdk), env=workload.environment, cwd=tmp_path).stdout
     assert re.findall(r"N\d+/N\d+", log) == re.findall(r"N\d+/N\d+", plain)
 
     steps = [step for step in steps_of(tmp_path / "run.c2s") if LOGGED.fullmatch(step["name"])]
