@@ -5,15 +5,20 @@ use super::node_table::NodeTable;
 use crate::hotspot::Object;
 use crate::model::Fact;
 
-fn slots(array: Object) -> Fact<Vec<u64>> {
+/// Of a `Node_Array`, null ones included.
+pub fn slots(array: Object) -> Fact<Vec<u64>> {
     array.pointers("_nodes", array.uint("_max")?)
+}
+
+/// By the index of the ideal node that each was made from.
+pub fn new_nodes(matcher: Object) -> Fact<Vec<u64>> {
+    slots(matcher.get(matcher.either(&["_new_nodes", "_nodes"]))?)
 }
 
 /// Until matching is done, Root is the old one and leads to few of the new nodes.
 pub fn mention_new_nodes(table: &mut NodeTable) -> Fact<()> {
     if table.graph.root().is_some_and(|root| root.old) {
-        let matcher = table.compile.get("_matcher")?.real()?;
-        for address in slots(matcher.get(matcher.either(&["_new_nodes", "_nodes"]))?)? {
+        for address in new_nodes(table.compile.get("_matcher")?.real()?)? {
             table.mention(address);
         }
     }

@@ -19,7 +19,7 @@ mod liveness;
 mod locals;
 mod loops;
 mod machine;
-mod matcher;
+pub mod matcher;
 mod node;
 mod node_table;
 mod sample;

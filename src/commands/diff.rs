@@ -6,7 +6,7 @@ use crate::analysis::node_locations::NodeLocations;
 use crate::c2::{Request, Scope, Threads};
 use crate::error::{Error, Result};
 use crate::live;
-use crate::model::{CompilerThread, Origin};
+use crate::model::{CompilationRef, CompilerThread, Origin};
 use crate::render;
 use crate::render::json::DiffView;
 use crate::session::{Focus, Recording, Reference, Session};
@@ -57,11 +57,7 @@ impl Command for Diff {
             if is_running { (other.subject(), own.subject()) } else { (own.subject(), other.subject()) };
         let mut diff = render::diff::compare(before, after)?;
         if let Some(ends) = ends {
-            let both = match is_running {
-                true => [ends.map(|end| diff.pairing.earlier(end?)), ends],
-                false => [ends, ends.map(|end| diff.pairing.later(end?))],
-            };
-            diff.keep_loop([before, after], both);
+            keep_loop(&mut diff, [before, after], ends, is_running);
         }
         context
             .answer(|page| render::diff::diff(page, before, after, &diff), || Some(DiffView::new(before, after, &diff)))
@@ -82,15 +78,20 @@ impl Diff {
         let mut diff = render::diff::between_steps(before, after);
         if let Some(text) = self.in_loop {
             let ends = ends_of(context.reference(&text)?, if self.to.is_some() { &earlier } else { &later })?;
-            let both = match self.to {
-                Some(_) => [ends, ends.map(|end| diff.pairing.later(end?))],
-                None => [ends.map(|end| diff.pairing.earlier(end?)), ends],
-            };
-            diff.keep_loop([before, after], both);
+            keep_loop(&mut diff, [before, after], ends, self.to.is_none());
         }
         context
             .answer(|page| render::diff::diff(page, before, after, &diff), || Some(DiffView::new(before, after, &diff)))
     }
+}
+
+/// `ends` are those of the loop on one side, and the pairing gives them on the other.
+fn keep_loop(diff: &mut diff::Diff, sides: [CompilationRef; 2], ends: diff::Ends, is_of_later_side: bool) {
+    let both = match is_of_later_side {
+        true => [ends.map(|end| diff.pairing.earlier(end?)), ends],
+        false => [ends, ends.map(|end| diff.pairing.later(end?))],
+    };
+    diff.keep_loop(sides, both);
 }
 
 fn ends_of(named: Reference, focus: &Focus) -> Result<diff::Ends> {

@@ -236,11 +236,11 @@ impl StepRecorder {
         let is_of_the_program =
             |(tree, _)| head_of(live.vm, tree).is_ok_and(|it| !it.is("RootNode") && !it.is("OuterStripMinedLoopNode"));
         let is_refused = match name {
-            _ if !running.tree.is_some_and(is_of_the_program) => false,
             Name::Transformation(sites::COUNTED) => !is_done,
             Name::Transformation(sites::VECTORISER) => !has_changed && self.steps == running.steps_before,
             _ => false,
         };
+        let is_refused = is_refused && running.tree.is_some_and(is_of_the_program);
         let (by, reason) = self.declined.take_if(|_| running.call.tree.is_some()).unwrap_or((function, None));
         if let (true, Name::Transformation(name), Some((_, loop_head))) = (is_refused, name, running.tree) {
             let refusal = Refusal { transformation: name.to_owned(), loop_head, function: by.to_owned(), reason };
