@@ -47,6 +47,7 @@ pub fn pack(json: &[u8]) -> Result<Vec<u8>> {
     let compress = || {
         let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVELS[usize::from(json.len() < SMALL_STEP)])?;
         compressor.include_checksum(true)?;
+        compressor.multithread(if json.len() < SMALL_STEP { 0 } else { 2 })?;
         compressor.compress(json)
     };
     let frame = compress().map_err(|cause| Error::unavailable(format!("the snapshot can't be packed: {cause}")))?;

@@ -61,6 +61,9 @@ const SUBJECTS: &[&[Check]] = &[
     failure::CHECKS,
 ];
 
+/// These read no type and no constant, and take most of the time.
+const STRUCTURAL: &[&[Check]] = &[edges::CHECKS, dominance::CHECKS, tables::CHECKS];
+
 pub struct Check {
     /// Stable: scripts and searches rely on it.
     pub name: &'static str,
@@ -97,11 +100,15 @@ impl Check {
     }
 }
 
-/// What each check finds, for a snapshot to keep.
+/// What each check that may read a constant finds, for a snapshot to keep.
 pub fn outcomes(subject: CompilationRef) -> Vec<SavedCheck> {
     with_context(subject, |context| {
         let outcome = |check: &Check| Ok(check.outcome(context)?.into_iter().map(Into::into).collect());
-        all().map(|check| SavedCheck { check: check.name.to_owned(), outcome: outcome(check) }).collect()
+        let is_structural = |check: &Check| STRUCTURAL.iter().copied().flatten().any(|it| it.name == check.name);
+        all()
+            .filter(|check| !is_structural(check))
+            .map(|check| SavedCheck { check: check.name.to_owned(), outcome: outcome(check) })
+            .collect()
     })
 }
 

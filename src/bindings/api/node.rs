@@ -347,7 +347,7 @@ impl Node {
     }
 
     pub fn __str__(&self) -> String {
-        text(pictures::line(self.get()))
+        text(pictures::line(self.get(), &Default::default()))
     }
 
     fn __repr__(&self) -> String {

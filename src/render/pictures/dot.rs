@@ -1,10 +1,11 @@
 //! Graphviz's language: loops are clusters, and an edge's look tells what flows along it.
 
-use std::fmt::Write;
+use std::borrow::Cow;
+use std::fmt::{self, Write};
 
 use super::{Category, Picture, Wire, is_constant, line, plain, wires};
-use crate::analysis::checks::Finding;
 use crate::model::{LoopId, NodeRef, Presence};
+use crate::render::node::Labels;
 use crate::render::{Document, loops};
 
 /// With its own settings Graphviz needs minutes for a few hundred nodes.
@@ -15,30 +16,43 @@ const MOST_LETTERS: usize = 1000;
 
 pub fn dot(out: &mut Document, picture: &Picture) {
     let nodes = picture.nodes();
-    let mut caption = picture.context();
-    caption.push("control: bold orange; memory: dashed green; data: blue".to_owned());
-    caption.extend(picture.verdict.errors().take(3).map(|error| format!("*** {}: {}", error.check, error.message)));
-    let mut dot = format!("digraph {} {{\n", quoted(&[picture.title()]));
-    let _ = writeln!(dot, "graph [label={}, labelloc=t, fontname=Helvetica, newrank=true];", quoted(&caption));
+    let mut dot = format!("digraph {} {{\n", quoted(&[&picture.title()]));
+    dot.push_str("graph [labelloc=t, fontname=Helvetica, newrank=true];\n");
     if nodes.len() > MOST_NODES_LAID_OUT_WITH_CARE {
         dot.push_str("graph [nslimit=0.2, mclimit=0.05, splines=line];\n");
     }
     dot.push_str("node [shape=box, style=\"filled,rounded\", fontname=Helvetica, fontsize=11];\n");
     dot.push_str("edge [fontname=Helvetica, fontsize=8, arrowsize=0.7];\n");
     out.push(&dot);
-    write_nodes(out, picture, &nodes);
     // A node's edge to itself, and a constant's to Root, are there for form's sake.
     let is_formal = |wire: &Wire| {
         (wire.from == wire.to && wire.position == Some(0)) || (is_constant(wire.to) && wire.from.is("Root"))
     };
-    wires(&nodes).filter(|wire| !is_formal(wire)).for_each(|wire| out.append(|dot| write_wire(dot, &wire)));
+    // The findings come last, so that the checks can run meanwhile.
+    std::thread::scope(|threads| {
+        threads.spawn(|| picture.verdict());
+        write_nodes(out, picture, &nodes);
+        wires(&nodes).filter(|wire| !is_formal(wire)).for_each(|wire| out.append(|dot| write_wire(dot, &wire)));
+    });
+    write_findings(out, picture, &nodes);
     out.push("}\n");
 }
 
-fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
+fn write_findings(out: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
     let faults = picture.faults();
+    for &node in nodes.iter().filter(|node| faults[node.id.position()].iter().any(|finding| finding.is_error())) {
+        out.push(&format!("{} [color=red, penwidth=3];\n", Name(node)));
+    }
+    let mut caption = picture.context();
+    caption.push("control: bold orange; memory: dashed green; data: blue".to_owned());
+    caption.extend(picture.verdict().errors().take(3).map(|error| format!("*** {}: {}", error.check, error.message)));
+    out.push(&format!("graph [label={}];\n", quoted(&caption.iter().map(String::as_str).collect::<Vec<_>>())));
+}
+
+fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
+    let labels = Labels::of(picture.graph());
     let write_all = |out: &mut Document, nodes: &[NodeRef]| {
-        nodes.iter().for_each(|&node| out.append(|dot| write_node(dot, node, &faults[node.id.position()])));
+        nodes.iter().for_each(|&node| out.append(|dot| write_node(dot, node, &labels)));
     };
     let Ok(tree) = &picture.places.tree else { return write_all(dot, nodes) };
     let mut members = vec![Vec::new(); tree.loops.len().max(1)];
@@ -57,7 +71,7 @@ fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
         }
         if each.parent.is_some() || !is_method(id) {
             let text = loops::line(picture.graph(), each, false).trim().to_owned();
-            let label = quoted(&[text, format!("({})", picture.places.provenance.name())]);
+            let label = quoted(&[&text, &format!("({})", picture.places.provenance.name())]);
             dot.push(&format!(
                 "subgraph cluster_{} {{\nlabel={label}; labeljust=l; fontsize=11; color=gray45;\n",
                 id.0
@@ -69,22 +83,18 @@ fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
     dot.push(&"}\n".repeat(open.len()));
 }
 
-fn write_node(dot: &mut String, node: NodeRef, faults: &[&Finding]) {
+fn write_node(dot: &mut String, node: NodeRef, labels: &Labels) {
     let fill = match Category::of(node) {
         Category::Control | Category::Mixed => "#ffdfc7",
         Category::Memory => "#e2f2c8",
         Category::Data => "#dce9fd",
         Category::Other | Category::Unknown => "#eef0f3",
     };
-    let spec = shortened(node.spec.as_str().trim(), MOST_LABEL_LETTERS);
-    let label: Vec<String> = [node.to_string(), spec].into_iter().filter(|line| !line.is_empty()).collect();
-    let _ = write!(dot, "{} [label={}, fillcolor=\"{fill}\"", name(node), quoted(&label));
-    let _ = write!(dot, ", tooltip={}", quoted(&[line(node)]));
+    let label = [&node.to_string(), &*shortened(node.spec.as_str().trim(), MOST_LABEL_LETTERS)];
+    let (label, tooltip) = (quoted(&label[..2 - usize::from(label[1].is_empty())]), line(node, labels));
+    let _ = write!(dot, "{} [label={label}, fillcolor=\"{fill}\", tooltip={}", Name(node), quoted(&[&tooltip]));
     if node.presence != Presence::Live {
         dot.push_str(", style=\"dashed,rounded\"");
-    }
-    if faults.iter().any(|finding| finding.is_error()) {
-        dot.push_str(", color=red, penwidth=3");
     }
     dot.push_str("];\n");
 }
@@ -97,31 +107,42 @@ fn write_wire(dot: &mut String, wire: &Wire) {
         Category::Unknown => "color=gray50, style=dotted",
         _ => "color=\"#2563eb\"",
     };
-    let position = wire.position.map_or("?".to_owned(), |position| position.to_string());
+    let mut digits = itoa::Buffer::new();
+    let position = wire.position.map_or("?", |position| digits.format(position));
     let back = if wire.is_back() { ", constraint=false" } else { "" };
-    let (from, to, class) = (name(wire.from), name(wire.to), category.name());
-    let _ = writeln!(dot, "{from} -> {to} [class={class}, {look}, headlabel=\"{position}\"{back}];");
+    let _ = write!(dot, "{} -> {}", Name(wire.from), Name(wire.to));
+    dot.extend([" [class=", category.name(), ", ", look, ", headlabel=\"", position, "\"", back, "];\n"]);
 }
 
 /// `n591`, and something longer for a node whose index another may have.
-fn name(node: NodeRef) -> String {
-    match node.presence {
-        Presence::Dead | Presence::Foreign => format!("n{}_{}", node.idx, node.id.0),
-        _ => format!("{}{}", if node.old { 'o' } else { 'n' }, node.idx),
+struct Name<'g>(NodeRef<'g>);
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Name(node) = self;
+        match node.presence {
+            Presence::Dead | Presence::Foreign => write!(out, "n{}_{}", node.idx, node.id.0),
+            _ => write!(out, "{}{}", if node.old { 'o' } else { 'n' }, node.idx),
+        }
     }
 }
 
-fn shortened(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    let end = (text.len() > most).then(|| text.char_indices().nth(most)).flatten();
+    end.map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
 /// Graphviz reads backslashes and XML's entities in a string.
-fn quoted(lines: &[String]) -> String {
-    let escaped = lines.iter().map(|line| {
-        shortened(&plain(line), MOST_LETTERS / lines.len())
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('&', "&amp;")
-    });
-    format!("\"{}\"", escaped.collect::<Vec<_>>().join("\\n"))
+fn quoted(lines: &[&str]) -> String {
+    let mut quoted = String::with_capacity(128);
+    for (position, line) in lines.iter().enumerate() {
+        quoted.push_str(if position == 0 { "\"" } else { "\\n" });
+        let plain = plain(line);
+        let line = shortened(&plain, MOST_LETTERS / lines.len());
+        match memchr::memchr3(b'\\', b'"', b'&', line.as_bytes()) {
+            Some(_) => quoted.push_str(&line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")),
+            None => quoted.push_str(&line),
+        }
+    }
+    quoted + "\""
 }

@@ -11,10 +11,12 @@ pub use html::{html, html_of_steps};
 pub use igv::{igv, igv_appended, igv_of_steps};
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
+use super::node::Labels;
 use super::{context, node, printable};
 use crate::analysis::checks::{self, Finding, Verdict};
 use crate::analysis::node_locations::NodeLocations;
@@ -33,7 +35,7 @@ pub enum Part {
 pub struct Picture<'a> {
     subject: CompilationRef<'a>,
     places: &'a NodeLocations,
-    verdict: Verdict,
+    verdict: OnceLock<Verdict>,
     part: Part,
 }
 
@@ -65,7 +67,11 @@ impl Part {
 
 impl<'a> Picture<'a> {
     pub fn new(subject: CompilationRef<'a>, places: &'a NodeLocations, part: Part) -> Self {
-        Picture { subject, places, verdict: checks::verify(subject), part }
+        Picture { subject, places, verdict: OnceLock::new(), part }
+    }
+
+    fn verdict(&self) -> &Verdict {
+        self.verdict.get_or_init(|| checks::verify(self.subject))
     }
 
     fn graph(&self) -> &'a Graph {
@@ -98,7 +104,7 @@ impl<'a> Picture<'a> {
     /// For each node, the findings that name it first, and so put it at fault.
     fn faults(&self) -> Vec<Vec<&Finding>> {
         let mut faults = vec![Vec::new(); self.graph().nodes.len()];
-        for finding in self.verdict.findings.iter().flat_map(Finding::with_follow_ons) {
+        for finding in self.verdict().findings.iter().flat_map(Finding::with_follow_ons) {
             finding.nodes.first().into_iter().for_each(|id| faults[id.position()].push(finding));
         }
         faults
@@ -146,11 +152,13 @@ fn index(node: NodeRef) -> String {
 }
 
 /// HotSpot's line for a node, unless that would claim edges that are not known.
-pub fn line(node: NodeRef) -> String {
-    match node.presence {
-        Presence::Mentioned => format!("{node} (only mentioned)"),
-        _ => node::line(node).trim().to_owned(),
+pub fn line(node: NodeRef, labels: &Labels) -> String {
+    if node.presence == Presence::Mentioned {
+        return format!("{node} (only mentioned)");
     }
+    let mut line = String::with_capacity(128);
+    node::write_line(&mut line, node, labels);
+    line.trim().to_owned()
 }
 
 /// Text that means the same in XML, DOT and HTML once their own marks are escaped.

@@ -12,6 +12,8 @@ use crate::snapshot::stored::{Keys, Stored};
 pub struct Writer {
     /// By position among a step's compilations.
     graphs: Vec<Written>,
+    /// Its rows move into `graphs` only when there is another step, so that a snapshot of one copies none.
+    last: Option<Record>,
 }
 
 /// What the file holds of one graph so far.
@@ -20,14 +22,18 @@ struct Written {
     classes: FxHashMap<Class, u32>,
     types: FxHashMap<Type, u32>,
     jvm_states: FxHashMap<JvmState, u32>,
-    /// By key; `None` once it is removed.
-    nodes: Vec<Option<(NodeRow, EdgeRow, Placement)>>,
+    /// These three are by key. A node that is removed has no row.
+    nodes: Vec<Option<NodeRow>>,
+    edges: Vec<Option<EdgeRow>>,
+    placements: Vec<Option<Placement>>,
     /// A node never moves.
     by_address: FxHashMap<u64, u32>,
 }
 
 impl Writer {
-    pub fn record(&mut self, evidence: &model::Evidence) -> Record {
+    pub fn record(&mut self, evidence: &model::Evidence) -> &Record {
+        let written = self.last.take().into_iter().flat_map(|last| last.threads).filter_map(|it| it.compilation);
+        self.graphs.iter_mut().zip(written).for_each(|(graph, compilation)| graph.keep(compilation.graph));
         let model::Evidence { origin, jvm, crash, threads, diagnostics, caveats } = evidence;
         let compilations = threads.iter().filter(|thread| thread.compilation.is_some()).count();
         self.graphs.resize_with(compilations, Written::default);
@@ -52,18 +58,24 @@ impl Writer {
         };
         let threads = threads.iter().map(thread).collect();
         let keys = &crashed.unwrap_or_default();
-        Record {
+        self.last.insert(Record {
             origin: Stored::store(origin, keys),
             jvm: Stored::store(jvm, keys),
             crash: Stored::store(crash, keys),
             threads,
             diagnostics: Stored::store(diagnostics, keys),
             caveats: Stored::store(caveats, keys),
-        }
+        })
     }
 }
 
 impl Written {
+    fn keep(&mut self, change: GraphChange) {
+        set(&mut self.nodes, change.nodes);
+        set(&mut self.edges, change.edges);
+        set(&mut self.placements, change.placements);
+    }
+
     fn compilation(&mut self, from: &model::Compilation) -> (Compilation, Keys) {
         let (graph, keys) = self.graph(&from.graph);
         let compilation = Compilation {
@@ -91,24 +103,14 @@ impl Written {
         let types = add(&mut self.types, &graph.types, &mut keys, |keys| &mut keys.types);
         let jvm_states = add(&mut self.jvm_states, &graph.jvm_states, &mut keys, |keys| &mut keys.jvm_states);
         let (mut nodes, mut edges, mut placements) = (Vec::new(), Vec::new(), Vec::new());
+        // Between two rounds no node has a placement, and in the next most have the same again.
+        let has_placements = graph.side_tables.placements != Err(model::Absence::NotInPhase);
         for (node, &key) in graph.nodes.iter().zip(&keys.nodes) {
-            let (mut now, slot) = (rows(node, &keys), &mut self.nodes[key as usize]);
-            // Between two rounds no node has a placement, and in the next most have the same again.
-            if let Some(before) =
-                slot.as_ref().filter(|_| graph.side_tables.placements == Err(model::Absence::NotInPhase))
-            {
-                now.2.clone_from(&before.2);
-            }
-            if slot.as_ref().is_none_or(|before| before.0 != now.0) {
-                nodes.push((NodeKey(key), now.0.clone()));
-            }
-            if slot.as_ref().is_none_or(|before| before.1 != now.1) {
-                edges.push((NodeKey(key), now.1.clone()));
-            }
-            if slot.as_ref().map_or(&Placement::default(), |before| &before.2) != &now.2 {
-                placements.push((NodeKey(key), now.2.clone()));
-            }
-            *slot = Some(now);
+            let ((row, edge_row, placement), before) = (rows(node, &keys), get(&self.nodes, key));
+            nodes.extend((before != Some(&row)).then_some((NodeKey(key), row)));
+            edges.extend((get(&self.edges, key) != Some(&edge_row)).then_some((NodeKey(key), edge_row)));
+            let has_moved = get(&self.placements, key).unwrap_or(&Placement::default()) != &placement;
+            placements.extend((has_moved && (has_placements || before.is_none())).then_some((NodeKey(key), placement)));
         }
         let change = GraphChange {
             classes,
@@ -132,19 +134,29 @@ impl Written {
     fn node_keys(&mut self, graph: &model::Graph) -> (Keys, Vec<NodeKey>) {
         let mut before = std::mem::take(&mut self.by_address);
         let mut is_kept = vec![false; self.nodes.len()];
-        let mut keys = Keys::default();
+        let (mut keys, mut unused) = (Keys::default(), self.nodes.len() as u32..);
         for node in &graph.nodes {
             let known = node.address.and_then(|address| before.remove(&address));
             known.iter().for_each(|&key| is_kept[key as usize] = true);
-            let key = known.unwrap_or_else(|| {
-                self.nodes.push(None);
-                self.nodes.len() as u32 - 1
-            });
+            let key = known.or_else(|| unused.next()).expect("the range has no end");
             self.by_address.extend(node.address.map(|address| (address, key)));
             keys.nodes.push(key);
         }
         let gone = self.nodes.iter_mut().zip(is_kept).zip(0..).filter(|((_, is_kept), _)| !is_kept);
-        (keys, gone.filter_map(|((slot, _), key)| slot.take().map(|_| NodeKey(key))).collect())
+        let gone: Vec<NodeKey> = gone.filter_map(|((slot, _), key)| slot.take().map(|_| NodeKey(key))).collect();
+        gone.iter().for_each(|key| self.edges[key.0 as usize] = None);
+        (keys, gone)
+    }
+}
+
+fn get<Row>(table: &[Option<Row>], key: u32) -> Option<&Row> {
+    table.get(key as usize)?.as_ref()
+}
+
+fn set<Row>(table: &mut Vec<Option<Row>>, rows: Vec<(NodeKey, Row)>) {
+    for (NodeKey(key), row) in rows {
+        table.resize_with(table.len().max(key as usize + 1), || None);
+        table[key as usize] = Some(row);
     }
 }
 

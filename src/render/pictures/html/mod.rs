@@ -145,7 +145,7 @@ impl<'o, 't> Writer<'o, 't> {
     }
 
     fn add(&mut self, picture: &Picture, identities: &Identities) {
-        let (compilation, verdict) = (picture.subject.compilation, &picture.verdict);
+        let (compilation, verdict) = (picture.subject.compilation, picture.verdict());
         let structure = match picture.places.provenance {
             Provenance::Stored => Structure::stored(compilation),
             _ => Structure::recomputed(compilation),
@@ -178,7 +178,7 @@ impl<'o, 't> Writer<'o, 't> {
         let CompilationRef { evidence, thread, .. } = picture.subject;
         let choice = ThreadChoice { given: thread.id.filter(|_| !thread.crashed), selected: None };
         let verify = |subject: CompilationRef| {
-            if std::ptr::eq(subject.thread, thread) { picture.verdict.clone() } else { checks::verify(subject) }
+            if std::ptr::eq(subject.thread, thread) { picture.verdict().clone() } else { checks::verify(subject) }
         };
         let (explained, mut screen) =
             (explain_with(evidence, choice, verify).map(|it| Explanation { breaking_step, ..it }), Page::default());

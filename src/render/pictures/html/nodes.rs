@@ -7,6 +7,7 @@ use super::tables::{Identities, Identity, TextId, Texts};
 use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::source::NearestSafepoints;
 use crate::model::{Graph, NodeRef};
+use crate::render::node::Labels;
 use crate::render::pictures::{Category, Wire, index, input_wires, is_constant, line, plain, unprinted_wires};
 use crate::render::{Page, listing};
 
@@ -42,6 +43,7 @@ pub fn describe<'a>(
     let mut unprinted = FxHashMap::<_, Vec<Wire>>::default();
     graph.all().flat_map(unprinted_wires).for_each(|wire| unprinted.entry(wire.to.id).or_default().push(wire));
     let (safepoints, mut page) = (NearestSafepoints::find(graph), Page::default());
+    let labels = Labels::of(graph);
     let queued: FxHashSet<_> = graph.worklist.iter().flatten().collect();
     graph.all().zip(earlier_holders(graph)).map(move |(node, earlier)| {
         let wires = input_wires(node).chain(unprinted.remove(&node.id).into_iter().flatten());
@@ -55,7 +57,7 @@ pub fn describe<'a>(
             presence: node.presence.name(),
             kind: kind(node),
             spec: texts.add(node.spec.as_str().trim()),
-            line: plain(&line(node)).into(),
+            line: plain(&line(node, &labels)).into(),
             facts: page.take().lines().map(|fact| plain(fact.trim_start_matches(['#', ' '])).into()).collect(),
             inputs: wires.map(|wire| (identities.of(wire.from.id), wire.position, wire.category().name())).collect(),
             predecessors: flow.contains(node.id).then(predecessors),

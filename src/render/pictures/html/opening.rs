@@ -24,7 +24,7 @@ pub struct Opening {
 impl Opening {
     /// What was asked for, or else the first error, what C2 was working on, or the deepest loop.
     pub fn of(picture: &Picture, step: usize, identities: &Identities, suspects: &[Suspect]) -> Self {
-        let Picture { subject: CompilationRef { evidence, thread, compilation }, places, verdict, part } = picture;
+        let Picture { subject: CompilationRef { evidence, thread, compilation }, places, part, .. } = picture;
         let on = |part, position, node: Option<NodeId>| Opening {
             step,
             part,
@@ -46,7 +46,7 @@ impl Opening {
         let subject = variables.chain(suspects.iter().map(|each| each.subject)).find(is_place);
         let deepest = tree
             .and_then(|tree| (0..tree.loops.len()).rev().map(LoopId::at).max_by_key(|&id| tree.enclosing(id).count()));
-        match (part, verdict.errors().next(), subject, deepest.filter(has_members)) {
+        match (part, picture.verdict().errors().next(), subject, deepest.filter(has_members)) {
             (Part::Loop(id), ..) => on_loop(*id),
             (Part::Nodes(nodes), ..) => {
                 Opening { chosen: identities.all(nodes), ..on("chosen", 0, nodes.first().copied()) }
