@@ -15,7 +15,7 @@ use crate::model::{Absence, ClassId, Edge, Fact, Graph, Node, NodeId};
 /// Far past any `MaxNodeLimit` in use.
 const MAX_NODES: usize = 10_000_000;
 /// A damaged count must not cost memory.
-const MAX_EXPECTED: usize = 200_000;
+const MAX_EXPECTED: usize = 1_000_000;
 
 pub struct NodeTable<'v> {
     pub compile: Object<'v>,
@@ -59,7 +59,8 @@ impl<'v> NodeTable<'v> {
     }
 
     pub fn reserve(&mut self, nodes: usize) {
-        self.graph.nodes.reserve(nodes.min(MAX_EXPECTED));
+        // Nodes that C2 counts as dead may be mentioned too.
+        self.graph.nodes.reserve(2 * nodes.min(MAX_EXPECTED));
         self.ids.reserve(2 * nodes.min(MAX_EXPECTED));
     }
 
@@ -72,6 +73,12 @@ impl<'v> NodeTable<'v> {
             Err(Absence::Unreadable(_)) => Edge::Unreadable(address),
             Err(_) => Edge::Wild(address),
         }
+    }
+
+    /// The node at `address`, if it has been read and has an `in(0)`.
+    pub fn with_control(&self, address: u64) -> Option<Edge> {
+        let id = *self.ids.get(&address)?;
+        (*self.graph.nodes[id.position()].inputs.first()? != Edge::Null).then_some(Edge::To(id))
     }
 
     /// The node in a field of the `Compile`.

@@ -13,9 +13,9 @@ use crate::model::{
 
 pub fn withhold(evidence: &mut Evidence) {
     // A check that needs the constants can't be made again, so the snapshot keeps what it found.
+    let whole = evidence.clone();
     let (before, after) = std::thread::scope(|threads| {
-        let whole = evidence.clone();
-        let before = threads.spawn(move || outcomes(&whole));
+        let before = threads.spawn(|| outcomes(&whole));
         evidence.compilations_mut().for_each(withhold_in);
         let after = outcomes(evidence);
         (before.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), after)

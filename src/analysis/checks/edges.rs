@@ -78,6 +78,9 @@ fn dead_input(context: &Context) -> Outcome {
 
 fn inputs_that_are(context: &Context, presence: Presence, predicate: &str) -> Vec<Violation> {
     let mut violations = Vec::new();
+    if context.graph.all().all(|node| node.presence != presence) {
+        return violations;
+    }
     for node in context.live() {
         let inputs = (0..node.inputs.len()).filter_map(|position| Some((position, node.input(position)?)));
         for (position, input) in inputs.filter(|(_, input)| input.presence == presence) {

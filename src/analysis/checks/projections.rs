@@ -80,8 +80,8 @@ fn projection_source(context: &Context) -> Outcome {
     let without_call = |catch: NodeRef| {
         let before = catch.input(0).filter(|&it| is_known(it) && context.is_reachable(it))?;
         let source = before.input(0).filter(|&it| is_known(it))?;
-        let message = format!("{catch} follows {before}, which is no call's projection");
-        (!before.is("Proj") || !source.is("Call")).then(|| Violation::at(catch, message).involving([before]))
+        let message = || format!("{catch} follows {before}, which is no call's projection");
+        (!before.is("Proj") || !source.is("Call")).then(|| Violation::at(catch, message()).involving([before]))
     };
     let projections = context.each(&["Proj"]).filter(|&projection| !others.has(projection));
     Ok(projections.filter_map(misplaced).chain(context.each(&["Catch"]).filter_map(without_call)).collect())

@@ -35,15 +35,21 @@ impl<'v> PlacementReader<'v> {
         let entry = self.tables.entry(idx);
         match entry {
             Ok(Entry::Loop(address)) => into.in_loop = self.loops.get(&address).copied(),
+            // Few controls are dead, and the table tells that faster than the JVM's memory.
             Ok(Entry::Ctrl(address)) => {
-                let ctrl = self.tables.live_ctrl(address);
-                (into.ctrl, into.ctrl_is_forwarded) = (Some(table.mention(ctrl)), ctrl != address);
+                into.ctrl = table.with_control(address);
+                if into.ctrl.is_none() {
+                    let ctrl = self.tables.live_ctrl(address);
+                    (into.ctrl, into.ctrl_is_forwarded) = (Some(table.mention(ctrl)), ctrl != address);
+                }
             }
             _ => {}
         }
         if is_cfg {
             into.dom_depth = self.tables.dom_depth(idx)?;
-            into.idom = self.tables.idom(idx)?.map(|address| table.mention(address));
+            into.idom = self.tables.stored_idom(idx)?.map(|stored| {
+                table.with_control(stored).unwrap_or_else(|| table.mention(self.tables.replacement(stored)))
+            });
         }
         entry.map(drop)
     }

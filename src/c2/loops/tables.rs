@@ -79,12 +79,17 @@ impl Tables<'_> {
 
     /// `None` for Root, and for a node that has no entry.
     pub fn idom(&self, idx: u32) -> Fact<Option<u64>> {
+        Ok(self.stored_idom(idx)?.map(|stored| self.replacement(stored)))
+    }
+
+    /// The same, but it may be dead.
+    pub fn stored_idom(&self, idx: u32) -> Fact<Option<u64>> {
         // Where the depth is 0 the table of dominators was never written.
         if self.dom_depth(idx)?.is_none() {
             return Ok(None);
         }
         let stored = self.vm.memory.word(self.idoms.wrapping_add(8 * u64::from(idx)))?;
-        Ok((stored != 0).then(|| self.replacement(stored)))
+        Ok((stored != 0).then_some(stored))
     }
 
     pub fn dom_depth(&self, idx: u32) -> Fact<Option<u32>> {
@@ -96,7 +101,7 @@ impl Tables<'_> {
     }
 
     /// Skips dead control nodes, known by their null input 0. One that forwards nowhere is the answer itself.
-    fn replacement(&self, address: u64) -> u64 {
+    pub fn replacement(&self, address: u64) -> u64 {
         let forward = |&address: &u64| {
             let dead = NodeObject::at(self.vm, address).ok().filter(|node| matches!(node.input(0), Ok(None)))?;
             match self.entry(dead.idx().ok()?) {

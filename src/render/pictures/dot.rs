@@ -29,8 +29,7 @@ pub fn dot(out: &mut Document, picture: &Picture) {
         (wire.from == wire.to && wire.position == Some(0)) || (is_constant(wire.to) && wire.from.is("Root"))
     };
     // The findings come last, so that the checks can run meanwhile.
-    std::thread::scope(|threads| {
-        threads.spawn(|| picture.verdict());
+    picture.while_verifying(|| {
         write_nodes(out, picture, &nodes);
         wires(&nodes).filter(|wire| !is_formal(wire)).for_each(|wire| out.append(|dot| write_wire(dot, &wire)));
     });

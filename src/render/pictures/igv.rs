@@ -9,12 +9,12 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashSet;
 
 use super::igv_blocks::{self, IgvBlock};
-use super::{Category, Part, Picture, plain, wires};
+use super::{Category, Part, Picture, Wire, plain, wires};
 use crate::analysis::checks::Finding;
 use crate::analysis::node_locations::NodeLocations;
 use crate::analysis::recording::RecordedStep;
 use crate::error;
-use crate::model::{NodeRef, Presence, Type, TypeKind};
+use crate::model::{NodeRef, Presence, Provenance, Type, TypeKind};
 use crate::render::Document;
 
 const DOCUMENT: &str = "graphDocument";
@@ -121,7 +121,13 @@ fn graph_with_ids(out: &mut Document, picture: &Picture, name: &str, nodes: &[No
     out.push(&format!("<graph name=\"{}\">\n<properties>", escape(plain(name))));
     out.append(|xml| property(xml, "context", picture.context().join("; ")));
     out.push("</properties>\n<nodes>\n");
-    let (blocks, faults) = (igv_blocks::blocks(picture, nodes), picture.faults());
+    // The edges come last in the file, but are collected while the checks run.
+    let edge = |wire: Wire| Some((ids[wire.from.id.position()], ids[wire.to.id.position()], wire.position? as u32));
+    let (blocks, edges, indices): (_, Vec<_>, Vec<_>) = picture.while_verifying(|| {
+        let indices = picture.graph().all().map(|node| node.idx).collect();
+        (igv_blocks::blocks(picture, nodes), wires(nodes).filter_map(edge).collect(), indices)
+    });
+    let faults = picture.faults();
     let mut block_of = vec![None; ids.len()];
     blocks.iter().for_each(|block| block.members.iter().for_each(|id| block_of[id.position()] = Some(&block.name)));
     for &node in nodes {
@@ -129,15 +135,12 @@ fn graph_with_ids(out: &mut Document, picture: &Picture, name: &str, nodes: &[No
             let _ = write!(xml, "<node id=\"{}\"><properties>", ids[node.id.position()]);
             hotspot_properties(xml, node);
             block_of[node.id.position()].iter().for_each(|block| property(xml, "block", block));
-            own_properties(xml, picture, node, &faults[node.id.position()]);
+            own_properties(xml, picture, node, &indices, &faults[node.id.position()]);
             xml.push_str("</properties></node>\n");
         });
     }
     out.push("</nodes>\n<edges>\n");
-    for wire in wires(nodes) {
-        let (Some(index), [from, to]) = (wire.position, [wire.from, wire.to].map(|end| ids[end.id.position()])) else {
-            continue;
-        };
+    for (from, to, index) in edges {
         out.append(|xml| _ = writeln!(xml, "<edge from=\"{from}\" to=\"{to}\" index=\"{index}\"/>"));
     }
     out.push("</edges>\n");
@@ -188,14 +191,16 @@ fn hotspot_properties(xml: &mut String, node: NodeRef) {
 }
 
 /// What C2's tables hold has its name behind `stored_`; what c2scope has worked out, behind `recomputed_`.
-fn own_properties(xml: &mut String, picture: &Picture, node: NodeRef, faults: &[&Finding]) {
+fn own_properties(xml: &mut String, picture: &Picture, node: NodeRef, indices: &[u32], faults: &[&Finding]) {
     let places = picture.places;
     let head = places.loop_of(node.id).zip(places.tree.as_ref().ok()).and_then(|(id, tree)| tree.get(id).head.node());
     let control = places.control(node.id).filter(|&control| control != node.id);
-    for (name, other) in [("ctrl", control), ("idom", places.dominators.idom(node.id)), ("loop", head)] {
-        other
-            .iter()
-            .for_each(|&id| property(xml, &format!("{}_{name}", places.provenance.name()), node.graph.node(id).idx));
+    let names = match places.provenance {
+        Provenance::Stored => ["stored_ctrl", "stored_idom", "stored_loop"],
+        _ => ["recomputed_ctrl", "recomputed_idom", "recomputed_loop"],
+    };
+    for (name, other) in names.into_iter().zip([control, places.dominators.idom(node.id), head]) {
+        other.iter().for_each(|&id| property(xml, name, indices[id.position()]));
     }
     if node.presence != Presence::Live {
         property(xml, "presence", node.presence.name());

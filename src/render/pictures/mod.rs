@@ -74,6 +74,14 @@ impl<'a> Picture<'a> {
         self.verdict.get_or_init(|| checks::verify(self.subject))
     }
 
+    /// Does work that needs no verdict, while the checks run on another thread.
+    fn while_verifying<T>(&self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|threads| {
+            threads.spawn(|| self.verdict());
+            work()
+        })
+    }
+
     fn graph(&self) -> &'a Graph {
         self.subject.graph()
     }
@@ -138,7 +146,10 @@ fn unprinted_wires(node: NodeRef) -> impl Iterator<Item = Wire> {
 /// The edges that have both ends among `nodes`.
 fn wires<'g>(nodes: &[NodeRef<'g>]) -> impl Iterator<Item = Wire<'g>> {
     let shown: FixedBitSet = nodes.iter().map(|node| node.id.position()).collect();
-    let all = nodes.iter().flat_map(|&node| input_wires(node).chain(unprinted_wires(node)));
+    // Visiting every user is dear, and only a report has users without a line.
+    let is_partial = nodes.iter().any(|node| node.presence == Presence::Mentioned);
+    let unprinted = move |node| is_partial.then(|| unprinted_wires(node)).into_iter().flatten();
+    let all = nodes.iter().flat_map(move |&node| input_wires(node).chain(unprinted(node)));
     all.filter(move |wire| shown.contains(wire.from.id.position()) && shown.contains(wire.to.id.position()))
 }
 

@@ -145,12 +145,16 @@ impl<'o, 't> Writer<'o, 't> {
     }
 
     fn add(&mut self, picture: &Picture, identities: &Identities) {
-        let (compilation, verdict) = (picture.subject.compilation, picture.verdict());
-        let structure = match picture.places.provenance {
-            Provenance::Stored => Structure::stored(compilation),
-            _ => Structure::recomputed(compilation),
-        };
-        let recomputed = structure.can_be_recomputed().then(|| Structure::recomputed(compilation));
+        let compilation = picture.subject.compilation;
+        let (structure, recomputed) = picture.while_verifying(|| {
+            let structure = match picture.places.provenance {
+                Provenance::Stored => Structure::stored(compilation),
+                _ => Structure::recomputed(compilation),
+            };
+            let recomputed = structure.can_be_recomputed().then(|| Structure::recomputed(compilation));
+            (structure, recomputed)
+        });
+        let verdict = picture.verdict();
         let findings: Vec<_> = verdict.findings.iter().map(|it| FindingData::new(it, &structure, identities)).collect();
         let step = StepData {
             context: picture.context(),

@@ -41,7 +41,12 @@ pub fn describe<'a>(
 ) -> impl Iterator<Item = (Identity, NodeData)> {
     let graph = flow.graph;
     let mut unprinted = FxHashMap::<_, Vec<Wire>>::default();
-    graph.all().flat_map(unprinted_wires).for_each(|wire| unprinted.entry(wire.to.id).or_default().push(wire));
+    let is_partial = graph.is_partial();
+    graph
+        .all()
+        .filter(|_| is_partial)
+        .flat_map(unprinted_wires)
+        .for_each(|wire| unprinted.entry(wire.to.id).or_default().push(wire));
     let (safepoints, mut page) = (NearestSafepoints::find(graph), Page::default());
     let labels = Labels::of(graph);
     let queued: FxHashSet<_> = graph.worklist.iter().flatten().collect();
