@@ -7,19 +7,20 @@ use super::texts;
 use crate::analysis::checks;
 use crate::analysis::structural_constants::{StructuralConstants, is_in_array_header};
 use crate::model::{
-    Caveat, Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, Offset, PointerTarget, SavedCheck,
-    Subject, Text, Type, TypeId, TypeKind,
+    Caveat, Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, NodeId, NodeRef, Offset,
+    PointerTarget, SavedCheck, Subject, Text, Type, TypeId, TypeKind,
 };
 
 pub fn withhold(evidence: &mut Evidence) {
     // A check that needs the constants can't be made again, so the snapshot keeps what it found.
-    let whole = evidence.clone();
-    let (before, after) = std::thread::scope(|threads| {
-        let before = threads.spawn(|| outcomes(&whole));
-        evidence.compilations_mut().for_each(withhold_in);
-        let after = outcomes(evidence);
-        (before.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), after)
+    let (before, kept) = std::thread::scope(|threads| {
+        let before = threads.spawn(|| outcomes(evidence));
+        let compilations = evidence.threads.iter().filter_map(|thread| thread.compilation.as_ref());
+        let kept: Vec<Kept> = compilations.map(|compilation| Kept::of(&compilation.graph)).collect();
+        (before.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), kept)
     });
+    evidence.compilations_mut().zip(kept).for_each(|(compilation, kept)| withhold_in(compilation, kept));
+    let after = outcomes(evidence);
     for ((compilation, before), after) in evidence.compilations_mut().zip(before).zip(after) {
         compilation.saved_checks =
             before.into_iter().zip(after).filter(|(was, is)| was != is).map(|(was, _)| was).collect();
@@ -44,37 +45,61 @@ fn outcomes(evidence: &Evidence) -> Vec<Vec<SavedCheck>> {
         .collect()
 }
 
-fn withhold_in(compilation: &mut Compilation) {
-    let graph = &mut compilation.graph;
-    let StructuralConstants { nodes: kept, strides } = StructuralConstants::of(graph);
-    let is_stride = |before: &str, number: &str, _: &str| {
+/// What stays of a graph's numbers.
+struct Kept {
+    constants: StructuralConstants,
+    /// Beside the nodes; `None` for one that stays as it is.
+    specs: Vec<Option<Text>>,
+}
+
+impl Kept {
+    fn of(graph: &Graph) -> Self {
+        let constants = StructuralConstants::of(graph);
+        let mut known: FxHashMap<&Text, Text> = FxHashMap::default();
+        let is_projection: Vec<bool> =
+            graph.classes.iter().map(|class| class.is("Proj") && class.name != "Parm").collect();
+        let spec = |node: NodeRef<'_>| {
+            let spec = &graph.nodes[node.id.position()].spec;
+            if spec.is_empty() || constants.nodes.contains(&node.id) {
+                None
+            } else if node.class.is_some_and(|class| is_projection[class.position()]) {
+                Some(withhold_text(spec, |before, _, _| before.trim_start() == "#"))
+            } else {
+                Some(known.entry(spec).or_insert_with(|| withhold_text(spec, is_stride(&constants))).clone())
+            }
+        };
+        Kept { specs: graph.all().map(spec).collect(), constants }
+    }
+}
+
+fn is_stride(constants: &StructuralConstants) -> impl Fn(&str, &str, &str) -> bool {
+    |before, number, _| {
         ["stride: ", "),+", "),"].iter().any(|lead| before.ends_with(lead))
-            && number.parse().is_ok_and(|stride| strides.contains(&stride))
-    };
+            && number.parse().is_ok_and(|stride| constants.strides.contains(&stride))
+    }
+}
+
+fn withhold_in(compilation: &mut Compilation, Kept { constants, specs }: Kept) {
+    let graph = &mut compilation.graph;
     // A type is shared by all nodes that have it, so each kept constant gets a copy of its own.
     let shared = graph.types.len();
     let mut copies: FxHashMap<TypeId, TypeId> = FxHashMap::default();
-    let mut specs: FxHashMap<Text, Text> = FxHashMap::default();
-    let is_projection: Vec<bool> = graph.classes.iter().map(|class| class.is("Proj") && class.name != "Parm").collect();
-    for (node, id) in graph.nodes.iter_mut().zip((0..).map(crate::model::NodeId)) {
-        if kept.contains(&id) {
+    for ((node, id), spec) in graph.nodes.iter_mut().zip((0..).map(NodeId)).zip(specs) {
+        if let Some(spec) = spec {
+            node.spec = spec;
+        } else if constants.nodes.contains(&id) {
             for ty in node.ty.iter_mut().chain(&mut node.gvn_type) {
                 *ty = *copies.entry(*ty).or_insert_with(|| {
                     graph.types.push(graph.types[ty.position()].clone());
                     TypeId::at(graph.types.len() - 1)
                 });
             }
-        } else if node.class.is_some_and(|class| is_projection[class.position()]) {
-            node.spec = withhold_text(&node.spec, |before, _, _| before.trim_start() == "#");
-        } else if !node.spec.is_empty() {
-            let entry = specs.entry(std::mem::take(&mut node.spec));
-            node.spec = entry.or_insert_with_key(|spec| withhold_text(spec, is_stride)).clone();
         }
     }
     graph.types[..shared].iter_mut().for_each(withhold_type);
     let loops = compilation.loops.iter_mut().flat_map(|tree| &mut tree.loops);
     for text in loops.filter_map(|each| each.text.as_mut()) {
-        text.description = numbers::withhold(&text.description, is_stride).into_owned();
+        text.description = numbers::withhold(&text.description, is_stride(&constants)).into_owned();
     }
     // A frequency tells a trip count, and so a bound.
     compilation.schedule.iter_mut().flat_map(|schedule| &mut schedule.blocks).for_each(|it| it.frequency = f64::NAN);

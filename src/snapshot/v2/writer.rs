@@ -102,7 +102,9 @@ impl Written {
         let classes = add(&mut self.classes, &graph.classes, &mut keys, |keys| &mut keys.classes);
         let types = add(&mut self.types, &graph.types, &mut keys, |keys| &mut keys.types);
         let jvm_states = add(&mut self.jvm_states, &graph.jvm_states, &mut keys, |keys| &mut keys.jvm_states);
-        let (mut nodes, mut edges, mut placements) = (Vec::new(), Vec::new(), Vec::new());
+        let new = graph.nodes.len().saturating_sub(self.nodes.len());
+        let (mut nodes, mut edges, mut placements) =
+            (Vec::with_capacity(new), Vec::with_capacity(new), Vec::with_capacity(new));
         // Between two rounds no node has a placement, and in the next most have the same again.
         let has_placements = graph.side_tables.placements != Err(model::Absence::NotInPhase);
         for (node, &key) in graph.nodes.iter().zip(&keys.nodes) {
