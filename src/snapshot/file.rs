@@ -4,9 +4,10 @@
 //! So `zstd -dc FILE` shows a cautious sender every byte that is about to leave.
 
 use std::fmt::Display;
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 
+use serde::Serialize;
 use zstd::zstd_safe;
 
 use crate::error::{Error, Result};
@@ -43,19 +44,46 @@ fn unpacked_limit(packed: usize) -> usize {
     packed.saturating_mul(MAX_RATIO).min(MAX_UNPACKED)
 }
 
-pub fn pack(json: &[u8]) -> Result<Vec<u8>> {
-    let compress = || {
-        let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVELS[usize::from(json.len() < SMALL_STEP)])?;
-        compressor.include_checksum(true)?;
-        compressor.multithread(if json.len() < SMALL_STEP { 0 } else { 2 })?;
-        compressor.compress(json)
+/// A frame with one line of JSON, and that line's length.
+pub fn pack(record: &impl Serialize) -> Result<(Vec<u8>, usize)> {
+    let write_to = |to: &mut dyn Write| {
+        let mut to = BufWriter::with_capacity(SMALL_STEP, to);
+        serde_json::to_writer(&mut to, record)?;
+        to.write_all(b"\n")?;
+        to.flush()
     };
-    let frame = compress().map_err(|cause| Error::unavailable(format!("the snapshot can't be packed: {cause}")))?;
-    if json.len() > unpacked_limit(frame.len()) {
-        return Err(Error::unavailable(format!("{} MB are too much for a snapshot", json.len() >> 20))
+    let compress = || -> io::Result<_> {
+        // A frame begins with its size, and keeping a large graph's JSON costs more than making it twice.
+        let mut length = Length(0);
+        write_to(&mut length)?;
+        let is_small = length.0 < SMALL_STEP;
+        let mut encoder = zstd::Encoder::new(Vec::new(), COMPRESSION_LEVELS[usize::from(is_small)])?;
+        encoder.include_checksum(true)?;
+        encoder.set_pledged_src_size(Some(length.0 as u64))?;
+        encoder.multithread(u32::from(!is_small))?;
+        write_to(&mut encoder)?;
+        Ok((encoder.finish()?, length.0))
+    };
+    let (frame, length) =
+        compress().map_err(|cause| Error::unavailable(format!("the snapshot can't be packed: {cause}")))?;
+    if length > unpacked_limit(frame.len()) {
+        return Err(Error::unavailable(format!("{} MB are too much for a snapshot", length >> 20))
             .hint("--thread ID saves one compilation only."));
     }
-    Ok(frame)
+    Ok((frame, length))
+}
+
+struct Length(usize);
+
+impl Write for Length {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// A file, not yet unpacked.

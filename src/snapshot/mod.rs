@@ -28,8 +28,6 @@ use aliases::Aliases;
 /// After so many bytes of changes a step is stored in full again, so that opening any step takes little more than
 /// opening a snapshot of it.
 const MAX_CHANGE_BYTES: usize = 6 << 20;
-/// More than the JSON of most nodes. Growing the buffer would take as long as filling it.
-const NODE_BYTES: usize = 512;
 
 /// What a snapshot gives away beside the graph's structure.
 #[derive(Clone, Copy, Default)]
@@ -71,17 +69,18 @@ impl Encoder {
             self.writer = None;
         }
         let is_full = self.writer.is_none();
-        let nodes: usize = evidence.compilations_mut().map(|compilation| compilation.graph.nodes.len()).sum();
-        let mut json = Vec::with_capacity(if is_full { nodes * NODE_BYTES } else { 0 });
-        serde_json::to_writer(&mut json, self.writer.get_or_insert_default().record(&evidence))
-            .expect("it is plain data");
-        json.push(b'\n');
+        let record = self.writer.get_or_insert_default().record(&evidence);
+        let (frame, json_bytes) = std::thread::scope(|threads| {
+            // Freeing a large graph takes about as long as packing it.
+            threads.spawn(|| drop(evidence));
+            file::pack(record)
+        })?;
         if is_full {
-            (self.full_bytes, self.change_bytes) = (json.len(), 0);
-            return Ok([file::header(), file::pack(&json)?].concat());
+            (self.full_bytes, self.change_bytes) = (json_bytes, 0);
+            return Ok([file::header(), frame].concat());
         }
-        self.change_bytes += json.len();
-        file::pack(&json)
+        self.change_bytes += json_bytes;
+        Ok(frame)
     }
 }
 
