@@ -19,7 +19,7 @@ const START: u64 = 4096;
 const OWN_STARTS: [&str; 5] = [
     r"# JDK [^\n]*, ",
     r#"\{"version":\d+,"command":""#,
-    r#"digraph "[^\n]*\{\ngraph \[label=[^\n]*control: bold orange"#,
+    r#"digraph "[^\n]*\{\ngraph \[[^\n]*labelloc=t, fontname=Helvetica, newrank=true\];\n"#,
     r"<!DOCTYPE html>\n(?s:.)*<title>c2scope</title>",
     r#"<graphDocument>\n<group>\n<properties><p name="name">"#,
 ];
