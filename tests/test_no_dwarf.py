@@ -107,6 +107,35 @@ def test_another_vendors_build_gives_its_stored_loops_and_its_constants(release,
     assert "# no errors; " in verified and "not checked" not in verified
 
 
+OBJECTS = lab.Workload(
+    "Objects",
+    """public class Objects {
+    static class Three { int a, b, c; }
+    static Object any = 1;
+    static void call() {}
+    static int kernel(int x) {
+        Three three = new Three();
+        three.a = x;
+        for (int i = 0; i < x; i++) call();
+        return any instanceof Number ? three.a : three.b;
+    }
+    public static void main(String[] args) {
+        for (int i = 0; i < 40000; i++) { any = i % 3 == 0 ? "" : i % 3 == 1 ? (Object) i : args; kernel(i & 7); }
+    }
+}
+""",
+    (lab.NO_OSR, *lab.compile_only("Objects::kernel"), "-XX:CompileCommand=dontinline,Objects::call"),
+)
+
+
+@pytest.mark.parametrize("release", long_except(["17.0.18"], ["17.0.3", "17.0.18", "21.0.10", "23.0.2", "24.0.2"]))
+def test_a_replaced_object_and_a_type_check_have_their_whole_text(release, without_dwarf):
+    graph = without_dwarf("graph", lab.record(conda.jdk(release), OBJECTS, "PhaseIdealLoop::build_loop_late", 1).core)
+    for text in ("# fields@[0..2]", "[narrowklass]", " SubTypeCheck "):
+        assert text in graph
+    assert sweep.GAP not in graph
+
+
 @pytest.mark.parametrize("jdk", [conda.jdk("8.0.412"), *long("Debian's")], ids=str)
 def test_a_crash_of_jdk_8_is_explained_as_its_report_has_it(jdk, without_dwarf):
     recording = lab.record_nest(jdk if isinstance(jdk, lab.Jdk) else lab.product(8))

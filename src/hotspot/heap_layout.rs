@@ -31,6 +31,11 @@ impl HeapLayout {
         Ok(HeapLayout { klass, first_field, reference_size: pointer_size("UseCompressedOops")?, packs_elements })
     }
 
+    /// The offset of the class, if it is compressed.
+    pub fn narrow_klass(self) -> Option<i64> {
+        (self.first_field - self.klass == INT).then_some(self.klass)
+    }
+
     pub fn first_element(self, element_size: i64) -> i64 {
         let alignment = if self.packs_elements { element_size.max(INT) } else { WORD };
         (self.first_field + INT + alignment - 1) / alignment * alignment

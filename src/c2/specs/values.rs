@@ -58,7 +58,9 @@ pub fn write_test(bool_node: NodeObject, text: &mut Text) -> Fact<()> {
 }
 
 fn subtype_check(node: DescribedNode, text: &mut Text) -> Fact<()> {
-    if let Some(method) = node.optional("_method")? {
+    if node.has("_method")
+        && let Some(method) = node.optional("_method")?
+    {
         let (method, bci) = (node.context.states.methods.read(method)?, node.int("_bci")?);
         text.push(" profiled at:");
         text.append(&method.qualified);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Offset, Pointer, TypeReader};
 use crate::c2::dict::dict_entries;
-use crate::hotspot::Object;
+use crate::hotspot::{HeapLayout, Object};
 use crate::model::Fact;
 
 /// The class or element type, the constant for a static field, and the offset.
@@ -17,13 +17,18 @@ type Place = (u64, u64, Offset);
 pub struct CompressedPlaces(FxHashMap<Place, &'static str>);
 
 pub fn stored_compression(ty: Object) -> Fact<&'static str> {
-    const CLASS_OFFSETS: [i64; 2] = [4, 8];
     Ok(match ty.has("_is_ptr_to_narrowoop") {
         true if ty.flag("_is_ptr_to_narrowoop")? => " [narrow]",
-        // Only a constructor uses this flag, so without DWARF it may be unknown. It is never set at another offset.
-        true if CLASS_OFFSETS.contains(&ty.int("_offset")?) && ty.flag("_is_ptr_to_narrowklass")? => " [narrowklass]",
+        true if leads_to_narrow_klass(ty)? => " [narrowklass]",
         _ => "",
     })
+}
+
+/// Only a constructor uses C2's own flag for this, so without DWARF its place may be unknown.
+fn leads_to_narrow_klass(ty: Object) -> Fact<bool> {
+    const CLASS_OFFSETS: [i64; 2] = [4, 8];
+    let offset = ty.int("_offset")?;
+    Ok(CLASS_OFFSETS.contains(&offset) && HeapLayout::read(ty.vm)?.narrow_klass() == Some(offset))
 }
 
 impl CompressedPlaces {
