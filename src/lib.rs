@@ -6,6 +6,8 @@ mod error;
 
 mod interrupt;
 
+mod parallel;
+
 mod model;
 
 mod progress;

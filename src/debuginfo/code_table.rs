@@ -80,7 +80,7 @@ pub struct Variable {
 
 impl Item<'_> {
     pub fn append_to(&self, function: &mut Vec<u8>) {
-        postcard::to_io(self, function).expect("it is plain data");
+        *function = postcard::to_extend(self, std::mem::take(function)).expect("it is plain data");
     }
 }
 

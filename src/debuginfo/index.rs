@@ -149,12 +149,8 @@ fn extract_into(
     mut writer: Writer,
 ) -> Result<(AlignedVec, Result<io::Result<Entry>>)> {
     let with_symbols = [file].into_iter().chain(&libjvm.library).find(|file| file.has_symbols());
-    let (symbols, extract) = std::thread::scope(|scope| {
-        let read =
-            || with_symbols.map(ObjectFile::load_symbols).transpose().map(|it| SymbolTable::read(it.into_iter()));
-        let (symbols, extract) = (scope.spawn(read), dwarf::extract(file, &mut writer));
-        (symbols.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), extract)
-    });
+    let read = || with_symbols.map(ObjectFile::load_symbols).transpose().map(|it| SymbolTable::read(it.into_iter()));
+    let (symbols, extract) = crate::parallel::both(read, || dwarf::extract(file, &mut writer));
     let (dwarf::Extract { classes, code }, symbols) = (extract?, symbols?);
     let encode = |class| postcard::to_stdvec(&class).expect("a definition is plain data");
     let classes = classes.into_iter().map(|(name, class)| (name, encode(class))).collect();

@@ -119,46 +119,48 @@ pub enum ArgumentKind {
     Exception,
 }
 
+/// What every pass over a large graph reads comes first, so that it shares a cache line.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub struct Node {
-    pub idx: u32,
-    pub address: Option<u64>,
     pub class: Option<ClassId>,
     pub presence: Presence,
     /// An ideal node that matching has left behind in the old arena; HotSpot prints it as `o12`.
     pub old: bool,
-    /// In debug builds, the index of the ideal node that this one was matched from.
-    pub matched_from: Option<u32>,
-    /// Debug builds' `_igv_idx`, which survives renumbering.
-    pub igv_idx: Option<u64>,
     /// `Node::is_CFG`
     pub is_cfg: bool,
-    /// The required inputs, then the precedence edges.
-    pub inputs: Vec<Edge>,
     /// How many of `inputs` are required.
     pub req: u32,
-    pub arguments: Option<Arguments>,
-    pub outputs: Vec<Edge>,
+    /// The required inputs, then the precedence edges.
+    pub inputs: Vec<Edge>,
+    pub idx: u32,
+    /// A projection's `_con`.
+    pub projection: Option<u32>,
     /// Why `inputs` or `outputs` is incomplete.
     pub damage: Option<Absence>,
-    /// For display only. What HotSpot prints between `]] ` and `!orig=`: the class's own text, and perhaps the type.
-    pub spec: Text,
+    pub outputs: Vec<Edge>,
     /// `Node::bottom_type`
     pub ty: Fact<TypeId>,
     /// The type that the running (I)GVN holds for it.
     pub gvn_type: Option<TypeId>,
-    /// The `!orig=` chain, as HotSpot prints it after the `=`.
-    pub orig: Option<String>,
-    /// The `!jvms:` of its node notes.
-    pub notes: Option<JvmStateId>,
     /// A safepoint's or call's own state.
     pub jvms: Option<JvmStateId>,
-    /// A projection's `_con`.
-    pub projection: Option<u32>,
-    /// See [`super::NodeRef::attributes`].
-    pub attributes: Option<Box<Attributes>>,
+    pub address: Option<u64>,
     /// What the live `PhaseIdealLoop` stores for it.
     pub placement: Placement,
+    /// See [`super::NodeRef::attributes`].
+    pub attributes: Option<Box<Attributes>>,
+    /// For display only. What HotSpot prints between `]] ` and `!orig=`: the class's own text, and perhaps the type.
+    pub spec: Text,
+    /// The `!jvms:` of its node notes.
+    pub notes: Option<JvmStateId>,
+    pub arguments: Option<Arguments>,
+    /// In debug builds, the index of the ideal node that this one was matched from.
+    pub matched_from: Option<u32>,
+    /// Debug builds' `_igv_idx`, which survives renumbering.
+    pub igv_idx: Option<u64>,
+    /// The `!orig=` chain, as HotSpot prints it after the `=`.
+    pub orig: Option<String>,
 }
 
 impl Node {

@@ -1,7 +1,5 @@
 //! Every node of a graph, which may have hundreds of thousands.
 
-use std::thread;
-
 use super::node::{Labels, write_line};
 use super::{Page, listing};
 use crate::analysis::dump_order::whole_graph_order;
@@ -12,10 +10,7 @@ pub fn list(page: &mut Page, graph: &Graph) {
     if let Some(why) = graph.root.as_ref().err().filter(|why| why.is_damage()) {
         page.fault(format_args!("Root is not known: {why}"));
     }
-    let (lines, order) = thread::scope(|scope| {
-        let order = scope.spawn(|| whole_graph_order(graph));
-        (Lines::of(graph, page.has_colour()), order.join().expect("ordering doesn't panic"))
-    });
+    let (order, lines) = crate::parallel::both(|| whole_graph_order(graph), || Lines::of(graph, page.has_colour()));
     page.reserve(lines.text.len());
     for nodes in order.chunk_by(|a, b| a.0 == b.0) {
         if nodes[0].0 == Presence::Detached {

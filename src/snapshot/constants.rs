@@ -10,15 +10,15 @@ use crate::model::{
     Caveat, Compilation, CompilationRef, Evidence, FloatType, Graph, IntegerType, NodeId, NodeRef, Offset,
     PointerTarget, SavedCheck, Subject, Text, Type, TypeId, TypeKind,
 };
+use crate::parallel;
 
 pub fn withhold(evidence: &mut Evidence) {
     // A check that needs the constants can't be made again, so the snapshot keeps what it found.
-    let (before, kept) = std::thread::scope(|threads| {
-        let before = threads.spawn(|| outcomes(evidence));
-        let compilations = evidence.threads.iter().filter_map(|thread| thread.compilation.as_ref());
-        let kept: Vec<Kept> = compilations.map(|compilation| Kept::of(&compilation.graph)).collect();
-        (before.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), kept)
-    });
+    let compilations = evidence.threads.iter().filter_map(|thread| thread.compilation.as_ref());
+    let (kept, before): (Vec<Kept>, _) = parallel::both(
+        || compilations.map(|compilation| Kept::of(&compilation.graph)).collect(),
+        || outcomes(evidence),
+    );
     evidence.compilations_mut().zip(kept).for_each(|(compilation, kept)| withhold_in(compilation, kept));
     let after = outcomes(evidence);
     for ((compilation, before), after) in evidence.compilations_mut().zip(before).zip(after) {

@@ -35,6 +35,7 @@ use super::control_flow::ControlFlow;
 use super::dominators::Dominators;
 use super::placement::{Placements, UsesAt};
 use crate::model::{CompilationRef, SavedCheck};
+use crate::parallel;
 use compiler_state::Holds;
 use context::Context;
 use finding::Violation;
@@ -105,10 +106,8 @@ pub fn outcomes(subject: CompilationRef) -> Vec<SavedCheck> {
     with_context(subject, |context| {
         let outcome = |check: &Check| Ok(check.outcome(context)?.into_iter().map(Into::into).collect());
         let is_structural = |check: &Check| STRUCTURAL.iter().copied().flatten().any(|it| it.name == check.name);
-        all()
-            .filter(|check| !is_structural(check))
-            .map(|check| SavedCheck { check: check.name.to_owned(), outcome: outcome(check) })
-            .collect()
+        let checks: Vec<_> = all().filter(|check| !is_structural(check)).collect();
+        parallel::map(&checks, |check| SavedCheck { check: check.name.to_owned(), outcome: outcome(check) })
     })
 }
 
@@ -116,8 +115,8 @@ pub fn outcomes(subject: CompilationRef) -> Vec<SavedCheck> {
 pub fn verify(subject: CompilationRef) -> Verdict {
     with_context(subject, |context| {
         let (mut findings, mut skipped) = (Vec::new(), Vec::new());
-        for check in all() {
-            match check.outcome(context) {
+        for (check, outcome) in parallel::map(&Vec::from_iter(all()), |&check| (check, check.outcome(context))) {
+            match outcome {
                 Err(reason) => skipped.push(Skipped { check: check.name, reason }),
                 Ok(violations) => findings.extend(violations.into_iter().map(|it| context.to_finding(check, it))),
             }

@@ -91,6 +91,10 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
         if parent.has_children() && !self.entries.is_empty() { self.entries.read_abbreviation() } else { Ok(None) }
     }
 
+    fn skip_children(&mut self, entry: &Abbreviation, attributes: &Attributes) -> gimli::Result<()> {
+        if entry.has_children() { skip_children(self.unit, &mut self.entries, attributes.sibling) } else { Ok(()) }
+    }
+
     /// Finds the functions in an entry. The methods of a local class or a lambda are defined inside it.
     fn search(&mut self, entry: &Abbreviation, is_local: bool, depth: usize) -> gimli::Result<()> {
         let is_local = match entry.tag() {
@@ -118,8 +122,7 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
             self.described.insert(range);
         })?;
         let Some(base) = base.filter(|&base| self.table.claim(base)) else {
-            let has_children = entry.has_children();
-            return if has_children { skip_children(self.unit, &mut self.entries, attributes.sibling) } else { Ok(()) };
+            return self.skip_children(entry, &attributes);
         };
         let frame = (self.is_c2_unit || self.is_declared_in_c2(&attributes, 0)?)
             .then(|| Frame::of(self.unit, &attributes, base));
@@ -158,13 +161,17 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
         function: Enclosing,
         depth: usize,
     ) -> gimli::Result<()> {
+        let first_span = self.spans.len();
+        self.push_spans(attributes, function.base)?;
+        // Many an inlined call has left no code.
+        if self.spans.len() == first_span {
+            return self.skip_children(entry, attributes);
+        }
         let scope = Scope {
             name: self.name(self.unit, attributes, 0)?,
             call_file: attributes.file.map(|file| file as u32),
             call_line: attributes.line.unwrap_or(0) as u32,
         };
-        let first_span = self.spans.len();
-        self.push_spans(attributes, function.base)?;
         Item::Scope(scope, self.spans[first_span..].into()).append_to(&mut self.items);
         self.block(entry, first_span, function, depth)?;
         Item::End.append_to(&mut self.items);

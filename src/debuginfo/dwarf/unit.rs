@@ -31,10 +31,8 @@ impl Sections {
     pub fn read(file: &ObjectFile) -> crate::error::Result<Self> {
         let supplement = file.supplement.as_deref().map(Self::read).transpose()?;
         // Nothing else can start before these two.
-        let (abbreviations, strings) = std::thread::scope(|scope| {
-            let (abbreviations, strings) = (scope.spawn(|| file.section(".debug_abbrev")), file.section(".debug_str"));
-            (abbreviations.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), strings)
-        });
+        let (abbreviations, strings) =
+            crate::parallel::both(|| file.section(".debug_abbrev"), || file.section(".debug_str"));
         Ok(Sections {
             abbreviations: abbreviations?,
             strings: strings?,

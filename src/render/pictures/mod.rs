@@ -76,10 +76,7 @@ impl<'a> Picture<'a> {
 
     /// Does work that needs no verdict, while the checks run on another thread.
     fn while_verifying<T>(&self, work: impl FnOnce() -> T) -> T {
-        std::thread::scope(|threads| {
-            threads.spawn(|| self.verdict());
-            work()
-        })
+        crate::parallel::both(|| self.verdict(), work).1
     }
 
     fn graph(&self) -> &'a Graph {
