@@ -6,8 +6,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use crate::model::NodeId;
 
 /// What is wrong with a file.
@@ -27,14 +25,23 @@ pub struct Keys {
     pub jvm_states: Vec<u32>,
 }
 
-/// Where each node's key leads, and how long the other tables are.
+/// Which nodes there are, and how long the other tables are.
 #[derive(Default)]
 pub struct Positions {
-    pub nodes: FxHashMap<u32, NodeId>,
+    /// The keys of the nodes, which ascend.
+    pub nodes: Vec<u32>,
     pub classes: usize,
     pub types: usize,
     pub jvm_states: usize,
     pub loops: usize,
+}
+
+impl Positions {
+    pub fn node(&self, key: u32) -> Option<NodeId> {
+        // Only a recording's keys have gaps.
+        let is_at_key = self.nodes.get(key as usize) == Some(&key);
+        if is_at_key { Some(NodeId(key)) } else { self.nodes.binary_search(&key).ok().map(NodeId::at) }
+    }
 }
 
 macro_rules! stored_as_they_are {

@@ -64,7 +64,7 @@ fn is_member(node: &NodeRef) -> bool {
 
 fn members_by_index(graph: &Graph) -> Vec<NodeRef<'_>> {
     let mut members: Vec<_> = graph.all().filter(is_member).collect();
-    members.sort_by_key(|node| (node.old, node.idx));
+    members.sort_by_cached_key(|node| (node.old, node.idx));
     members
 }
 

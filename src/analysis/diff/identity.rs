@@ -1,9 +1,10 @@
 //! Pairs nodes by a number that each carries.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::pairing::{Basis, Pairing};
-use crate::model::{Graph, NodeRef};
+use crate::model::{Graph, NodeId, NodeRef};
+use crate::parallel;
 
 /// C2 hands out again the index of a node that it has just made and dropped, so a few may change their class.
 const NODES_PER_MISFIT: usize = 500;
@@ -41,9 +42,10 @@ impl Attempt {
 
 fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Option<Key>) -> Attempt {
     let mut attempt = Attempt { pairing: Pairing::new(basis, before, after), fits: 0, misfits: 0 };
-    let later = keyed(after, key);
-    for (key, old) in keyed(before, key) {
-        let Some(new) = later.get(&key) else { continue };
+    let (earlier, later) = parallel::both(|| keyed(before, key), || keyed(after, key));
+    // In the graph's order, which is that of its memory.
+    for (key, old) in before.all().filter_map(|node| Some((key(node)?, node))) {
+        let Some(new) = later.get(&key).filter(|_| earlier[&key] == old.id).map(|&id| after.node(id)) else { continue };
         match old.class().zip(new.class()).map(|(old, new)| old.name == new.name) {
             Some(false) => attempt.misfits += 1,
             fits => {
@@ -56,12 +58,12 @@ fn by_key(basis: Basis, before: &Graph, after: &Graph, key: fn(NodeRef) -> Optio
 }
 
 /// Of several nodes with one key, the most current.
-fn keyed(graph: &Graph, key: fn(NodeRef) -> Option<Key>) -> FxHashMap<Key, NodeRef<'_>> {
-    let mut nodes: FxHashMap<_, NodeRef> = FxHashMap::default();
+fn keyed(graph: &Graph, key: fn(NodeRef) -> Option<Key>) -> FxHashMap<Key, NodeId> {
+    let mut nodes = FxHashMap::with_capacity_and_hasher(graph.nodes.len(), FxBuildHasher);
     for (key, node) in graph.all().filter_map(|node| Some((key(node)?, node))) {
-        let holder = nodes.entry(key).or_insert(node);
-        if node.presence < holder.presence {
-            *holder = node;
+        let holder = nodes.entry(key).or_insert(node.id);
+        if node.presence < graph.node(*holder).presence {
+            *holder = node.id;
         }
     }
     nodes

@@ -18,7 +18,7 @@ impl Stored<model::NodeId> for NodeKey {
     }
 
     fn load(&self, positions: &Positions) -> Loaded<model::NodeId> {
-        positions.nodes.get(&self.0).copied().ok_or_else(|| format!("it refers to node {}, which it lacks", self.0))
+        positions.node(self.0).ok_or_else(|| format!("it refers to node {}, which it lacks", self.0))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::model;
 use crate::snapshot::stored::{Loaded, Positions, Stored};
+use crate::{model, parallel};
 
 #[derive(Default)]
 pub struct Reader<'r> {
@@ -80,7 +80,7 @@ impl<'r> Reader<'r> {
 impl Tables<'_> {
     fn compilation(&self, from: &Compilation) -> Loaded<(model::Compilation, Positions)> {
         let mut positions = Positions {
-            nodes: self.nodes.keys().copied().zip((0..).map(model::NodeId)).collect(),
+            nodes: self.nodes.keys().copied().collect(),
             classes: self.classes.len(),
             types: 0,
             jvm_states: self.jvm_states.len(),
@@ -94,11 +94,16 @@ impl Tables<'_> {
         }
         let at = &positions;
         let has_placements = from.graph.side_tables.placements != Err(Absence::NotInPhase);
+        let mut nodes = Vec::with_capacity(self.nodes.len());
+        let (jvm_states, loaded) = parallel::both(
+            || self.jvm_states.iter().map(|state| state.load(at)).collect::<Loaded<_>>(),
+            || self.nodes.values().try_for_each(|rows| rows.load(at, has_placements).map(|node| nodes.push(node))),
+        );
         let graph = model::Graph {
-            nodes: self.nodes.values().map(|rows| rows.load(at, has_placements)).collect::<Loaded<_>>()?,
+            nodes: loaded.map(|()| nodes)?,
             classes: self.classes.iter().map(|class| class.load(at)).collect::<Loaded<_>>()?,
             types,
-            jvm_states: self.jvm_states.iter().map(|state| state.load(at)).collect::<Loaded<_>>()?,
+            jvm_states: jvm_states?,
             style: from.graph.style.load(at)?,
             dump_order: from.graph.dump_order.load(at)?,
             root: from.graph.root.load(at)?,
