@@ -183,6 +183,20 @@ fn strip_mined_nest() {
 }
 
 #[test]
+fn an_inner_loop_without_its_outer_loop_is_a_note() {
+    let graph = TestGraph::healthy_but(
+        "50 CountedLoop === 50 35 56 inner stride: 1 strip mined
+        55 CountedLoopEnd === 50 26 [lt]
+        56 IfTrue === 55 #1
+        57 IfFalse === 55 #0
+        39 Region === 39 17 57",
+    );
+    let findings = verify(graph.subject()).findings;
+    let note = findings.iter().flat_map(Finding::with_follow_ons).find(|it| it.check == "strip-mined-nest").unwrap();
+    assert_eq!((graph.indices(&note.nodes), note.is_error()), (vec![50, 35], false));
+}
+
+#[test]
 fn strip_mined_pinned() {
     let pinned = "42 CastII === 29 30 #int\n40 Phi === 39 11 42 #int";
     let feeding = TestGraph::healthy_but(&format!("{pinned}\n32 SafePoint === 29 1 7 1 1 42"));

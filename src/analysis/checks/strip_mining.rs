@@ -11,7 +11,7 @@ use crate::model::{NodeRef, Presence};
 pub const CHECKS: &[Check] = &[
     Check {
         name: "strip-mined-nest",
-        expects: "the inner loop's exit leads through a SafePoint to the outer loop's end",
+        expects: "a strip-mined loop has an outer loop, and its exit leads through a SafePoint to that loop's end",
         holds: Holds::AfterCleanup,
         run: strip_mined_nest,
     },
@@ -84,7 +84,13 @@ fn nests<'e>(context: &Context<'e>) -> Result<impl Iterator<Item = Match<Nest<'e
 }
 
 fn strip_mined_nest(context: &Context) -> Outcome {
-    Ok(nests(context)?.filter_map(mismatch).collect())
+    let is_inner = |head: &NodeRef| head.attributes().strip_mined == Some(true) && context.is_reachable(*head);
+    let without_outer = context.each(&["CountedLoop"]).filter(is_inner).filter_map(|inner| {
+        let entry = inner.input(1).filter(|&entry| is_known(entry) && !entry.is("OuterStripMinedLoop"))?;
+        let message = format!("{inner} is marked as strip mined, but its entry is {entry}, and no outer loop");
+        Some(Violation::at(inner, message).involving([entry]).unless(Some("most of C2 allows for that".to_owned())))
+    });
+    Ok(nests(context)?.filter_map(mismatch).chain(without_outer).collect())
 }
 
 /// A debug VM also counts a user that has died, and that IGVN has not been told of.
