@@ -31,12 +31,12 @@ def test_lines_and_inlined_calls_all_over_libjvm_are_llvms(version, tmp_path):
     ]
     assert sum(len(places) > 1 for places in expected) > 200
 
-    head, _, rest = crash.hs_err.read_text(errors="replace").partition("Native frames:")
-    title, _, rest = rest.partition("\n")
+    # Debian's JDK 11 lists no frame there.
+    head, stack, rest = re.split(r"(?m)(^Stack: .*\n)(?:.+\n)*", crash.hs_err.read_text(errors="replace"), maxsplit=1)
     # A caller is listed by the address after its call.
     listed = "".join(f"V  [libjvm.so+{offset + 1:#x}]\n" for offset in [offsets[0], *offsets])
     report = tmp_path / "hs_err.log"
-    report.write_text(f"{head}Native frames:{title}\n{listed}{rest[rest.index(chr(10) * 2) + 1 :]}")
+    report.write_text(f"{head}{stack}Native frames: (V=VM code)\n{listed}{rest}")
     found = [[]]
     for frame in frames(report, "--libjvm", crash.jdk.libjvm, *crash.jdk.options):
         found[-1].append((frame["file"], frame["line"]))
