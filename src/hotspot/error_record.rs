@@ -1,5 +1,6 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
+use super::code_cache::compiled_method_at;
 use super::{Stack, Vm, VmThread, feature_release};
 use crate::model::{
     Absence, CodeKind, Crash, Fact, Failure, ReplayFile, SitePath, ThreadId, ThreadKind, error_handler_depth, file_name,
@@ -42,9 +43,9 @@ impl ErrorRecord {
         let failure = read_failure(vm, signal_code).inspect_err(|why| note("the kind of failure", why));
         let failure = failure.unwrap_or(Failure::Unknown);
         let is_signal = matches!(failure, Failure::Signal { .. });
-        let stack =
+        let mut stack =
             failing_stack(vm, thread, &failure).inspect_err(|why| note("the failing stack", why)).unwrap_or_default();
-        let crash = Crash {
+        let mut crash = Crash {
             thread: Some(thread),
             thread_kind: thread_kind(vm),
             code: is_signal.then(|| code_kind(vm)).flatten(),
@@ -54,6 +55,13 @@ impl ErrorRecord {
             replay: replay_file(vm),
             ..Crash::new(failure)
         };
+        if let (Some(CodeKind::Generated), Some(pc), Some(top)) = (crash.code, crash.pc, stack.frames.first_mut()) {
+            let found = compiled_method_at(vm, pc).inspect_err(|why| note("the failing Java method", why));
+            if let Ok(Some((method, compiler))) = found {
+                top.frame.function = Some(format!("{}.{}", method.holder.replace('/', "."), method.name));
+                (crash.code, crash.compiled_by) = (Some(CodeKind::CompiledJava), Some(compiler));
+            }
+        }
         Ok(Some(ErrorRecord { thread, crash, stack, caveats }))
     }
 

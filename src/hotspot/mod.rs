@@ -2,6 +2,7 @@
 
 mod arena;
 mod ci;
+mod code_cache;
 mod error_record;
 mod flags;
 mod getter;

@@ -12,8 +12,9 @@ fn row(thread: &CompilerThread) -> [String; 7] {
         Ok(_) => "busy",
         Err(_) => "unknown",
     };
+    let absent = if thread.task.is_err() { "?" } else { "-" };
     let number = |value: Option<Option<u32>>| {
-        value.map_or("-".to_owned(), |value| value.map_or("?".to_owned(), |value| value.to_string()))
+        value.map_or(absent.to_owned(), |value| value.map_or("?".to_owned(), |value| value.to_string()))
     };
     let compilation = thread.compilation.as_ref();
     [
@@ -22,8 +23,8 @@ fn row(thread: &CompilerThread) -> [String; 7] {
         state.to_owned(),
         number(thread.task().map(|task| task.compile_id.clone().ok())),
         number(compilation.map(|compilation| compilation.live_nodes.clone().ok())),
-        compilation.map_or("-".to_owned(), |compilation| compilation.phase_text()),
-        thread.task().map_or("-".to_owned(), ToString::to_string),
+        compilation.map_or(absent.to_owned(), |compilation| compilation.phase_text()),
+        thread.task().map_or(absent.to_owned(), ToString::to_string),
     ]
 }
 
