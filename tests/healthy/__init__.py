@@ -49,15 +49,19 @@ def run_a_little(jvm: subprocess.Popen) -> None:
 def at_random_instants(jdk: lab.Jdk, workload: lab.Workload, stops: int, folder: Path) -> list[dict]:
     """Like `sweep`, but with `--pid` and no debugger: any instruction can be hit."""
     answers: list[dict] = []
-    with lab.running(jdk, workload) as jvm:
-        target = ["--pid", jvm.pid, *jdk.options]
-        while len(answers) < stops and jvm.poll() is None:
-            run_a_little(jvm)
-            done = lab.c2scope("verify", *target, "--json", status=None)
-            if done.returncode == 1:
-                lab.c2scope("save", *target, "-o", folder / f"{len(answers)}.c2s")
-            if done.returncode != 2:
-                answers.append(json.loads(done.stdout) | {"site": f"stop {len(answers)}"})
+    # On a quick machine one run of the workload ends too soon.
+    for _ in range(5):
+        with lab.running(jdk, workload) as jvm:
+            target = ["--pid", jvm.pid, *jdk.options]
+            while len(answers) < stops and jvm.poll() is None:
+                run_a_little(jvm)
+                done = lab.c2scope("verify", *target, "--json", status=None)
+                if done.returncode == 1:
+                    lab.c2scope("save", *target, "-o", folder / f"{len(answers)}.c2s")
+                if done.returncode != 2:
+                    answers.append(json.loads(done.stdout) | {"site": f"stop {len(answers)}"})
+        if len(answers) == stops:
+            break
     return answers
 
 
