@@ -1,4 +1,6 @@
-//! Finds the compiled Java method that an address lies in.
+//! Where the code cache lies, and the compiled Java method at an address in it.
+
+use std::ops::Range;
 
 use super::{Object, Vm, read_method};
 use crate::model::{Absence, Compiler, Fact, Method};
@@ -6,6 +8,19 @@ use crate::model::{Absence, Compiler, Fact, Method};
 /// In a heap's map, a segment that no block has.
 const FREE: u64 = 0xff;
 const C2_LEVEL: u64 = 4;
+
+/// JDK 8 has one heap, and later ones a list.
+fn single_heap(vm: &Vm) -> Option<u64> {
+    vm.global("CodeCache::_heap").ok()
+}
+
+pub fn bounds(vm: &Vm) -> Fact<Range<u64>> {
+    if let Some(heap) = single_heap(vm) {
+        let space = vm.object("CodeHeap", heap)?.get("_memory")?;
+        return Ok(space.uint("_low_boundary")?..space.uint("_high_boundary")?);
+    }
+    Ok(vm.global("CodeCache::_low_bound")?..vm.global("CodeCache::_high_bound")?)
+}
 
 /// `None` for a stub, an adapter or a native method's wrapper.
 pub fn compiled_method_at(vm: &Vm, pc: u64) -> Fact<Option<(Method, Compiler)>> {
@@ -23,10 +38,9 @@ pub fn compiled_method_at(vm: &Vm, pc: u64) -> Fact<Option<(Method, Compiler)>> 
 }
 
 fn block_at<'v>(vm: &'v Vm, pc: u64) -> Fact<Object<'v>> {
-    // JDK 8 has a single heap.
-    let heaps = match vm.global("CodeCache::_heap") {
-        Ok(heap) => vec![heap],
-        Err(_) => vm.object("GrowableArray<CodeHeap*>", vm.global("CodeCache::_heaps")?)?.growable_pointers()?,
+    let heaps = match single_heap(vm) {
+        Some(heap) => vec![heap],
+        None => vm.object("GrowableArray<CodeHeap*>", vm.global("CodeCache::_heaps")?)?.growable_pointers()?,
     };
     for heap in heaps {
         let heap = vm.object("CodeHeap", heap)?;

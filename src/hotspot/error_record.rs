@@ -1,6 +1,6 @@
 //! What `VMError` recorded about the fatal error. The core's own signal is only the abort that followed.
 
-use super::code_cache::compiled_method_at;
+use super::code_cache::{self, compiled_method_at};
 use super::{Stack, Vm, VmThread, feature_release};
 use crate::model::{
     Absence, CodeKind, Crash, Fact, Failure, ReplayFile, SitePath, ThreadId, ThreadKind, error_handler_depth, file_name,
@@ -151,20 +151,11 @@ fn code_kind(vm: &Vm) -> Option<CodeKind> {
         let queue = vm.object("StubQueue", vm.global("AbstractInterpreter::_code")?)?;
         Ok(pc.wrapping_sub(queue.uint("_stub_buffer")?) < queue.uint("_buffer_limit")?)
     };
-    if code_cache(vm).ok()?.contains(&pc) {
+    if code_cache::bounds(vm).ok()?.contains(&pc) {
         return Some(if in_interpreter().ok()? { CodeKind::Interpreter } else { CodeKind::Generated });
     }
     let module = vm.modules.iter().find(|module| module.range.contains(&pc))?;
     Some(if module.is_libjvm() { CodeKind::Vm } else { CodeKind::Native })
-}
-
-fn code_cache(vm: &Vm) -> Fact<std::ops::Range<u64>> {
-    // JDK 8 has a single heap.
-    if let Ok(heap) = vm.global("CodeCache::_heap") {
-        let space = vm.object("CodeHeap", heap)?.get("_memory")?;
-        return Ok(space.uint("_low_boundary")?..space.uint("_high_boundary")?);
-    }
-    Ok(vm.global("CodeCache::_low_bound")?..vm.global("CodeCache::_high_bound")?)
 }
 
 fn replay_file(vm: &Vm) -> ReplayFile {
