@@ -13,7 +13,7 @@ use tempfile::TempPath;
 use crate::target::FilePart;
 
 /// Raised whenever an entry would come out differently.
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 const WORD: u64 = size_of::<u32>() as u64;
 
 pub struct Entry {

@@ -25,8 +25,7 @@ static LOADED: LazyLock<Mutex<HashMap<(String, &str), &Index>>> = LazyLock::new(
 #[derive(rkyv::Archive, rkyv::Serialize)]
 struct Head {
     symbols: SymbolTable,
-    /// Encoded one by one, because a command uses few of them.
-    classes: HashMap<String, Vec<u8>>,
+    classes: dwarf::Classes,
     dwarf_length: Option<u64>,
 }
 
@@ -63,8 +62,7 @@ impl Index {
             if let Some(index) = Self::known(libjvm, kind) {
                 return Ok(Some(index));
             }
-            let symbols = SymbolTable::read([file.load_symbols()?].into_iter());
-            let head = Head { symbols, classes: HashMap::new(), dwarf_length: None }.to_bytes();
+            let head = Head { symbols: file.symbols()?, classes: HashMap::new(), dwarf_length: None }.to_bytes();
             if let Some(mut writer) = Writer::in_cache(&libjvm.key, kind) {
                 writer.add(&head);
                 // A failure only costs the next run time.
@@ -149,11 +147,9 @@ fn extract_into(
     mut writer: Writer,
 ) -> Result<(AlignedVec, Result<io::Result<Entry>>)> {
     let with_symbols = [file].into_iter().chain(&libjvm.library).find(|file| file.has_symbols());
-    let read = || with_symbols.map(ObjectFile::load_symbols).transpose().map(|it| SymbolTable::read(it.into_iter()));
+    let read = || with_symbols.map_or(Ok(SymbolTable::default()), ObjectFile::symbols);
     let (symbols, extract) = crate::parallel::both(read, || dwarf::extract(file, &mut writer));
     let (dwarf::Extract { classes, code }, symbols) = (extract?, symbols?);
-    let encode = |class| postcard::to_stdvec(&class).expect("a definition is plain data");
-    let classes = classes.into_iter().map(|(name, class)| (name, encode(class))).collect();
     let head = Head { symbols, classes, dwarf_length: file.dwarf_length() }.to_bytes();
     writer.add(&head);
     Ok((head, code.map(|()| writer.finish())))

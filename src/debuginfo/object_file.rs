@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use object::read::elf::Sym;
 use object::read::macho::{FatArch, MachOFatFile};
@@ -13,6 +13,7 @@ use object::{
     ObjectSection, ObjectSegment, ObjectSymbol, ReadCache, StringTable, elf, macho, pod,
 };
 
+use super::symbols::SymbolTable;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::target::{BuildId, CachedPart, FilePart, PartReader, path_of};
@@ -60,7 +61,6 @@ pub struct ObjectFile {
     pub supplement: Option<Box<ObjectFile>>,
     pub contents: FilePart,
     headers: Arc<Headers>,
-    symbols: Arc<OnceLock<Vec<(u32, u32, String)>>>,
 }
 
 struct Headers {
@@ -125,7 +125,7 @@ impl ObjectFile {
         };
         let open = |contents: FilePart| {
             let headers = Arc::new(Headers::read(&contents)?);
-            Ok(ObjectFile { path: path.to_owned(), supplement: None, contents, headers, symbols: Arc::default() })
+            Ok(ObjectFile { path: path.to_owned(), supplement: None, contents, headers })
         };
         parts.and_then(|parts| parts.into_iter().map(open).collect()).map_err(|cause| damaged(path, cause))
     }
@@ -190,21 +190,12 @@ impl ObjectFile {
         table.read_at(offset.checked_sub(*start)?, &mut word).map(|()| u64::from_le_bytes(word))
     }
 
-    /// Makes [`Self::symbols`] ready, or says why it would be empty.
-    pub(super) fn load_symbols(&self) -> Result<&Self> {
-        if self.symbols.get().is_none() {
-            let _ = self.symbols.set(if self.is_macho() { self.macho_symbols()? } else { self.elf_symbols()? });
-        }
-        Ok(self)
+    /// Its functions and variables.
+    pub(super) fn symbols(&self) -> Result<SymbolTable> {
+        if self.is_macho() { self.macho_symbols() } else { self.elf_symbols() }
     }
 
-    /// The offset, size and mangled name of each function and variable.
-    pub fn symbols(&self) -> Vec<(u32, u32, &str)> {
-        let all = self.load_symbols().ok().and_then(|file| file.symbols.get()).into_iter().flatten();
-        all.map(|(offset, size, name)| (*offset, *size, name.as_str())).collect()
-    }
-
-    fn elf_symbols(&self) -> Result<Vec<(u32, u32, String)>> {
+    fn elf_symbols(&self) -> Result<SymbolTable> {
         let (table, names) = (self.section(".symtab")?, self.section(".strtab")?);
         let table: &[elf::Sym64<LE>] = pod::slice_from_all_bytes(&table).map_err(|()| self.damaged("its symbols"))?;
         let names = || StringTable::<&[u8]>::new(&names);
@@ -213,14 +204,14 @@ impl ObjectFile {
         });
         let entry = |symbol: &elf::Sym64<LE>| {
             let name = str::from_utf8(symbol.name(LE, names()).ok()?).ok()?;
-            Some((symbol.st_value(LE).try_into().ok()?, symbol.st_size(LE).try_into().ok()?, name.to_owned()))
+            Some((symbol.st_value(LE).try_into().ok()?, symbol.st_size(LE).try_into().ok()?, name))
         };
-        Ok(wanted.filter_map(entry).collect())
+        Ok(SymbolTable::new(wanted.filter_map(entry).collect()))
     }
 
     /// Mach-O puts an underscore before each name and records no sizes: a symbol reaches to the next, or to the end
     /// of its section.
-    fn macho_symbols(&self) -> Result<Vec<(u32, u32, String)>> {
+    fn macho_symbols(&self) -> Result<SymbolTable> {
         let cache = ReadCache::new(self.contents.reader());
         let object = Parsed::parse(&cache).map_err(|cause| self.damaged(cause))?;
         let defined = || object.symbols().filter(|symbol| symbol.section_index().is_some());
@@ -230,9 +221,9 @@ impl ObjectFile {
         let symbols = defined().filter_map(|symbol| {
             let start = symbol.address();
             let size = ends.get(ends.partition_point(|&end| end <= start))? - start;
-            Some((start.try_into().ok()?, size.try_into().ok()?, symbol.name().ok()?.strip_prefix('_')?.to_owned()))
+            Some((start.try_into().ok()?, size.try_into().ok()?, symbol.name().ok()?.strip_prefix('_')?))
         });
-        let symbols = symbols.collect();
+        let symbols = SymbolTable::new(symbols.collect());
         self.contents.check_unchanged().map(|()| symbols).map_err(|cause| self.damaged(cause))
     }
 

@@ -1,13 +1,12 @@
 //! libjvm's symbol table, by name and by address. Addresses here are offsets from the library's start.
 
 use super::mangling;
-use super::object_file::ObjectFile;
 use super::signature::Signature;
 
 /// An object's vtable pointer skips two words of its vtable: the offset to the top, and the type information.
 const VTABLE_HEADER: u64 = 16;
 
-#[derive(rkyv::Archive, rkyv::Serialize)]
+#[derive(Default, rkyv::Archive, rkyv::Serialize)]
 pub struct SymbolTable {
     /// All names end to end: one string is validated much faster than 70,000.
     names: String,
@@ -26,13 +25,12 @@ pub struct Entry {
 }
 
 impl SymbolTable {
-    /// From the first file that has a full symbol table.
-    pub(super) fn read<'f>(mut files: impl Iterator<Item = &'f ObjectFile>) -> Self {
-        let mut symbols = files.find_map(|file| Some(file.symbols()).filter(|all| !all.is_empty())).unwrap_or_default();
+    /// From the offset, size and mangled name of each.
+    pub(super) fn new(mut symbols: Vec<(u32, u32, &str)>) -> Self {
         symbols.sort_unstable();
         let mut by_name: Vec<u32> = (0..symbols.len() as u32).collect();
         by_name.sort_unstable_by_key(|&position| symbols[position as usize].2);
-        let mut names = String::new();
+        let mut names = String::with_capacity(symbols.iter().map(|(.., name)| name.len()).sum());
         let entry = |(offset, size, name): (u32, u32, &str)| {
             let name_start = names.len() as u32;
             names.push_str(name);
@@ -40,6 +38,11 @@ impl SymbolTable {
         };
         let entries = symbols.into_iter().map(entry).collect();
         SymbolTable { names, entries, by_name }
+    }
+
+    #[cfg(fuzzing)]
+    pub(super) fn offsets(&self) -> impl Iterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.offset)
     }
 }
 

@@ -1,8 +1,8 @@
 //! A unit's lists of address ranges and of locations, in the forms of DWARF 4 and 5.
 
-use gimli::{AttributeValue, Expression, LittleEndian, LocationLists, Range, RangeLists};
+use gimli::{AttributeValue, DebugAddrBase, Expression, LittleEndian, LocationLists, Range, RangeLists};
 
-use super::entries::Attributes;
+use super::entries::Entry;
 use super::unit::{Slice, Unit};
 use super::window::Window;
 use crate::debuginfo::object_file::ObjectFile;
@@ -10,6 +10,8 @@ use crate::error::Result;
 
 /// In bytes. Room for 20,000 entries.
 const MAX_LIST: usize = 512 << 10;
+/// More than any unit's part of a section, within which there is no order.
+const UNIT_PART: usize = 3 << 20;
 
 pub struct Lists<'f> {
     /// Each for DWARF 4, and then for 5.
@@ -32,22 +34,24 @@ fn location_lists(bytes: &[u8]) -> LocationLists<Slice<'_>> {
 impl<'f> Lists<'f> {
     pub fn new(file: &'f ObjectFile) -> Self {
         Lists {
-            ranges: [".debug_ranges", ".debug_rnglists"].map(|name| Window::new(file, name)),
-            locations: [".debug_loc", ".debug_loclists"].map(|name| Window::new(file, name)),
+            ranges: [".debug_ranges", ".debug_rnglists"].map(|name| Window::new(file, name, UNIT_PART)),
+            locations: [".debug_loc", ".debug_loclists"].map(|name| Window::new(file, name, UNIT_PART)),
         }
     }
 
     /// The addresses that an entry covers.
-    pub fn ranges(&mut self, unit: &Unit, entry: &Attributes, mut take: impl FnMut(Range)) -> gimli::Result<()> {
-        let (encoding, bases) = (unit.header.encoding(), &unit.bases);
+    pub fn ranges(&mut self, entry: Entry, mut take: impl FnMut(Range)) -> gimli::Result<()> {
+        let (unit, encoding, bases) = (entry.unit, entry.unit.encoding, &entry.unit.bases);
         let window = &mut self.ranges[usize::from(encoding.version >= 5)];
-        let offset = match (entry.ranges, entry.low_pc.zip(entry.high_pc)) {
-            (Some(AttributeValue::RangeListsRef(offset)), _) => offset.0,
-            (Some(AttributeValue::DebugRngListsIndex(index)), _) => {
+        let offset = match entry.value(gimli::DW_AT_ranges)? {
+            Some(AttributeValue::SecOffset(offset)) => offset,
+            Some(AttributeValue::DebugRngListsIndex(index)) => {
                 let table = range_lists(window.at(bases.range_lists, MAX_LIST));
                 bases.range_lists.saturating_add(table.get_offset(encoding, gimli::DebugRngListsBase(0), index)?.0)
             }
-            (_, Some((low, high))) => {
+            _ => {
+                let Some(high) = entry.value(gimli::DW_AT_high_pc)? else { return Ok(()) };
+                let Some(low) = entry.value(gimli::DW_AT_low_pc)? else { return Ok(()) };
                 let begin = unit.address(low)?;
                 let end =
                     high.udata_value().map_or_else(|| unit.address(high), |size| Ok(begin.saturating_add(size)))?;
@@ -56,10 +60,9 @@ impl<'f> Lists<'f> {
                 }
                 return Ok(());
             }
-            _ => return Ok(()),
         };
         let (lists, start) = (range_lists(window.at(offset, MAX_LIST)), gimli::RangeListsOffset(0));
-        let mut list = lists.ranges(start, encoding, bases.low_pc, &unit.addresses(), bases.addresses)?;
+        let mut list = lists.ranges(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
         while let Some(range) = list.next()? {
             take(range);
         }
@@ -73,7 +76,7 @@ impl<'f> Lists<'f> {
         location: AttributeValue<Slice>,
         mut take: impl FnMut(Range, Expression<Slice>),
     ) -> gimli::Result<()> {
-        let (encoding, bases) = (unit.header.encoding(), &unit.bases);
+        let (encoding, bases) = (unit.encoding, &unit.bases);
         let window = &mut self.locations[usize::from(encoding.version >= 5)];
         let offset = match location {
             AttributeValue::LocationListsRef(offset) => offset.0,
@@ -84,7 +87,7 @@ impl<'f> Lists<'f> {
             _ => return Ok(()),
         };
         let (lists, start) = (location_lists(window.at(offset, MAX_LIST)), gimli::LocationListsOffset(0));
-        let mut list = lists.locations(start, encoding, bases.low_pc, &unit.addresses(), bases.addresses)?;
+        let mut list = lists.locations(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
         while let Some(entry) = list.next()? {
             take(entry.range, entry.data);
         }

@@ -1,5 +1,6 @@
 //! Extracts all that c2scope needs from DWARF in one pass: classes on one thread, and functions on another.
 
+mod abbreviations;
 mod code;
 mod entries;
 mod functions;
@@ -17,10 +18,10 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::cache::Writer;
-use super::definition::ClassDefinition;
 use super::object_file::ObjectFile;
 use crate::error::Result;
 use crate::progress::Progress;
+use abbreviations::Abbreviations;
 use code::CodeExtractor;
 pub use lines::LineProgram;
 use lines::program_of;
@@ -30,9 +31,11 @@ use window::Window;
 
 /// How many units the inflating thread may be ahead. They average 300 KB, and the two threads' shares vary widely.
 const QUEUE: usize = 64;
+const CACHE_LINE: usize = 64;
 const MAX_UNIT: u64 = 1 << 30;
 
-type Classes = HashMap<String, ClassDefinition>;
+/// Their definitions are encoded one by one, because a command uses few of them.
+pub type Classes = HashMap<String, Vec<u8>>;
 
 pub struct Extract {
     /// Every class and enum that C2's state can refer to, by qualified name.
@@ -51,7 +54,7 @@ fn all_at_once(file: &ObjectFile, writer: &mut Writer) -> Result<Extract> {
     let (sections, info) = (Sections::read(file)?, file.section(".debug_info")?);
     let shared = file.supplement.as_ref().map(|file| file.section(".debug_info")).transpose()?.unwrap_or_default();
     let (mut scanner, mut code) = (Scanner::default(), CodeExtractor::new(file, &sections, writer));
-    let mut lines = Window::new(file, ".debug_line");
+    let mut lines = Window::new(file, ".debug_line", 0);
     let mut scan = || {
         let mut units = Unit::parse_all(&shared, 0, sections.supplement.as_deref().unwrap_or(&sections))?;
         let first_own = units.len();
@@ -76,6 +79,8 @@ fn unit_by_unit(file: &ObjectFile, writer: &mut Writer) -> Result<Option<Extract
         let classes = scope.spawn(move || inflate_and_scan(file, info.reader, sections, sender));
         let (mut code, mut offset) = (CodeExtractor::new(file, sections, writer), 0);
         for Inflated { bytes, abbreviations, lines } in units {
+            // The walk jumps from entry to entry. Memory that is read in order reaches this core's cache much sooner.
+            std::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all | byte));
             let add = |unit| code.add(std::slice::from_ref(&unit), &unit, &lines);
             if Unit::parse(&bytes, offset, sections, Some(abbreviations)).and_then(add).is_err() {
                 return Ok(None);
@@ -92,7 +97,7 @@ fn unit_by_unit(file: &ObjectFile, writer: &mut Writer) -> Result<Option<Extract
 /// A unit on its way from one thread to the other.
 struct Inflated {
     bytes: Vec<u8>,
-    abbreviations: Arc<gimli::Abbreviations>,
+    abbreviations: Arc<Abbreviations>,
     lines: Vec<u8>,
 }
 
@@ -104,7 +109,7 @@ fn inflate_and_scan<'f>(
     sender: mpsc::SyncSender<Inflated>,
 ) -> Result<Option<(Classes, Window<'f>)>> {
     let damaged = |cause: &dyn std::fmt::Display| file.damaged(format!(".debug_info: {cause}"));
-    let (mut scanner, mut lines, mut offset) = (Scanner::default(), Window::new(file, ".debug_line"), 0);
+    let (mut scanner, mut lines, mut offset) = (Scanner::default(), Window::new(file, ".debug_line", 0), 0);
     while let Some(bytes) = next_unit(&mut info).map_err(|cause| damaged(&cause))? {
         let unit = Unit::parse(&bytes, offset, sections, None);
         let unit = match unit.and_then(|unit| scanner.scan(&unit).map(|()| unit)) {
@@ -118,6 +123,7 @@ fn inflate_and_scan<'f>(
             return Ok(None);
         }
     }
+    drop(sender);
     Ok(Some((scanner.finish(), lines)))
 }
 

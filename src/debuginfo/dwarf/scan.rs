@@ -6,12 +6,12 @@
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-use gimli::{Abbreviation, AttributeValue, DwTag, UnitOffset};
+use gimli::DwTag;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::entries::{Entries, has, skip_children, skip_entry};
-use super::members;
-use super::unit::{Located, Position, Unit};
+use super::entries::Entry;
+use super::{Classes, members};
+use super::unit::{Position, Unit};
 use crate::debuginfo::definition::ClassDefinition;
 use crate::progress::Progress;
 
@@ -57,15 +57,6 @@ enum Found {
     Constant { scope: Option<usize>, offset: Position },
 }
 
-/// The attributes that the walk looks at.
-#[derive(Default)]
-struct Head<'a> {
-    name: &'a [u8],
-    sibling: Option<UnitOffset>,
-    specification: Option<Position>,
-    declaration: bool,
-}
-
 #[derive(Default)]
 pub struct Scanner {
     seen: FxHashSet<u64>,
@@ -94,53 +85,53 @@ impl Scanner {
         found.into_iter().try_for_each(|found| self.define(units, &scopes, found))
     }
 
-    pub fn finish(self) -> HashMap<String, ClassDefinition> {
-        self.classes
+    pub fn finish(self) -> Classes {
+        let encode = |class| postcard::to_stdvec(&class).expect("a definition is plain data");
+        self.classes.into_iter().map(|(name, class)| (name, encode(class))).collect()
     }
 
     fn walk<'a>(&mut self, unit: &Unit<'a>, scopes: &mut Scopes<'a>) -> gimli::Result<Vec<Found>> {
-        let mut entries = unit.header.entries_raw(&unit.abbreviations, None)?;
-        let Some(root) = entries.read_abbreviation()? else { return Ok(Vec::new()) };
-        entries.skip_attributes(root.attributes())?;
+        let mut entries = unit.root()?.following()?;
         let (mut open, mut found) = (Vec::<usize>::new(), Vec::new());
         // Of the constants at file scope, only those that the collectors use in C2 are of interest.
         let defines_barriers = unit.name.ends_with(b"BarrierSetC2.cpp");
         while !entries.is_empty() {
-            let offset = unit.position(entries.next_offset());
-            let Some(abbreviation) = entries.read_abbreviation()? else {
+            let offset = entries.position();
+            let Some(entry) = entries.next()? else {
                 open.pop();
                 continue;
             };
-            let tag = abbreviation.tag();
+            let tag = entry.tag();
             if !is_scope(tag) {
                 let is_member = matches!(tag, gimli::DW_TAG_variable | gimli::DW_TAG_member);
                 let scope = open.last().copied();
-                if is_member && (scope.is_some() || defines_barriers) && has(abbreviation, gimli::DW_AT_const_value) {
-                    let name = read_head(unit, &mut entries, abbreviation)?.name;
+                if is_member && (scope.is_some() || defines_barriers) && entry.has(gimli::DW_AT_const_value) {
+                    let name = entry.name()?;
                     if self.seen.insert(FxBuildHasher.hash_one((scope.map(|at| scopes.0[at].key), name, "constant"))) {
                         found.push(Found::Constant { scope, offset });
                     }
-                } else {
-                    skip_entry(unit, &mut entries, abbreviation)?;
                 }
+                entries.skip_children(entry)?;
                 continue;
             }
-            let head = read_head(unit, &mut entries, abbreviation)?;
-            let declared = head.specification.and_then(|offset| scopes.position(offset)).map(|at| &scopes.0[at]);
-            let (parent, name) = declared.map_or((open.last().copied(), head.name), |scope| (scope.parent, scope.name));
+            let declared = entry.reference(gimli::DW_AT_specification)?.and_then(|offset| scopes.position(offset));
+            let (parent, name) = match declared {
+                Some(at) => (scopes.0[at].parent, scopes.0[at].name),
+                None => (open.last().copied(), entry.name()?),
+            };
             let is_enum = tag == gimli::DW_TAG_enumeration_type;
-            let identity = if is_enum && name.is_empty() { first_child_name(unit, entries.clone())? } else { name };
+            let identity = if is_enum && name.is_empty() { first_child_name(entry)? } else { name };
             let key = FxBuildHasher.hash_one((parent.map(|at| scopes.0[at].key), identity));
             let position = scopes.0.len();
             scopes.0.push(Scope { offset, parent, name, key });
             let is_new =
-                !head.declaration && !identity.is_empty() && tag != gimli::DW_TAG_namespace && self.seen.insert(key);
+                !entry.has(gimli::DW_AT_declaration) && !identity.is_empty() && tag != gimli::DW_TAG_namespace && self.seen.insert(key);
             if is_new {
                 found.push(if is_enum { Found::Enum(position) } else { Found::Class(position) });
             }
-            if abbreviation.has_children() {
+            if entry.has_children() {
                 if is_enum || name == b"std" || (!is_new && name.ends_with(b">")) {
-                    skip_children(unit, &mut entries, head.sibling)?;
+                    entries.skip_children(entry)?;
                 } else {
                     open.push(position);
                 }
@@ -153,13 +144,14 @@ impl Scanner {
         match found {
             Found::Class(at) => {
                 let class = self.classes.entry(scopes.name_at(Some(at))).or_default();
-                members::read_class(units, scopes, &Located::at(units, scopes.0[at].offset)?, class)?;
+                members::read_class(units, scopes, Entry::at(units, scopes.0[at].offset)?, class)?;
             }
             Found::Enum(at) => {
                 let scope = &scopes.0[at];
-                let entry = Located::at(units, scope.offset)?;
-                let values: Vec<_> = entry.children()?.iter().filter_map(members::constant).collect();
-                if !entry.has_attr(gimli::DW_AT_enum_class) {
+                let entry = Entry::at(units, scope.offset)?;
+                let values = entry.children()?.into_iter().filter_map(|value| members::constant(value).transpose());
+                let values = values.collect::<gimli::Result<Vec<_>>>()?;
+                if !entry.has(gimli::DW_AT_enum_class) {
                     self.classes.entry(scopes.name_at(scope.parent)).or_default().constants.extend_from_slice(&values);
                 }
                 if !scope.name.is_empty() {
@@ -167,7 +159,7 @@ impl Scanner {
                 }
             }
             Found::Constant { scope, offset } => {
-                let constant = members::constant(&Located::at(units, offset)?);
+                let constant = members::constant(Entry::at(units, offset)?)?;
                 self.classes.entry(scopes.name_at(scope)).or_default().constants.extend(constant);
             }
         }
@@ -186,28 +178,8 @@ fn is_scope(tag: DwTag) -> bool {
     )
 }
 
-fn read_head<'a>(
-    unit: &Unit<'a>,
-    entries: &mut Entries<'_, 'a>,
-    abbreviation: &Abbreviation,
-) -> gimli::Result<Head<'a>> {
-    let mut head = Head::default();
-    for &specification in abbreviation.attributes() {
-        match (specification.name(), entries.read_attribute_inline(specification)?.raw_value()) {
-            (gimli::DW_AT_name, value) => head.name = unit.string(value).unwrap_or_default(),
-            (gimli::DW_AT_sibling, AttributeValue::UnitRef(offset)) => head.sibling = Some(offset),
-            (gimli::DW_AT_specification, value) => head.specification = unit.target(value),
-            (gimli::DW_AT_declaration, _) => head.declaration = true,
-            _ => {}
-        }
-    }
-    Ok(head)
-}
-
 /// What tells one anonymous enum from another.
-fn first_child_name<'a>(unit: &Unit<'a>, mut entries: Entries<'_, 'a>) -> gimli::Result<&'a [u8]> {
-    match entries.read_abbreviation()? {
-        Some(first) if first.tag() == gimli::DW_TAG_enumerator => Ok(read_head(unit, &mut entries, first)?.name),
-        _ => Ok(b""),
-    }
+fn first_child_name<'a>(entry: Entry<'_, 'a>) -> gimli::Result<&'a [u8]> {
+    let first = entry.following()?.next_child(entry)?;
+    first.filter(|first| first.tag() == gimli::DW_TAG_enumerator).map_or(Ok(b""), Entry::name)
 }

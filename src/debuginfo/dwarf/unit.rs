@@ -1,13 +1,16 @@
 //! One compilation unit, parsed no further than its header.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
 use std::sync::Arc;
 
-use gimli::{AttributeValue, DebugAddr, DebugAddrBase, DebugStrOffsetsBase, EndianSlice, LittleEndian, UnitOffset};
+use gimli::{AttributeValue, DebugAddr, DebugAddrBase, DebugStrOffsetsBase, EndianSlice, LittleEndian};
 
+use super::abbreviations::Abbreviations;
+use super::entries::{Entries, Entry};
 use crate::debuginfo::object_file::ObjectFile;
 
 pub type Slice<'a> = EndianSlice<'a, LittleEndian>;
-pub type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 
 /// An entry's offset in `.debug_info`, counted as if a supplement's came first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,13 +49,15 @@ impl Sections {
 }
 
 pub struct Unit<'a> {
-    pub header: gimli::UnitHeader<Slice<'a>>,
-    pub abbreviations: Arc<gimli::Abbreviations>,
+    /// With its header.
+    pub bytes: &'a [u8],
+    header_size: usize,
+    pub encoding: gimli::Encoding,
+    pub abbreviations: Arc<Abbreviations>,
     /// The positions of its section and of itself.
     section_start: usize,
     start: usize,
     sections: &'a Sections,
-    string_offsets_base: DebugStrOffsetsBase,
     /// The source file's path.
     pub name: &'a [u8],
     pub has_code: bool,
@@ -60,9 +65,11 @@ pub struct Unit<'a> {
 }
 
 /// Where a unit's parts of other sections start.
+#[derive(Default)]
 pub struct Bases {
     pub low_pc: u64,
-    pub addresses: DebugAddrBase,
+    pub addresses: usize,
+    string_offsets: usize,
     pub range_lists: usize,
     pub location_lists: usize,
     pub line_program: Option<usize>,
@@ -74,74 +81,66 @@ impl<'a> Unit<'a> {
         bytes: &'a [u8],
         offset: usize,
         sections: &'a Sections,
-        abbreviations: Option<Arc<gimli::Abbreviations>>,
+        abbreviations: Option<Arc<Abbreviations>>,
     ) -> gimli::Result<Self> {
         let header = gimli::DebugInfo::new(bytes, LittleEndian).header_from_offset(gimli::DebugInfoOffset(0))?;
-        let parse = || header.abbreviations(&gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian));
-        let abbreviations = abbreviations.map_or_else(|| parse().map(Arc::new), Ok)?;
-        Self::new(header, abbreviations, sections, 0, offset)
+        let parse = || Abbreviations::parse(&sections.abbreviations, &header).map(Arc::new);
+        Self::new(&header, bytes, abbreviations.map_or_else(parse, Ok)?, sections, 0, offset)
     }
 
     /// The units of a whole section. Those of dwz are many, and share their abbreviations.
     pub fn parse_all(info: &'a [u8], section_start: usize, sections: &'a Sections) -> gimli::Result<Vec<Self>> {
-        let info = gimli::DebugInfo::new(info, LittleEndian);
-        let tables = gimli::DebugAbbrev::new(&sections.abbreviations, LittleEndian);
-        let mut cache = gimli::AbbreviationsCache::new();
-        cache.populate(gimli::AbbreviationsCacheStrategy::All, &tables, info.units());
-        let (mut headers, mut units, mut offset) = (info.units(), Vec::new(), 0);
+        let (mut headers, mut tables) = (gimli::DebugInfo::new(info, LittleEndian).units(), HashMap::new());
+        let (mut units, mut offset) = (Vec::new(), 0);
         while let Some(header) = headers.next()? {
-            let abbreviations = cache.get(&tables, header.debug_abbrev_offset())?;
-            units.push(Self::new(header, abbreviations, sections, section_start, offset)?);
+            let table = match tables.entry((header.debug_abbrev_offset().0, header.encoding())) {
+                Slot::Occupied(known) => known.into_mut(),
+                Slot::Vacant(slot) => slot.insert(Arc::new(Abbreviations::parse(&sections.abbreviations, &header)?)),
+            };
+            units.push(Self::new(&header, &info[offset..], table.clone(), sections, section_start, offset)?);
             offset += header.length_including_self();
         }
         Ok(units)
     }
 
     fn new(
-        header: gimli::UnitHeader<Slice<'a>>,
-        abbreviations: Arc<gimli::Abbreviations>,
+        header: &gimli::UnitHeader<Slice>,
+        bytes: &'a [u8],
+        abbreviations: Arc<Abbreviations>,
         sections: &'a Sections,
         section_start: usize,
         offset: usize,
     ) -> gimli::Result<Self> {
-        let (start, string_offsets_base) = (section_start + offset, DebugStrOffsetsBase(0));
-        let root = header.entry(&abbreviations, header.root_offset())?;
-        let offset_in = |name| {
-            let value = root.attr_value_raw(name)?;
-            value.offset_value().or_else(|| Some(value.udata_value()? as usize))
-        };
-        let bases = Bases {
-            low_pc: 0,
-            addresses: DebugAddrBase(offset_in(gimli::DW_AT_addr_base).unwrap_or(0)),
-            range_lists: offset_in(gimli::DW_AT_rnglists_base).unwrap_or(0),
-            location_lists: offset_in(gimli::DW_AT_loclists_base).unwrap_or(0),
-            line_program: offset_in(gimli::DW_AT_stmt_list),
-        };
-        let has_code = root.has_attr(gimli::DW_AT_high_pc) || root.has_attr(gimli::DW_AT_ranges);
         let mut unit = Unit {
-            header,
+            bytes: &bytes[..header.length_including_self()],
+            header_size: header.header_size(),
+            encoding: header.encoding(),
             abbreviations,
             section_start,
-            start,
+            start: section_start + offset,
             sections,
-            string_offsets_base,
             name: b"",
-            has_code,
-            bases,
+            has_code: false,
+            bases: Bases::default(),
         };
-        unit.bases.low_pc = root.attr_value(gimli::DW_AT_low_pc).map_or(Ok(0), |low_pc| unit.address(low_pc))?;
-        if let Some(AttributeValue::DebugStrOffsetsBase(base)) = root.attr_value(gimli::DW_AT_str_offsets_base) {
-            unit.string_offsets_base = base;
-        }
-        unit.name = unit.name_of(&root).unwrap_or_default();
+        unit.bases = Bases::of(unit.root()?)?;
+        // These may be indices into the tables whose bases have just been read.
+        let root = unit.root()?;
+        let low_pc = root.value(gimli::DW_AT_low_pc)?.map_or(Ok(0), |low_pc| unit.address(low_pc))?;
+        let has_code = root.has(gimli::DW_AT_high_pc) || root.has(gimli::DW_AT_ranges);
+        (unit.name, unit.has_code, unit.bases.low_pc) = (root.name()?, has_code, low_pc);
         Ok(unit)
     }
 
+    pub fn root(&self) -> gimli::Result<Entry<'_, 'a>> {
+        Entries::from(self, self.header_size)?.next()?.ok_or(gimli::Error::MissingUnitDie)
+    }
+
     /// `units` are in the order of their positions.
-    pub fn holding(units: &[Self], Position(position): Position) -> gimli::Result<(&Self, UnitOffset)> {
+    pub fn holding(units: &[Self], Position(position): Position) -> gimli::Result<(&Self, usize)> {
         let unit = units[..units.partition_point(|unit| unit.start <= position)].last().ok_or(OUT_OF_REACH)?;
-        let offset = Some(position - unit.start).filter(|&offset| offset < unit.header.length_including_self());
-        Ok((unit, UnitOffset(offset.ok_or(OUT_OF_REACH)?)))
+        let offset = Some(position - unit.start).filter(|&offset| offset < unit.bytes.len());
+        Ok((unit, offset.ok_or(OUT_OF_REACH)?))
     }
 
     /// Whether it lies in dwz's shared file, which has strings of its own.
@@ -157,32 +156,25 @@ impl<'a> Unit<'a> {
         match value {
             AttributeValue::Addr(address) => Ok(address),
             AttributeValue::DebugAddrIndex(index) => {
-                self.addresses().get_address(self.header.address_size(), self.bases.addresses, index)
+                self.addresses().get_address(self.encoding.address_size, DebugAddrBase(self.bases.addresses), index)
             }
             _ => Err(gimli::Error::UnsupportedAttributeForm(gimli::DW_FORM_addr)),
         }
     }
 
-    pub fn position(&self, offset: UnitOffset) -> Position {
-        Position(self.start.wrapping_add(offset.0))
+    pub fn position(&self, offset: usize) -> Position {
+        Position(self.start.wrapping_add(offset))
     }
 
     /// Where an attribute refers to.
+    #[inline(always)]
     pub fn target(&self, reference: AttributeValue<Slice>) -> Option<Position> {
         match reference {
-            AttributeValue::UnitRef(offset) => Some(self.position(offset)),
+            AttributeValue::UnitRef(offset) => Some(self.position(offset.0)),
             AttributeValue::DebugInfoRef(offset) => Some(Position(self.section_start.wrapping_add(offset.0))),
             AttributeValue::DebugInfoRefSup(offset) => Some(Position(offset.0)),
             _ => None,
         }
-    }
-
-    pub fn entry(&self, offset: UnitOffset) -> gimli::Result<Entry<'a>> {
-        self.header.entry(&self.abbreviations, offset)
-    }
-
-    pub fn name_of(&self, entry: &Entry<'a>) -> Option<&'a [u8]> {
-        self.string(entry.attr_value(gimli::DW_AT_name)?)
     }
 
     pub fn string<'v>(&self, value: AttributeValue<Slice<'v>>) -> Option<&'v [u8]>
@@ -198,7 +190,7 @@ impl<'a> Unit<'a> {
                 let offsets = gimli::DebugStrOffsets::from(Slice::new(&self.sections.string_offsets, LittleEndian));
                 (
                     &self.sections.strings,
-                    offsets.get_str_offset(self.header.format(), self.string_offsets_base, index).ok()?.0,
+                    offsets.get_str_offset(self.encoding.format, DebugStrOffsetsBase(self.bases.string_offsets), index).ok()?.0,
                 )
             }
             _ => return None,
@@ -208,41 +200,20 @@ impl<'a> Unit<'a> {
     }
 }
 
-/// An entry, with the unit that gives its attributes their meaning.
-pub struct Located<'u, 'a> {
-    pub unit: &'u Unit<'a>,
-    pub entry: Entry<'a>,
-}
-
-impl<'u, 'a> Located<'u, 'a> {
-    pub fn at(units: &'u [Unit<'a>], position: Position) -> gimli::Result<Self> {
-        let (unit, offset) = Unit::holding(units, position)?;
-        Ok(Located { unit, entry: unit.entry(offset)? })
-    }
-
-    pub fn position(&self) -> Position {
-        self.unit.position(self.entry.offset())
-    }
-
-    pub fn name(&self) -> Option<&'a [u8]> {
-        self.unit.name_of(&self.entry)
-    }
-
-    pub fn children(&self) -> gimli::Result<Vec<Self>> {
-        let mut tree = self.unit.header.entries_tree(&self.unit.abbreviations, Some(self.entry.offset()))?;
-        let mut children = tree.root()?.children();
-        let mut entries = Vec::new();
-        while let Some(child) = children.next()? {
-            entries.push(Located { unit: self.unit, entry: child.entry().clone() });
-        }
-        Ok(entries)
-    }
-}
-
-impl<'a> std::ops::Deref for Located<'_, 'a> {
-    type Target = Entry<'a>;
-
-    fn deref(&self) -> &Entry<'a> {
-        &self.entry
+impl Bases {
+    fn of(root: Entry) -> gimli::Result<Self> {
+        let offset_in = |name| -> gimli::Result<_> {
+            let value = root.value(name)?;
+            Ok(value.and_then(|value| value.offset_value().or_else(|| Some(value.udata_value()? as usize))))
+        };
+        let base = |name| offset_in(name).map(Option::unwrap_or_default);
+        Ok(Bases {
+            low_pc: 0,
+            addresses: base(gimli::DW_AT_addr_base)?,
+            string_offsets: base(gimli::DW_AT_str_offsets_base)?,
+            range_lists: base(gimli::DW_AT_rnglists_base)?,
+            location_lists: base(gimli::DW_AT_loclists_base)?,
+            line_program: offset_in(gimli::DW_AT_stmt_list)?,
+        })
     }
 }

@@ -1,10 +1,10 @@
 //! Where a function's pointers and integers are kept while it runs.
 
-use gimli::{DwAte, DwTag, Encoding, Expression, Operation};
+use gimli::{DwAte, Encoding, Expression, Operation};
 use rustc_hash::FxHashMap;
 
 use super::code::TableBuilder;
-use super::entries::Attributes;
+use super::entries::Entry;
 use super::functions::{MAX_REFERENCES, span_of};
 use super::lists::Lists;
 use super::unit::{Position, Slice, Unit};
@@ -29,7 +29,6 @@ struct Declaration {
 
 pub struct VariableReader<'r, 'a> {
     units: &'r [Unit<'a>],
-    unit: &'r Unit<'a>,
     declarations: FxHashMap<Position, Option<Declaration>>,
     types: FxHashMap<Position, Option<VariableKind>>,
     /// Of the variable at hand.
@@ -43,14 +42,14 @@ fn only_operation<'a>(expression: Expression<Slice<'a>>, encoding: Encoding) -> 
 }
 
 impl Frame {
-    pub fn of(unit: &Unit, function: &Attributes, code_base: u32) -> Self {
-        let encoding = unit.header.encoding();
-        let frame_base = match function.location.and_then(|base| only_operation(base.exprloc_value()?, encoding)) {
+    pub fn of(function: Entry, code_base: u32) -> gimli::Result<Self> {
+        let (encoding, base) = (function.unit.encoding, function.attribute(gimli::DW_AT_frame_base)?);
+        let frame_base = match base.and_then(|base| only_operation(base.exprloc_value()?, encoding)) {
             Some(Operation::CallFrameCFA) => Some(VariableLocation::InFrame(0)),
             Some(Operation::Register { register }) => Some(VariableLocation::NearRegister(register.0, 0)),
             _ => None,
         };
-        Frame { code_base, frame_base, encoding }
+        Ok(Frame { code_base, frame_base, encoding })
     }
 
     fn location(self, expression: Expression<Slice>) -> Option<VariableLocation> {
@@ -74,10 +73,9 @@ fn overlap(first: Span, second: Span) -> Option<Span> {
 }
 
 impl<'r, 'a> VariableReader<'r, 'a> {
-    pub fn new(units: &'r [Unit<'a>], unit: &'r Unit<'a>) -> Self {
+    pub fn new(units: &'r [Unit<'a>]) -> Self {
         VariableReader {
             units,
-            unit,
             declarations: FxHashMap::default(),
             types: FxHashMap::default(),
             locations: Vec::new(),
@@ -87,15 +85,14 @@ impl<'r, 'a> VariableReader<'r, 'a> {
     /// A parameter or local of a block that covers `block`. `None` if it is of another type, or nowhere to be had.
     pub fn read(
         &mut self,
-        tag: DwTag,
-        entry: &Attributes<'a>,
+        entry: Entry<'r, 'a>,
         block: &[Span],
         frame: Frame,
         lists: &mut Lists,
         table: &mut TableBuilder,
     ) -> gimli::Result<Option<Item<'_>>> {
-        let Some(location) = entry.location else { return Ok(None) };
-        let Some(Declaration { name, kind, line }) = self.declaration(self.unit, entry, table, 0)? else {
+        let Some(location) = entry.attribute(gimli::DW_AT_location)?.map(|it| it.value()) else { return Ok(None) };
+        let Some(Declaration { name, kind, line }) = self.declaration(entry, table, 0)? else {
             return Ok(None);
         };
         let locations = &mut self.locations;
@@ -103,34 +100,32 @@ impl<'r, 'a> VariableReader<'r, 'a> {
         if let Some(everywhere) = location.exprloc_value().and_then(|expression| frame.location(expression)) {
             locations.extend(block.iter().map(|&span| (span, everywhere)));
         }
-        lists.locations(self.unit, location, |range, expression| {
+        lists.locations(entry.unit, location, |range, expression| {
             if let Some((span, location)) = span_of(range, frame.code_base).zip(frame.location(expression)) {
                 locations.extend(block.iter().filter_map(|&inside| Some((overlap(span, inside)?, location))));
             }
         })?;
         // A local whose line is unknown never counts as declared.
-        let line = (tag == gimli::DW_TAG_variable).then_some(line.unwrap_or(u32::MAX));
+        let line = (entry.tag() == gimli::DW_TAG_variable).then_some(line.unwrap_or(u32::MAX));
         Ok((!locations.is_empty()).then(|| Item::Variable(Variable { name, kind, line }, locations[..].into())))
     }
 
     /// An inlined or cloned function's variables leave their name and type to the original's.
     fn declaration(
         &mut self,
-        unit: &Unit<'a>,
-        entry: &Attributes<'a>,
+        entry: Entry<'r, 'a>,
         table: &mut TableBuilder,
         steps: usize,
     ) -> gimli::Result<Option<Declaration>> {
-        if let Some((name, ty)) = entry.name.zip(entry.ty) {
-            let (kind, line) = (self.kind_of(ty, 0)?, entry.line.map(|line| line as u32));
-            return Ok(kind.and_then(|kind| Some(Declaration { name: table.name(unit, name)?, kind, line })));
+        if let Some((name, ty)) = entry.value(gimli::DW_AT_name)?.zip(entry.reference(gimli::DW_AT_type)?) {
+            let (kind, line) = (self.kind_of(ty, 0)?, entry.number(gimli::DW_AT_decl_line)?.map(|line| line as u32));
+            return Ok(kind.and_then(|kind| Some(Declaration { name: table.name(entry.unit, name)?, kind, line })));
         }
-        let Some(origin) = entry.origin.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
+        let Some(origin) = entry.origin()?.filter(|_| steps < MAX_REFERENCES) else { return Ok(None) };
         if let Some(&known) = self.declarations.get(&origin) {
             return Ok(known);
         }
-        let (unit, _, original) = Attributes::at(self.units, origin)?;
-        let declaration = self.declaration(unit, &original, table, steps + 1)?;
+        let declaration = self.declaration(Entry::at(self.units, origin)?, table, steps + 1)?;
         self.declarations.insert(origin, declaration);
         Ok(declaration)
     }
@@ -139,10 +134,11 @@ impl<'r, 'a> VariableReader<'r, 'a> {
         if let Some(&known) = self.types.get(&position) {
             return Ok(known);
         }
-        let (_, tag, entry) = Attributes::at(self.units, position)?;
-        let size = entry.byte_size.filter(|size| (1..=8).contains(size));
+        let entry = Entry::at(self.units, position)?;
+        let size = entry.number(gimli::DW_AT_byte_size)?.filter(|size| (1..=8).contains(size));
         let integer = |signed| size.map(|size| VariableKind::Integer { size: size as u8, signed });
-        let ty = match (tag, entry.encoding.map(|encoding| DwAte(encoding as u8)), entry.ty) {
+        let encoding = entry.number(gimli::DW_AT_encoding)?.map(|encoding| DwAte(encoding as u8));
+        let ty = match (entry.tag(), encoding, entry.reference(gimli::DW_AT_type)?) {
             (gimli::DW_TAG_pointer_type, ..) => Some(VariableKind::Pointer),
             (_, Some(gimli::DW_ATE_boolean), _) => Some(VariableKind::Boolean),
             (_, Some(gimli::DW_ATE_signed | gimli::DW_ATE_signed_char), _) => integer(true),

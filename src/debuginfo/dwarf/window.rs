@@ -5,15 +5,13 @@ use std::io::{self, Read};
 use crate::debuginfo::object_file::{MAX_SECTION, ObjectFile};
 use crate::error::Result;
 
-/// More than any unit's part, within which there is no order. To go further back the whole section is loaded.
-const KEPT_BEHIND: usize = 3 << 20;
-/// The least that is dropped at a time.
-const STEP: usize = 4 << 20;
 const CHUNK: usize = 256 << 10;
 
 pub struct Window<'f> {
     file: &'f ObjectFile,
     name: &'static str,
+    /// How far back a reference may go. For one that goes further the whole section is loaded.
+    kept_behind: usize,
     /// `None` once the section has ended.
     rest: Option<Box<dyn Read + Send>>,
     /// The offset of `buffer` in the section.
@@ -24,8 +22,8 @@ pub struct Window<'f> {
 }
 
 impl<'f> Window<'f> {
-    pub fn new(file: &'f ObjectFile, name: &'static str) -> Self {
-        let mut window = Window { file, name, rest: None, start: 0, buffer: Vec::new(), filled: 0, outcome: Ok(()) };
+    pub fn new(file: &'f ObjectFile, name: &'static str, kept_behind: usize) -> Self {
+        let mut window = Window { file, name, kept_behind, rest: None, start: 0, buffer: Vec::new(), filled: 0, outcome: Ok(()) };
         window.outcome = file.stream(name).map(|stream| {
             window.rest = stream.map(|stream| Box::new(stream.reader.take(stream.length.min(MAX_SECTION) + 1)) as _);
         });
@@ -40,17 +38,20 @@ impl<'f> Window<'f> {
             self.filled = self.buffer.len();
         }
         while self.start + self.filled < offset.saturating_add(length) && self.rest.is_some() {
-            self.read_on(offset.saturating_sub(KEPT_BEHIND));
+            self.read_on(offset.saturating_sub(self.kept_behind));
         }
         self.buffer.get(offset - self.start..self.filled).unwrap_or_default()
     }
 
     fn read_on(&mut self, needed_from: usize) {
         let unneeded = needed_from.saturating_sub(self.start).min(self.filled);
-        if unneeded >= STEP {
+        // At most as much is moved as is dropped.
+        if unneeded >= self.filled - unneeded {
             self.buffer.copy_within(unneeded..self.filled, 0);
             (self.start, self.filled) = (self.start + unneeded, self.filled - unneeded);
         }
+        // Room that is never written costs nothing, and growing would copy.
+        self.buffer.reserve((2 * self.kept_behind + 8 * CHUNK).saturating_sub(self.buffer.len()));
         self.buffer.resize(self.buffer.len().max(self.filled + CHUNK), 0);
         match self.rest.as_mut().map_or(Ok(0), |rest| rest.read(&mut self.buffer[self.filled..][..CHUNK])) {
             Ok(0) => self.rest = None,
