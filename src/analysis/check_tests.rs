@@ -37,7 +37,7 @@ fn finds_after(check: &str, damage: impl FnOnce(&mut TestGraph), node: u32) {
 
 #[test]
 fn damaged_node() {
-    finds_after("damaged-node", |graph| graph.node(30).damage = Some(Absence::invalid("_cnt is 99")), 30);
+    finds_after("damaged-node", |graph| graph.node(30).damage = Some(Absence::invalid("_cnt is 99").into()), 30);
 }
 
 #[test]

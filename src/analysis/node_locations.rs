@@ -28,10 +28,10 @@ impl NodeLocations {
 
     /// When recomputing, a data node is put at the earliest control that its inputs allow.
     pub fn new(structure: Structure) -> Self {
-        let (graph, placements) = (structure.flow.graph, structure.placements());
+        let graph = structure.flow.graph;
         NodeLocations {
             provenance: structure.provenance,
-            controls: graph.all().map(|node| structure.control_of(&placements, node.id)).collect(),
+            controls: structure.controls(),
             loops: graph.all().map(|node| structure.loop_of(node.id)).collect(),
             tree: structure.tree.map(Cow::into_owned),
             dominators: structure.dominators,

@@ -62,12 +62,12 @@ pub fn outline(structure: &Structure, tree: &LoopTree, top: LoopId) -> Vec<Item>
 
 /// The data nodes that have uses, by index.
 fn data_by_control(structure: &Structure) -> FxHashMap<NodeId, Vec<NodeId>> {
-    let placements = structure.placements();
+    let controls = structure.controls();
     let mut nodes: Vec<NodeRef> = structure.flow.graph.known().filter(|node| !node.outputs.is_empty()).collect();
-    nodes.sort_by_key(|node| node.idx);
+    nodes.sort_by_cached_key(|node| node.idx);
     let mut data = FxHashMap::<_, Vec<_>>::default();
     for node in nodes {
-        if let Some(control) = structure.control_of(&placements, node.id).filter(|&control| control != node.id) {
+        if let Some(control) = controls[node.id.position()].filter(|&control| control != node.id) {
             data.entry(control).or_default().push(node.id);
         }
     }

@@ -189,8 +189,10 @@ impl<'a> Placements<'a> {
 
     fn place_late(&mut self, order: &[NodeId]) {
         let graph = self.graph();
+        let hidden: Vec<bool> =
+            graph.all().map(|node| node.presence == Presence::Mentioned || node.damage.is_some()).collect();
         let is_hidden = |edge: &Edge| match *edge {
-            Edge::To(user) => graph.node(user).presence == Presence::Mentioned || graph.node(user).damage.is_some(),
+            Edge::To(user) => hidden[user.position()],
             other => other != Edge::Null,
         };
         let has_hidden_use = |node: NodeRef| {

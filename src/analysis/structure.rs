@@ -1,11 +1,12 @@
 //! A compilation's dominators, loops and placement from one source: what C2 stores, or else the control flow.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use super::control_flow::ControlFlow;
 use super::dominators::Dominators;
 use super::loops::Loops;
-use super::placement::{Placements, UsesAt};
+use super::placement::{Ctrl, Placements, UsesAt};
 use crate::model::{Absence, Compilation, Edge, Fact, LoopId, LoopTree, NodeId, Provenance};
 
 pub struct Structure<'c> {
@@ -70,10 +71,21 @@ impl<'c> Structure<'c> {
 
     /// A control node itself. For a data node its stored control or, when recomputing, its early control.
     pub fn control_of(&self, placements: &Placements, id: NodeId) -> Option<NodeId> {
+        self.control_by(id, || placements.early(id))
+    }
+
+    /// [`Self::control_of`] every node.
+    pub fn controls(&self) -> Vec<Option<NodeId>> {
+        let placements = LazyCell::new(|| self.placements());
+        self.flow.graph.all().map(|node| self.control_by(node.id, || placements.early(node.id))).collect()
+    }
+
+    fn control_by(&self, id: NodeId, early: impl FnOnce() -> Ctrl) -> Option<NodeId> {
         match self.flow.graph.node(id).placement.ctrl {
             Some(ctrl) if self.is_stored() => Edge::node(ctrl),
             _ if self.flow.contains(id) => Some(id),
-            _ => placements.early(id).node().filter(|_| !self.is_stored()),
+            _ if self.is_stored() => None,
+            _ => early().node(),
         }
     }
 

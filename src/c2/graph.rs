@@ -93,7 +93,7 @@ impl<'v> GraphReader<'v> {
         let (inputs, outputs) = (self.read_pointers(inputs), self.read_pointers(outputs));
         let is_cfg = self.table.is_cfg(class).map_or_else(|| object.is_cfg(), Ok);
         let node = &mut self.table.graph.nodes[id.position()];
-        node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned();
+        node.damage = inputs.as_ref().err().or(outputs.as_ref().err()).cloned().map(Box::new);
         ((node.inputs, node.req), (node.outputs, _)) = (inputs.unwrap_or_default(), outputs.unwrap_or_default());
         (node.presence, node.is_cfg) = (self.table.liveness.presence(object.address, node.idx), is_cfg == Ok(true));
         is_cfg.err().into_iter().for_each(|why| node.note_unread(NodePart::IsCfg, why));

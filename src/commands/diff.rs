@@ -37,12 +37,14 @@ impl Command for Diff {
         if self.to.is_some() || (self.other.is_none() && session.recording().is_some()) {
             return self.compare_steps(session.require_recording()?, context);
         }
+        // Opening a snapshot takes more memory for a moment than it keeps, so that comes first.
+        let other = self.other.map(|path| Session::open(&path, context.invocation.common.search())).transpose()?;
         let own = session.focus(context.invocation.common.thread, Scope::Everything)?;
         let ends = self.in_loop.map(|text| ends_of(context.reference(&text)?, &own)).transpose()?;
         // No file can be newer than a process.
         let is_running = matches!(*session, Session::Memory(_)) && own.evidence.origin == Origin::Process;
-        let other = match &self.other {
-            Some(path) => Some(counterpart(&Session::open(path, context.invocation.common.search())?, &own)?),
+        let other = match other {
+            Some(other) => Some(counterpart(&other, &own)?),
             None if is_running && context.invocation.debugger.is_some() => live::swap_baseline(&own),
             None => {
                 return Err(Error::usage("name the snapshot, core or report to compare with")

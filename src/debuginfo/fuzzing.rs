@@ -7,7 +7,8 @@ use crate::error::Result;
 
 pub fn read_everything(libjvm: &Libjvm) -> Result<()> {
     let file = libjvm.debug_file()?;
-    let addresses: Vec<u64> = file.symbols().unwrap_or_default().offsets().take(8).map(|offset| u64::from(offset) + 12).collect();
+    let addresses: Vec<u64> =
+        file.symbols().unwrap_or_default().offsets().take(8).map(|offset| u64::from(offset) + 12).collect();
     let mut writer = Writer::temporary("");
     dwarf::extract(&file, &mut writer)?.code?;
     writer.add(b"the head");

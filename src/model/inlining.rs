@@ -1,6 +1,7 @@
 //! Java methods, and the places in them that nodes and calls come from.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Text, table_id};
 
@@ -46,7 +47,7 @@ pub struct JvmState {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourcePosition {
-    pub method: Method,
+    pub method: Arc<Method>,
     pub bci: i32,
     pub line: Option<u32>,
 }

@@ -137,7 +137,7 @@ pub struct Node {
     /// A projection's `_con`.
     pub projection: Option<u32>,
     /// Why `inputs` or `outputs` is incomplete.
-    pub damage: Option<Absence>,
+    pub damage: Option<Box<Absence>>,
     pub outputs: Vec<Edge>,
     /// `Node::bottom_type`
     pub ty: Fact<TypeId>,

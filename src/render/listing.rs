@@ -20,7 +20,7 @@ pub fn remarks(page: &mut Page, node: NodeRef) {
         Presence::Foreign => page.fault(format_args!("{node} lies outside this compilation's arenas")),
         _ => {}
     }
-    match &node.damage {
+    match node.damage.as_deref() {
         Some(why) if why.is_damage() => page.fault(format_args!("{node}: its edges are incomplete: {why}")),
         Some(why) => page.context(format_args!("{node}: its edges are incomplete: {why}")),
         None => {}

@@ -144,7 +144,8 @@ impl Dump {
     pub fn method(&self) -> Option<Method> {
         let notes = self.lines.iter().filter_map(|line| line.notes.as_deref());
         // A line that was cut short ends in an inlined method, so the most frequent one must be nearly alone.
-        let outermost: Vec<Method> = notes.take(200).filter_map(|notes| Some(positions(notes).pop()?.method)).collect();
+        let outermost = notes.take(200).filter_map(|notes| positions(notes).pop());
+        let outermost: Vec<Method> = outermost.map(|position| Method::clone(&position.method)).collect();
         let count = |method: &&Method| outermost.iter().filter(|other| other == method).count();
         outermost.iter().max_by_key(count).filter(|best| count(best) * 10 >= outermost.len() * 9).cloned()
     }
@@ -252,7 +253,7 @@ impl Builder<'_> {
         (node.inputs, node.req, node.outputs) = (inputs, line.req as u32, outputs);
         (node.spec, node.orig, node.notes) = (line.spec.as_str().into(), line.orig.clone(), notes);
         node.arguments = line.arguments;
-        node.damage = line.is_damaged.then(|| Absence::invalid("the VM found no node at one of them"));
+        node.damage = line.is_damaged.then(|| Absence::invalid("the VM found no node at one of them").into());
     }
 }
 

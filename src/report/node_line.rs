@@ -114,7 +114,11 @@ fn style(found: &regex::Captures, before: &str) -> Option<LineStyle> {
 pub fn positions(notes: &str) -> Vec<SourcePosition> {
     let position = |found: regex::Captures| {
         let line = found.get(4).and_then(|line| line.as_str().parse().ok());
-        Some(SourcePosition { method: names::method(&found[1], &found[2], None), bci: found[3].parse().ok()?, line })
+        Some(SourcePosition {
+            method: names::method(&found[1], &found[2], None).into(),
+            bci: found[3].parse().ok()?,
+            line,
+        })
     };
     let each = pattern!(r"([^ ]+)::([^@(]+?)(?:\([^ ]*)? +@ +bci:(-?\d+)(?: +\(line (-?\d+)\))?");
     each.captures_iter(notes).filter_map(position).collect()

@@ -1,8 +1,9 @@
 //! Withholds the numbers in HotSpot's text. A number stays only where its place shows that it is no data.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use regex::{Captures, regex};
+use regex::Regex;
 
 pub const WITHHELD: &str = "<withheld>";
 
@@ -18,38 +19,41 @@ pub fn is_extreme(value: i64) -> bool {
     NARROW.contains(&value) || WIDE.iter().any(|extreme| extreme.abs_diff(value) <= NEAR_EXTREME)
 }
 
+const NUMBER: &str = r"(?: min|max ) (?: int|uint|long|ulong )? [-+] [0-9]+
+    | -? (?: 0x[0-9a-fA-F]+ | [0-9]+ (?: \.[0-9]+ )? (?: [eE][-+]?[0-9]+ )? )";
+/// Numbers that their place shows to be no data.
+const STRUCTURE: &str = r"
+    (?: bci:|@bci\ |\(line\ |idx=|iid=|ident=|inline_depth=|widen:\ |debug_id='|index='|Lock\ (?:slot:\ )? ) -?[0-9]+
+    | (?: address=|:\ ) 0x[0-9a-f]{16}
+    | (?: sfpts|req ) =\{ [0-9\ a-z]* \}
+    | fields@\[ [-0-9.]+ \]
+    | [0-9]+->[0-9]+
+    | \{ [0-9]+ :[0-9]* | ,\ [0-9]+:
+    | vector[a-z]* (?: \[[0-9]+\] | <[A-Z],[0-9]+> )
+    | [PC]= (?: -1\.000000|0\.000001|0\.999999|0\.500000 )";
+/// A word takes its digits with it.
+const WORD: &str = r"[A-Za-z_$\\] [A-Za-z0-9_$]*";
+
 /// Replaces each number, unless it is plainly none of the application's or `keep` wants it.
 ///
 /// `keep` gets the text before the number, the number, and the text after it.
 pub fn withhold(text: &str, keep: impl Fn(&str, &str, &str) -> bool) -> Cow<'_, str> {
-    // Whatever the first two groups match stays. A word takes its digits with it.
-    let token = regex!(
-        r"(?x-u)
-        ( (?: bci:|@bci\ |\(line\ |idx=|iid=|ident=|inline_depth=|widen:\ |debug_id='|index='|Lock\ (?:slot:\ )? ) -?[0-9]+
-        | (?: address=|:\ ) 0x[0-9a-f]{16}
-        | (?: sfpts|req ) =\{ [0-9\ a-z]* \}
-        | fields@\[ [-0-9.]+ \]
-        | [0-9]+->[0-9]+
-        | \{ [0-9]+ :[0-9]* | ,\ [0-9]+:
-        | vector[a-z]* (?: \[[0-9]+\] | <[A-Z],[0-9]+> )
-        | [PC]= (?: -1\.000000|0\.000001|0\.999999|0\.500000 )
-        )
-        | (?<number> (?: min|max ) (?: int|uint|long|ulong )? [-+] [0-9]+
-                   | -? (?: 0x[0-9a-fA-F]+ | [0-9]+ (?: \.[0-9]+ )? (?: [eE][-+]?[0-9]+ )? ) )
-        | [A-Za-z_$\\] [A-Za-z0-9_$]*"
-    );
+    // Two patterns without groups are many times faster than one with them.
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| super::pattern(&format!("(?x-u) {STRUCTURE} | {NUMBER} | {WORD}")));
+    static ONLY_NUMBER: LazyLock<Regex> = LazyLock::new(|| super::pattern(&format!("(?x-u) ^ (?: {NUMBER} ) $")));
     if !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return Cow::Borrowed(text);
     }
-    token.replace_all(text, |found: &Captures| {
-        let whole = found.get_match();
-        let (before, number, after) = (&text[..whole.start()], whole.as_str(), &text[whole.end()..]);
-        let stays = found.name("number").is_none()
-            || is_extreme_text(number)
-            || is_field_offset(before, number, after)
-            || keep(before, number, after);
-        if stays { number } else { WITHHELD }.to_owned()
-    })
+    let (mut result, mut done) = (String::new(), 0);
+    for token in TOKEN.find_iter(text).filter(|token| ONLY_NUMBER.is_match(token.as_str())) {
+        let (before, number, after) = (&text[..token.start()], token.as_str(), &text[token.end()..]);
+        if !(is_extreme_text(number) || is_field_offset(before, number, after) || keep(before, number, after)) {
+            result.extend([&before[done..], WITHHELD]);
+            done = token.end();
+        }
+    }
+    Cow::Owned(result + &text[done..])
 }
 
 fn is_extreme_text(number: &str) -> bool {

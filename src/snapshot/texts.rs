@@ -18,7 +18,7 @@ pub fn methods(evidence: &mut Evidence) -> impl Iterator<Item = &mut Method> {
         let positions = compilation.graph.jvm_states.iter_mut().flat_map(|state| &mut state.positions);
         let attributes = compilation.graph.nodes.iter_mut().flat_map(|node| &mut node.attributes);
         let targets = attributes.flat_map(|attributes| &mut attributes.target).map(Arc::make_mut);
-        inlined.chain(positions.map(|position| &mut position.method)).chain(targets)
+        inlined.chain(positions.map(|position| Arc::make_mut(&mut position.method))).chain(targets)
     }))
 }
 

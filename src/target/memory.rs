@@ -1,6 +1,7 @@
 //! Typed reads from a target, through a cache that lives for one command.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,6 +15,12 @@ const PAGE: u64 = 4096;
 /// After this many misses the reader is walking a graph, and whole blocks are cheaper than pages.
 const MISSES_BEFORE_READ_AHEAD: u64 = 48;
 const BLOCK: u64 = 16 * PAGE;
+/// So many blocks of a core are simply kept, which is enough for a graph within C2's own node limit.
+const KEPT_BLOCKS: usize = 512;
+/// A walk runs nearly straight through a core, a few times. Of further blocks only the last few are kept.
+const PASSING_BLOCKS: usize = 64;
+/// One that has been read so often is kept after all, so that a walk in no order stays linear.
+const MOST_READS: u8 = 3;
 /// About one node with its edges. gdb's remote protocol charges for every byte, most of all through a pipe.
 const REMOTE_PAGE: u64 = 256;
 /// No structure of C2 is longer; a larger length comes from damaged memory.
@@ -34,7 +41,7 @@ pub struct Memory<'t> {
     page: u64,
     pages: RefCell<Pages>,
     misses: Cell<u32>,
-    /// The whole blocks of a core file by their address, so that a twin needn't copy them again.
+    /// The blocks of a core file that are kept, by their address, so that a twin needn't copy them again.
     shared: Arc<Mutex<FxHashMap<u64, Arc<[u8]>>>>,
     /// Read-only parts of verified files, by their address in the target.
     constant: Vec<(u64, &'static CachedPart)>,
@@ -46,8 +53,38 @@ struct Pages {
     /// A position in `blocks`, and the offset there; `None` for a page that can't be read.
     index: FxHashMap<u64, Option<(u32, u32)>>,
     blocks: Vec<Arc<[u8]>>,
+    /// The addresses and positions of the blocks that will be overwritten, the oldest first.
+    passing: VecDeque<(u64, u32)>,
+    /// How often each has been, by address.
+    passed: FxHashMap<u64, u8>,
     /// The entry of `index` that was used last. The next read is mostly of the same object.
     latest: Cell<Option<(u64, (u32, u32))>>,
+}
+
+impl Pages {
+    /// Returns the block's position.
+    fn add(&mut self, start: u64, page: u64, block: Arc<[u8]>) -> u32 {
+        let position = self.blocks.len() as u32;
+        for offset in (0..block.len() as u64).step_by(page as usize) {
+            self.index.entry(start + offset).or_insert(Some((position, offset as u32)));
+        }
+        self.blocks.push(block);
+        position
+    }
+
+    /// The oldest passing block, if there are enough, for its room.
+    fn take_passing(&mut self) -> Option<Arc<[u8]>> {
+        let is_full = self.passing.len() == PASSING_BLOCKS;
+        let (start, position) = self.passing.pop_front_if(|_| is_full)?;
+        for page in (0..BLOCK).step_by(PAGE as usize).map(|offset| start + offset) {
+            if self.index.get(&page).is_some_and(|place| place.is_some_and(|(block, _)| block == position)) {
+                self.index.remove(&page);
+            }
+        }
+        *self.passed.entry(start).or_default() += 1;
+        self.latest.take();
+        Some(std::mem::take(&mut self.blocks[position as usize]))
+    }
 }
 
 impl<'t> Memory<'t> {
@@ -136,19 +173,22 @@ impl<'t> Memory<'t> {
     }
 
     fn load_block(&self, pages: &mut Pages, start: u64, length: u64) -> bool {
-        let is_shared = length == BLOCK && self.target.can_be_shared();
-        let known = is_shared.then(|| self.shared.lock().get(&start).cloned()).flatten();
-        let read = || {
-            let mut block: Arc<[u8]> = std::iter::repeat_n(0, length as usize).collect();
-            self.target.read(start, Arc::get_mut(&mut block)?).ok()?;
-            self.shared.lock().extend(is_shared.then(|| (start, block.clone())));
-            Some(block)
-        };
-        let Some(block) = known.or_else(read) else { return false };
-        for offset in (0..length).step_by(self.page as usize) {
-            pages.index.entry(start + offset).or_insert(Some((pages.blocks.len() as u32, offset as u32)));
+        let is_of_core = length == BLOCK && self.target.can_be_shared();
+        if let Some(known) = is_of_core.then(|| self.shared.lock().get(&start).cloned()).flatten() {
+            pages.add(start, self.page, known);
+            return true;
         }
-        pages.blocks.push(block);
+        let is_passing = is_of_core
+            && self.shared.lock().len() >= KEPT_BLOCKS
+            && pages.passed.get(&start).is_none_or(|&reads| reads < MOST_READS);
+        let room = is_passing.then(|| pages.take_passing()).flatten();
+        let mut block = room.unwrap_or_else(|| std::iter::repeat_n(0, length as usize).collect());
+        if self.target.read(start, Arc::get_mut(&mut block).expect("no passing block is shared")).is_err() {
+            return false;
+        }
+        self.shared.lock().extend((is_of_core && !is_passing).then(|| (start, block.clone())));
+        let position = pages.add(start, self.page, block);
+        pages.passing.extend(is_passing.then_some((start, position)));
         true
     }
 

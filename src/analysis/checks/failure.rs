@@ -95,8 +95,8 @@ fn node_growth(context: &Context) -> Outcome {
         );
         Some(Violation::at(common, message).involving([newest].into_iter().filter(|&newest| newest != common)))
     };
-    let overused = context.live().filter_map(|node| match node.damage {
-        Some(Absence::TooManyOutputs(count)) => Some(Violation::at(node, format!("{node} has {count} uses"))),
+    let overused = context.live().filter_map(|node| match node.damage.as_deref() {
+        Some(&Absence::TooManyOutputs(count)) => Some(Violation::at(node, format!("{node} has {count} uses"))),
         _ => None,
     });
     Ok(overused.chain(violation()).collect())

@@ -347,7 +347,7 @@ fn node_growth() {
     };
     tells("node-growth", failing_in("Node::Node"), failing_in("Node::verify_construction"), 98);
     let overused = failed(ideal(""), assert_failure(), &["Node::Node"], &[("this", 24)]);
-    let overused = changed(overused, |graph| graph.node(12).damage = Some(Absence::TooManyOutputs(1 << 25)));
+    let overused = changed(overused, |graph| graph.node(12).damage = Some(Absence::TooManyOutputs(1 << 25).into()));
     tells("node-growth", ideal(""), overused, 12);
 }
 

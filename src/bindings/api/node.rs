@@ -96,7 +96,7 @@ impl Node {
 
     fn edges(&self, edges: &[Edge]) -> Result<Vec<Option<Pointee>>> {
         let node = self.get();
-        match &node.damage {
+        match node.damage.as_deref() {
             Some(why) => Err(why.blocks(&format!("a list of {node}'s edges"))),
             None if node.presence == Presence::Mentioned => {
                 Err(Error::unavailable(format!("{node} is only mentioned, so its edges are not known")))

@@ -97,14 +97,14 @@ pub struct Position {
 
 impl From<&model::SourcePosition> for Position {
     fn from(position: &model::SourcePosition) -> Self {
-        Position { method: Method(position.method.clone()), bci: position.bci, line: position.line }
+        Position { method: Method((*position.method).clone()), bci: position.bci, line: position.line }
     }
 }
 
 #[pymethods]
 impl Position {
     fn __str__(&self) -> String {
-        text(model::SourcePosition { method: self.method.0.clone(), bci: self.bci, line: self.line })
+        text(model::SourcePosition { method: self.method.0.clone().into(), bci: self.bci, line: self.line })
     }
 
     fn __repr__(&self) -> String {

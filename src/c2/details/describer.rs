@@ -1,5 +1,6 @@
 //! Has a graph's nodes described as the walk finds them. That is half the work, so on a core a second thread does it.
 
+use std::panic::resume_unwind;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
@@ -34,7 +35,8 @@ struct Helper<'scope> {
     batch: Vec<Job>,
     jobs: Sender<Vec<Job>>,
     done: Receiver<Vec<Description>>,
-    thread: ScopedJoinHandle<'scope, Tables>,
+    tables: Receiver<Tables>,
+    thread: ScopedJoinHandle<'scope, ()>,
 }
 
 impl<'scope> Describer<'scope> {
@@ -69,15 +71,16 @@ impl<'scope> Helper<'scope> {
     fn start(scope: &'scope Scope<'scope, '_>, compile: Object<'scope>, gvn: Fact<Handle>) -> Option<Self> {
         let (vm, compile) = (compile.vm.twin()?, compile.handle());
         let ((jobs, inbox), (outbox, done)) = (mpsc::channel::<Vec<Job>>(), mpsc::channel());
+        let (tables_outbox, tables) = mpsc::channel();
         let work = move || {
             let mut details = Details::new(compile.in_vm(&vm), gvn.map(|gvn| gvn.in_vm(&vm)));
             for batch in inbox {
                 let _ = outbox.send(batch.into_iter().map(|job| details.describe(job)).collect());
             }
-            details.tables
+            let _ = tables_outbox.send(details.tables);
         };
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()?;
-        Some(Helper { batch: Vec::new(), jobs, done, thread })
+        Some(Helper { batch: Vec::new(), jobs, done, tables, thread })
     }
 
     fn describe(&mut self, job: Job, graph: &mut Graph) {
@@ -93,6 +96,7 @@ impl<'scope> Helper<'scope> {
         let _ = self.jobs.send(self.batch);
         drop(self.jobs);
         self.done.iter().flatten().for_each(|description| description.fill(graph));
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        // Joining would also wait for the allocator, which sorts out all that a thread has freed when it ends.
+        self.tables.recv().unwrap_or_else(|_| resume_unwind(self.thread.join().expect_err("it sends unless it panics")))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::methods::JavaMethods;
 use crate::c2::words::word_for;
 use crate::hotspot::{Object, Vm, feature_release};
-use crate::model::{Absence, Fact, JvmState, JvmsOffsets, Method, SourcePosition, Text};
+use crate::model::{Absence, Fact, JvmState, JvmsOffsets, SourcePosition, Text};
 
 /// Far past what `MaxForceInlineLevel` allows; only a cycle gets here.
 const MAX_DEPTH: usize = 1000;
@@ -59,7 +59,7 @@ impl JvmStates {
     }
 
     fn describe(&self, vm: &Vm, frames: &[Frame]) -> Fact<JvmState> {
-        let (mut positions, mut text) = (Vec::new(), Text::default());
+        let (mut positions, mut text) = (Vec::with_capacity(frames.len()), Text::default());
         for &(method, bci, reexecutes) in frames {
             if method == 0 {
                 text.push(" runtime stub");
@@ -71,7 +71,7 @@ impl JvmStates {
             write!(text, " @ bci:{bci}");
             line.iter().filter(|_| self.prints_lines).for_each(|line| write!(text, " (line {line})"));
             text.push(if reexecutes { " reexecute" } else { "" });
-            positions.push(SourcePosition { method: Method::clone(&method.names), bci, line });
+            positions.push(SourcePosition { method: method.names.clone(), bci, line });
         }
         Ok(JvmState { positions, text })
     }

@@ -85,7 +85,8 @@ impl Abbreviations {
         let mut frequent = [Place { index: ABSENT, ..next }; FREQUENT.len()];
         while let (name @ 1.., form) = (input.read_uleb128_u16()?, DwForm(input.read_uleb128_u16()?)) {
             let constant = (form == gimli::DW_FORM_implicit_const).then(|| input.read_sleb128()).transpose()?;
-            let name = if DwAt(name) == gimli::DW_AT_MIPS_linkage_name { gimli::DW_AT_linkage_name } else { DwAt(name) };
+            let name =
+                if DwAt(name) == gimli::DW_AT_MIPS_linkage_name { gimli::DW_AT_linkage_name } else { DwAt(name) };
             let attribute = AttributeSpecification::new(name, form, constant);
             self.attributes.push(attribute);
             if let Some(slot) = slot(name) {

@@ -131,7 +131,9 @@ impl<'r, 'f, 'a> FunctionReader<'r, 'f, 'a> {
         match (function.number(gimli::DW_AT_decl_file)?, function.origin()?.filter(|_| steps < MAX_REFERENCES)) {
             (Some(file), _) => Ok(self.c2_files.get(file as usize) == Some(&true)),
             (None, Some(origin)) => match Entry::at(self.units, origin)? {
-                declaration if std::ptr::eq(declaration.unit, self.unit) => self.is_declared_in_c2(declaration, steps + 1),
+                declaration if std::ptr::eq(declaration.unit, self.unit) => {
+                    self.is_declared_in_c2(declaration, steps + 1)
+                }
                 // Another unit has its own numbers.
                 _ => Ok(self.c2_files.contains(&true)),
             },

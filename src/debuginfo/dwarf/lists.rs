@@ -62,7 +62,8 @@ impl<'f> Lists<'f> {
             }
         };
         let (lists, start) = (range_lists(window.at(offset, MAX_LIST)), gimli::RangeListsOffset(0));
-        let mut list = lists.ranges(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
+        let mut list =
+            lists.ranges(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
         while let Some(range) = list.next()? {
             take(range);
         }
@@ -87,7 +88,8 @@ impl<'f> Lists<'f> {
             _ => return Ok(()),
         };
         let (lists, start) = (location_lists(window.at(offset, MAX_LIST)), gimli::LocationListsOffset(0));
-        let mut list = lists.locations(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
+        let mut list =
+            lists.locations(start, encoding, bases.low_pc, &unit.addresses(), DebugAddrBase(bases.addresses))?;
         while let Some(entry) = list.next()? {
             take(entry.range, entry.data);
         }

@@ -87,7 +87,9 @@ impl<'r, 'a> Reader<'r, 'a> {
     }
 
     fn field_type(&self, of: Entry, depth: usize) -> gimli::Result<FieldType> {
-        let Some((position, ty)) = self.underlying(of)?.filter(|_| depth < MAX_DEPTH) else { return Ok(FieldType::Opaque) };
+        let Some((position, ty)) = self.underlying(of)?.filter(|_| depth < MAX_DEPTH) else {
+            return Ok(FieldType::Opaque);
+        };
         let size = ty.number(gimli::DW_AT_byte_size)?.unwrap_or(0) as u8;
         Ok(match ty.tag() {
             gimli::DW_TAG_base_type => match ty.number(gimli::DW_AT_encoding)?.map(|encoding| DwAte(encoding as u8)) {

@@ -10,8 +10,8 @@ use gimli::DwTag;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::entries::Entry;
-use super::{Classes, members};
 use super::unit::{Position, Unit};
+use super::{Classes, members};
 use crate::debuginfo::definition::ClassDefinition;
 use crate::progress::Progress;
 
@@ -124,8 +124,10 @@ impl Scanner {
             let key = FxBuildHasher.hash_one((parent.map(|at| scopes.0[at].key), identity));
             let position = scopes.0.len();
             scopes.0.push(Scope { offset, parent, name, key });
-            let is_new =
-                !entry.has(gimli::DW_AT_declaration) && !identity.is_empty() && tag != gimli::DW_TAG_namespace && self.seen.insert(key);
+            let is_new = !entry.has(gimli::DW_AT_declaration)
+                && !identity.is_empty()
+                && tag != gimli::DW_TAG_namespace
+                && self.seen.insert(key);
             if is_new {
                 found.push(if is_enum { Found::Enum(position) } else { Found::Class(position) });
             }

@@ -190,7 +190,10 @@ impl<'a> Unit<'a> {
                 let offsets = gimli::DebugStrOffsets::from(Slice::new(&self.sections.string_offsets, LittleEndian));
                 (
                     &self.sections.strings,
-                    offsets.get_str_offset(self.encoding.format, DebugStrOffsetsBase(self.bases.string_offsets), index).ok()?.0,
+                    offsets
+                        .get_str_offset(self.encoding.format, DebugStrOffsetsBase(self.bases.string_offsets), index)
+                        .ok()?
+                        .0,
                 )
             }
             _ => return None,

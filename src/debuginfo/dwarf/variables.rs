@@ -74,12 +74,7 @@ fn overlap(first: Span, second: Span) -> Option<Span> {
 
 impl<'r, 'a> VariableReader<'r, 'a> {
     pub fn new(units: &'r [Unit<'a>]) -> Self {
-        VariableReader {
-            units,
-            declarations: FxHashMap::default(),
-            types: FxHashMap::default(),
-            locations: Vec::new(),
-        }
+        VariableReader { units, declarations: FxHashMap::default(), types: FxHashMap::default(), locations: Vec::new() }
     }
 
     /// A parameter or local of a block that covers `block`. `None` if it is of another type, or nowhere to be had.

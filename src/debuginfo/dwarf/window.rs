@@ -23,7 +23,8 @@ pub struct Window<'f> {
 
 impl<'f> Window<'f> {
     pub fn new(file: &'f ObjectFile, name: &'static str, kept_behind: usize) -> Self {
-        let mut window = Window { file, name, kept_behind, rest: None, start: 0, buffer: Vec::new(), filled: 0, outcome: Ok(()) };
+        let mut window =
+            Window { file, name, kept_behind, rest: None, start: 0, buffer: Vec::new(), filled: 0, outcome: Ok(()) };
         window.outcome = file.stream(name).map(|stream| {
             window.rest = stream.map(|stream| Box::new(stream.reader.take(stream.length.min(MAX_SECTION) + 1)) as _);
         });

@@ -30,7 +30,7 @@ pub struct PositionView {
 
 impl From<&SourcePosition> for PositionView {
     fn from(position: &SourcePosition) -> Self {
-        PositionView { method: (&position.method).into(), bci: position.bci, line: position.line }
+        PositionView { method: (&*position.method).into(), bci: position.bci, line: position.line }
     }
 }
 

@@ -135,7 +135,7 @@ impl NodeView {
             inputs: edges(node.data().required()),
             precedence: edges(node.data().precedence()),
             outputs: edges(&node.data().outputs),
-            damage: node.damage.as_ref().map(AbsenceView::from),
+            damage: node.damage.as_deref().map(AbsenceView::from),
             spec: node.spec.as_str().trim().to_owned(),
             ty: FactView::of(&node.ty, |&id| TypeView::new(graph, id)),
             gvn_type: node.gvn_type.map(|id| TypeView::new(graph, id)),

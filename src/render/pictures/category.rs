@@ -1,7 +1,8 @@
 //! What flows out of a node, which gives it and its edges their colour.
 
+use super::Wire;
 use crate::analysis::categories::Categories;
-use crate::model::{NodeRef, Presence};
+use crate::model::{Graph, NodeRef, Presence};
 
 /// Whatever their type, these give a value.
 const VALUES: [&str; 9] = ["Load", "Add", "Sub", "Mul", "AddP", "Bool", "Con", "ConstraintCast", "CMove"];
@@ -19,7 +20,7 @@ pub enum Category {
 }
 
 impl Category {
-    pub fn of(node: NodeRef) -> Self {
+    fn of(node: NodeRef) -> Self {
         let accesses_memory = || node.is("MergeMem") || node.spec.as_str().contains("Memory:");
         match node.bottom_type().map(|ty| Categories::of(node.graph, ty)) {
             Some(Categories::CONTROL) => Category::Control,
@@ -35,22 +36,6 @@ impl Category {
         }
     }
 
-    /// Control, memory, data or unknown. Out of a tuple flows what the projection takes from it.
-    pub fn of_edge(def: NodeRef, user: NodeRef, position: Option<usize>) -> Self {
-        let is_projection = user.is("Proj") || user.projection.is_some();
-        let carrier = if is_projection { user } else { def };
-        let may_project = user.presence == Presence::Mentioned && def.is("Multi") && !def.is("MultiBranch");
-        match Category::of(carrier) {
-            _ if may_project && !user.is_cfg => Category::Unknown,
-            Category::Control => Category::Control,
-            _ if carrier.is_cfg => Category::Control,
-            Category::Memory => Category::Memory,
-            Category::Unknown if !is_projection && (position == Some(0) || user.is("Region")) => Category::Control,
-            Category::Unknown => Category::Unknown,
-            _ => Category::Data,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Category::Control => "control",
@@ -59,6 +44,35 @@ impl Category {
             Category::Mixed => "mixed",
             Category::Other => "other",
             Category::Unknown => "undef",
+        }
+    }
+}
+
+/// Each node's category, and whether it is a control node. Edges lead all over a graph, and this is small enough to
+/// stay in the processor's cache.
+pub struct CategoryTable(Vec<(Category, bool)>);
+
+impl CategoryTable {
+    pub fn new(graph: &Graph) -> Self {
+        CategoryTable(graph.all().map(|node| (Category::of(node), node.is_cfg)).collect())
+    }
+
+    pub fn of(&self, node: NodeRef) -> Category {
+        self.0[node.id.position()].0
+    }
+
+    /// Control, memory, data or unknown. Out of a tuple flows what the projection takes from it.
+    pub fn of_wire(&self, &Wire { from: def, to: user, position }: &Wire) -> Category {
+        let is_projection = user.projection.is_some() || user.is("Proj");
+        let carrier = if is_projection { user } else { def };
+        let may_project = user.presence == Presence::Mentioned && def.is("Multi") && !def.is("MultiBranch");
+        match self.0[carrier.id.position()] {
+            _ if may_project && !user.is_cfg => Category::Unknown,
+            (Category::Control, _) | (_, true) => Category::Control,
+            (Category::Memory, _) => Category::Memory,
+            (Category::Unknown, _) if !is_projection && (position == Some(0) || user.is("Region")) => Category::Control,
+            (Category::Unknown, _) => Category::Unknown,
+            _ => Category::Data,
         }
     }
 }

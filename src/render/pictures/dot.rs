@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::{Category, Picture, Wire, is_constant, line, plain, wires};
-use crate::model::{LoopId, NodeRef, Presence};
+use crate::model::{LoopId, NodeId, NodeRef, Presence};
 use crate::render::node::Labels;
 use crate::render::{Document, loops};
 
@@ -31,7 +31,10 @@ pub fn dot(out: &mut Document, picture: &Picture) {
     // The findings come last, so that the checks can run meanwhile.
     picture.while_verifying(|| {
         write_nodes(out, picture, &nodes);
-        wires(&nodes).filter(|wire| !is_formal(wire)).for_each(|wire| out.append(|dot| write_wire(dot, &wire)));
+        let names: Vec<Name> = picture.graph().all().map(Name::of).collect();
+        for wire in wires(picture.graph(), &nodes).filter(|wire| !is_formal(wire)) {
+            out.append(|dot| write_wire(dot, &wire, picture.categories().of_wire(&wire), &names));
+        }
     });
     write_findings(out, picture, &nodes);
     out.push("}\n");
@@ -40,7 +43,7 @@ pub fn dot(out: &mut Document, picture: &Picture) {
 fn write_findings(out: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
     let faults = picture.faults();
     for &node in nodes.iter().filter(|node| faults[node.id.position()].iter().any(|finding| finding.is_error())) {
-        out.push(&format!("{} [color=red, penwidth=3];\n", Name(node)));
+        out.push(&format!("{} [color=red, penwidth=3];\n", Name::of(node)));
     }
     let mut caption = picture.context();
     caption.push("control: bold orange; memory: dashed green; data: blue".to_owned());
@@ -51,7 +54,7 @@ fn write_findings(out: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
 fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
     let labels = Labels::of(picture.graph());
     let write_all = |out: &mut Document, nodes: &[NodeRef]| {
-        nodes.iter().for_each(|&node| out.append(|dot| write_node(dot, node, &labels)));
+        nodes.iter().for_each(|&node| out.append(|dot| write_node(dot, node, picture.categories().of(node), &labels)));
     };
     let Ok(tree) = &picture.places.tree else { return write_all(dot, nodes) };
     let mut members = vec![Vec::new(); tree.loops.len().max(1)];
@@ -82,8 +85,8 @@ fn write_nodes(dot: &mut Document, picture: &Picture, nodes: &[NodeRef]) {
     dot.push(&"}\n".repeat(open.len()));
 }
 
-fn write_node(dot: &mut String, node: NodeRef, labels: &Labels) {
-    let fill = match Category::of(node) {
+fn write_node(dot: &mut String, node: NodeRef, category: Category, labels: &Labels) {
+    let fill = match category {
         Category::Control | Category::Mixed => "#ffdfc7",
         Category::Memory => "#e2f2c8",
         Category::Data => "#dce9fd",
@@ -91,15 +94,15 @@ fn write_node(dot: &mut String, node: NodeRef, labels: &Labels) {
     };
     let label = [&node.to_string(), &*shortened(node.spec.as_str().trim(), MOST_LABEL_LETTERS)];
     let (label, tooltip) = (quoted(&label[..2 - usize::from(label[1].is_empty())]), line(node, labels));
-    let _ = write!(dot, "{} [label={label}, fillcolor=\"{fill}\", tooltip={}", Name(node), quoted(&[&tooltip]));
+    let _ = write!(dot, "{} [label={label}, fillcolor=\"{fill}\", tooltip={}", Name::of(node), quoted(&[&tooltip]));
     if node.presence != Presence::Live {
         dot.push_str(", style=\"dashed,rounded\"");
     }
     dot.push_str("];\n");
 }
 
-fn write_wire(dot: &mut String, wire: &Wire) {
-    let category = wire.category();
+/// `names` lie beside the graph's nodes.
+fn write_wire(dot: &mut String, wire: &Wire, category: Category, names: &[Name]) {
     let look = match category {
         Category::Control => "color=\"#c2410c\", style=bold, weight=4",
         Category::Memory => "color=\"#4d7c0f\", style=dashed",
@@ -109,19 +112,33 @@ fn write_wire(dot: &mut String, wire: &Wire) {
     let mut digits = itoa::Buffer::new();
     let position = wire.position.map_or("?", |position| digits.format(position));
     let back = if wire.is_back() { ", constraint=false" } else { "" };
-    let _ = write!(dot, "{} -> {}", Name(wire.from), Name(wire.to));
+    let _ = write!(dot, "{} -> {}", names[wire.from.id.position()], names[wire.to.id.position()]);
     dot.extend([" [class=", category.name(), ", ", look, ", headlabel=\"", position, "\"", back, "];\n"]);
 }
 
 /// `n591`, and something longer for a node whose index another may have.
-struct Name<'g>(NodeRef<'g>);
+enum Name {
+    New(u32),
+    Old(u32),
+    Numbered(u32, NodeId),
+}
 
-impl fmt::Display for Name<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Name(node) = self;
+impl Name {
+    fn of(node: NodeRef) -> Self {
         match node.presence {
-            Presence::Dead | Presence::Foreign => write!(out, "n{}_{}", node.idx, node.id.0),
-            _ => write!(out, "{}{}", if node.old { 'o' } else { 'n' }, node.idx),
+            Presence::Dead | Presence::Foreign => Name::Numbered(node.idx, node.id),
+            _ if node.old => Name::Old(node.idx),
+            _ => Name::New(node.idx),
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Name::New(idx) => write!(out, "n{idx}"),
+            Name::Old(idx) => write!(out, "o{idx}"),
+            Name::Numbered(idx, id) => write!(out, "n{idx}_{}", id.0),
         }
     }
 }

@@ -124,8 +124,9 @@ fn graph_with_ids(out: &mut Document, picture: &Picture, name: &str, nodes: &[No
     // The edges come last in the file, but are collected while the checks run.
     let edge = |wire: Wire| Some((ids[wire.from.id.position()], ids[wire.to.id.position()], wire.position? as u32));
     let (blocks, edges, indices): (_, Vec<_>, Vec<_>) = picture.while_verifying(|| {
+        picture.categories();
         let indices = picture.graph().all().map(|node| node.idx).collect();
-        (igv_blocks::blocks(picture, nodes), wires(nodes).filter_map(edge).collect(), indices)
+        (igv_blocks::blocks(picture, nodes), wires(picture.graph(), nodes).filter_map(edge).collect(), indices)
     });
     let faults = picture.faults();
     let mut block_of = vec![None; ids.len()];
@@ -133,7 +134,7 @@ fn graph_with_ids(out: &mut Document, picture: &Picture, name: &str, nodes: &[No
     for &node in nodes {
         out.append(|xml| {
             let _ = write!(xml, "<node id=\"{}\"><properties>", ids[node.id.position()]);
-            hotspot_properties(xml, node);
+            hotspot_properties(xml, node, picture.categories().of(node));
             block_of[node.id.position()].iter().for_each(|block| property(xml, "block", block));
             own_properties(xml, picture, node, &indices, &faults[node.id.position()]);
             xml.push_str("</properties></node>\n");
@@ -168,10 +169,10 @@ fn identifiers(picture: &Picture, nodes: &[NodeRef]) -> Vec<i32> {
 }
 
 /// Those that the VM's own printer gives a node.
-fn hotspot_properties(xml: &mut String, node: NodeRef) {
+fn hotspot_properties(xml: &mut String, node: NodeRef, category: Category) {
     property(xml, "name", node.name());
     property(xml, "idx", node.idx);
-    property(xml, "category", Category::of(node).name());
+    property(xml, "category", category.name());
     property(xml, "type", node.bottom_type().map_or("unknown", type_word));
     node.bottom_type().iter().for_each(|ty| property(xml, "bottom_type", &ty.text));
     node.gvn_type.iter().for_each(|&id| property(xml, "phase_type", &node.graph.ty(id).text));

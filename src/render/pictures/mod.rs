@@ -21,7 +21,7 @@ use super::{context, node, printable};
 use crate::analysis::checks::{self, Finding, Verdict};
 use crate::analysis::node_locations::NodeLocations;
 use crate::model::{CompilationRef, Edge, Graph, LoopId, NodeId, NodeRef, Presence};
-use category::Category;
+use category::{Category, CategoryTable};
 
 /// Which nodes are wanted.
 pub enum Part {
@@ -36,6 +36,7 @@ pub struct Picture<'a> {
     subject: CompilationRef<'a>,
     places: &'a NodeLocations,
     verdict: OnceLock<Verdict>,
+    categories: OnceLock<CategoryTable>,
     part: Part,
 }
 
@@ -67,11 +68,15 @@ impl Part {
 
 impl<'a> Picture<'a> {
     pub fn new(subject: CompilationRef<'a>, places: &'a NodeLocations, part: Part) -> Self {
-        Picture { subject, places, verdict: OnceLock::new(), part }
+        Picture { subject, places, verdict: OnceLock::new(), categories: OnceLock::new(), part }
     }
 
     fn verdict(&self) -> &Verdict {
         self.verdict.get_or_init(|| checks::verify(self.subject))
+    }
+
+    fn categories(&self) -> &CategoryTable {
+        self.categories.get_or_init(|| CategoryTable::new(self.graph()))
     }
 
     /// Does work that needs no verdict, while the checks run on another thread.
@@ -117,10 +122,6 @@ impl<'a> Picture<'a> {
 }
 
 impl Wire<'_> {
-    fn category(&self) -> Category {
-        Category::of_edge(self.from, self.to, self.position)
-    }
-
     /// Whether it closes a loop, and so runs against the flow of the picture.
     fn is_back(&self) -> bool {
         let merge = if self.to.is("Phi") { self.to.input(0) } else { Some(self.to) };
@@ -134,19 +135,18 @@ fn input_wires(node: NodeRef) -> impl Iterator<Item = Wire> {
     (0..node.inputs.len()).filter_map(wire)
 }
 
-/// The edges from `node` to users that have no line.
-fn unprinted_wires(node: NodeRef) -> impl Iterator<Item = Wire> {
-    let users = node.uses().filter(|user| user.presence == Presence::Mentioned);
-    users.map(move |to| Wire { from: node, to, position: None })
+/// The edges to users that have no line, which only a report has.
+fn unprinted_wires(graph: &Graph) -> impl Iterator<Item = Wire<'_>> {
+    let is_partial = graph.is_partial();
+    let all = graph.all().take_while(move |_| is_partial);
+    let wires = all.flat_map(|from| from.uses().map(move |to| Wire { from, to, position: None }));
+    wires.filter(|wire| wire.to.presence == Presence::Mentioned)
 }
 
 /// The edges that have both ends among `nodes`.
-fn wires<'g>(nodes: &[NodeRef<'g>]) -> impl Iterator<Item = Wire<'g>> {
+fn wires<'g>(graph: &'g Graph, nodes: &[NodeRef<'g>]) -> impl Iterator<Item = Wire<'g>> {
     let shown: FixedBitSet = nodes.iter().map(|node| node.id.position()).collect();
-    // Visiting every user is dear, and only a report has users without a line.
-    let is_partial = nodes.iter().any(|node| node.presence == Presence::Mentioned);
-    let unprinted = move |node| is_partial.then(|| unprinted_wires(node)).into_iter().flatten();
-    let all = nodes.iter().flat_map(move |&node| input_wires(node).chain(unprinted(node)));
+    let all = nodes.iter().flat_map(|&node| input_wires(node)).chain(unprinted_wires(graph));
     all.filter(move |wire| shown.contains(wire.from.id.position()) && shown.contains(wire.to.id.position()))
 }
 

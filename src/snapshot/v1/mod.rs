@@ -74,7 +74,7 @@ struct Node {
     req: u32,
     arguments: Option<Arguments>,
     outputs: Vec<Edge>,
-    damage: Option<Absence>,
+    damage: Option<Box<Absence>>,
     spec: Text,
     ty: Fact<TypeKey>,
     gvn_type: Option<TypeKey>,

@@ -97,7 +97,7 @@ stored_structs! {
     };
     JvmsOffsets { locals: u32, stack: u32, monitors: u32, scalars: u32, end: u32, sp: u32 };
     JvmState { positions: Vec<SourcePosition>, text: Text };
-    SourcePosition { method: Method, bci: i32, line: Option<u32> };
+    SourcePosition { method: Box<Method>, bci: i32, line: Option<u32> };
     SideTables {
         arenas: Fact<()>,
         dead_list: Fact<()>,

@@ -106,5 +106,5 @@ pub struct EdgeRow {
     pub inputs: Vec<Edge>,
     pub outputs: Vec<Edge>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub damage: Option<Absence>,
+    pub damage: Option<Box<Absence>>,
 }

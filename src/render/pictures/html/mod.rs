@@ -159,7 +159,12 @@ impl<'o, 't> Writer<'o, 't> {
         let step = StepData {
             context: picture.context(),
             is_partial: picture.graph().is_partial(),
-            nodes: self.nodes.replace(nodes::describe(&structure.flow, identities, &mut self.texts)),
+            nodes: self.nodes.replace(nodes::describe(
+                &structure.flow,
+                picture.categories(),
+                identities,
+                &mut self.texts,
+            )),
             structure: StructureData::new(&structure, identities, &mut self.places),
             recomputed: recomputed.as_ref().map(|it| StructureData::new(it, identities, &mut self.recomputed_places)),
             blocks: places::blocks(compilation, identities),

@@ -8,7 +8,7 @@ use crate::analysis::control_flow::ControlFlow;
 use crate::analysis::source::NearestSafepoints;
 use crate::model::{Graph, NodeRef};
 use crate::render::node::Labels;
-use crate::render::pictures::{Category, Wire, index, input_wires, is_constant, line, plain, unprinted_wires};
+use crate::render::pictures::{CategoryTable, Wire, index, input_wires, is_constant, line, plain, unprinted_wires};
 use crate::render::{Page, listing};
 
 #[derive(PartialEq, Serialize)]
@@ -36,17 +36,13 @@ pub struct NodeData {
 
 pub fn describe<'a>(
     flow: &'a ControlFlow,
+    categories: &'a CategoryTable,
     identities: &'a Identities,
     texts: &'a mut Texts,
 ) -> impl Iterator<Item = (Identity, NodeData)> {
     let graph = flow.graph;
     let mut unprinted = FxHashMap::<_, Vec<Wire>>::default();
-    let is_partial = graph.is_partial();
-    graph
-        .all()
-        .filter(|_| is_partial)
-        .flat_map(unprinted_wires)
-        .for_each(|wire| unprinted.entry(wire.to.id).or_default().push(wire));
+    unprinted_wires(graph).for_each(|wire| unprinted.entry(wire.to.id).or_default().push(wire));
     let (safepoints, mut page) = (NearestSafepoints::find(graph), Page::default());
     let labels = Labels::of(graph);
     let queued: FxHashSet<_> = graph.worklist.iter().flatten().collect();
@@ -58,13 +54,15 @@ pub fn describe<'a>(
         let data = NodeData {
             key: if earlier == 0 { index(node) } else { format!("{}.{earlier}", index(node)) },
             class: texts.add(node.name()),
-            category: Category::of(node).name(),
+            category: categories.of(node).name(),
             presence: node.presence.name(),
             kind: kind(node),
             spec: texts.add(node.spec.as_str().trim()),
             line: plain(&line(node, &labels)).into(),
             facts: page.take().lines().map(|fact| plain(fact.trim_start_matches(['#', ' '])).into()).collect(),
-            inputs: wires.map(|wire| (identities.of(wire.from.id), wire.position, wire.category().name())).collect(),
+            inputs: wires
+                .map(|wire| (identities.of(wire.from.id), wire.position, categories.of_wire(&wire).name()))
+                .collect(),
             predecessors: flow.contains(node.id).then(predecessors),
             trap_reason: node.attributes().trap_reason.as_ref().map(|reason| texts.add(reason)),
         };
