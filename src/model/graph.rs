@@ -1,6 +1,7 @@
 //! The node graph, and the handle through which it is walked.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use super::{Absence, Class, Edge, Fact, JvmState, JvmStateId, LineStyle, Node, NodeId, Presence, Text, Type, TypeId};
 
@@ -10,7 +11,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub classes: Vec<Class>,
     pub types: Vec<Type>,
-    pub jvm_states: Vec<JvmState>,
+    pub jvm_states: Vec<Arc<JvmState>>,
     pub style: LineStyle,
     pub dump_order: DumpOrder,
     /// `Compile::_root`; after a bailout, the Root that other nodes still lead to.
@@ -111,9 +112,9 @@ impl Graph {
 
     /// Every text that can hold a name of the application's.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut Text> {
-        let specs = self.nodes.iter_mut().map(|node| &mut node.spec);
+        let specs = self.nodes.iter_mut().map(|node| Arc::make_mut(&mut node.spec));
         let types = self.types.iter_mut().map(|ty| &mut ty.text);
-        specs.chain(types).chain(self.jvm_states.iter_mut().map(|state| &mut state.text))
+        specs.chain(types).chain(self.jvm_states.iter_mut().map(|state| &mut Arc::make_mut(state).text))
     }
 
     pub fn ty(&self, id: TypeId) -> &Type {

@@ -1,5 +1,7 @@
 //! One node of the graph.
 
+use std::sync::{Arc, LazyLock};
+
 use super::{Absence, Attributes, Fact, JvmStateId, LoopId, NodePart, Text, TypeId, table_id};
 
 table_id! {
@@ -151,7 +153,8 @@ pub struct Node {
     /// See [`super::NodeRef::attributes`].
     pub attributes: Option<Box<Attributes>>,
     /// For display only. What HotSpot prints between `]] ` and `!orig=`: the class's own text, and perhaps the type.
-    pub spec: Text,
+    /// Many nodes have the same.
+    pub spec: Arc<Text>,
     /// The `!jvms:` of its node notes.
     pub notes: Option<JvmStateId>,
     pub arguments: Option<Arguments>,
@@ -166,6 +169,7 @@ pub struct Node {
 impl Node {
     /// A node of which only the index is known, for the given reason.
     pub fn mentioned(idx: u32, why: Absence) -> Self {
+        static NO_SPEC: LazyLock<Arc<Text>> = LazyLock::new(Arc::default);
         Node {
             idx,
             address: None,
@@ -180,7 +184,7 @@ impl Node {
             arguments: None,
             outputs: Vec::new(),
             damage: None,
-            spec: Text::default(),
+            spec: NO_SPEC.clone(),
             ty: Err(why),
             gvn_type: None,
             orig: None,

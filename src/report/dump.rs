@@ -1,6 +1,7 @@
 //! Node lines and dominator chains, and the partial graph that they make.
 
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 use super::loop_lines::LoopLines;
 use super::node_line::{Key, NodeLine, Slot, positions};
@@ -165,7 +166,7 @@ impl Dump {
         for line in &self.lines {
             let notes = line.notes.as_deref().map(|text| {
                 *states.entry(text).or_insert_with(|| {
-                    builder.graph.jvm_states.push(JvmState { positions: positions(text), text: text.into() });
+                    builder.graph.jvm_states.push(JvmState { positions: positions(text), text: text.into() }.into());
                     JvmStateId::at(builder.graph.jvm_states.len() - 1)
                 })
             });
@@ -251,7 +252,7 @@ impl Builder<'_> {
         (node.attributes, node.ty) = (attributes, ty);
         (node.class, node.presence, node.is_cfg, node.projection) = (Some(class), Presence::Live, is_cfg, projection);
         (node.inputs, node.req, node.outputs) = (inputs, line.req as u32, outputs);
-        (node.spec, node.orig, node.notes) = (line.spec.as_str().into(), line.orig.clone(), notes);
+        (node.spec, node.orig, node.notes) = (Arc::new(line.spec.as_str().into()), line.orig.clone(), notes);
         node.arguments = line.arguments;
         node.damage = line.is_damaged.then(|| Absence::invalid("the VM found no node at one of them").into());
     }

@@ -1,5 +1,7 @@
 //! Withholds a graph's constants. C2 folds final fields into them, and so properties, keys and passwords.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbers::{self, MAX_FIELD_OFFSET, is_extreme};
@@ -49,24 +51,24 @@ fn outcomes(evidence: &Evidence) -> Vec<Vec<SavedCheck>> {
 struct Kept {
     constants: StructuralConstants,
     /// Beside the nodes; `None` for one that stays as it is.
-    specs: Vec<Option<Text>>,
+    specs: Vec<Option<Arc<Text>>>,
 }
 
 impl Kept {
     fn of(graph: &Graph) -> Self {
         let constants = StructuralConstants::of(graph);
-        let mut known: FxHashMap<&Text, Text> = FxHashMap::default();
+        let mut known: FxHashMap<(&Text, bool), Arc<Text>> = FxHashMap::default();
         let is_projection: Vec<bool> =
             graph.classes.iter().map(|class| class.is("Proj") && class.name != "Parm").collect();
         let spec = |node: NodeRef<'_>| {
-            let spec = &graph.nodes[node.id.position()].spec;
-            if spec.is_empty() || constants.nodes.contains(&node.id) {
-                None
-            } else if node.class.is_some_and(|class| is_projection[class.position()]) {
-                Some(withhold_text(spec, |before, _, _| before.trim_start() == "#"))
-            } else {
-                Some(known.entry(spec).or_insert_with(|| withhold_text(spec, is_stride(&constants))).clone())
-            }
+            let spec = &*graph.nodes[node.id.position()].spec;
+            let is_projection = node.class.is_some_and(|class| is_projection[class.position()]);
+            let withhold = || match is_projection {
+                true => withhold_text(spec, |before, _, _| before.trim_start() == "#"),
+                false => withhold_text(spec, is_stride(&constants)),
+            };
+            let stays = spec.is_empty() || constants.nodes.contains(&node.id);
+            (!stays).then(|| known.entry((spec, is_projection)).or_insert_with(|| withhold().into()).clone())
         };
         Kept { specs: graph.all().map(spec).collect(), constants }
     }

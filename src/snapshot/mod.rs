@@ -23,7 +23,6 @@ pub use file::{VERSION, is_snapshot};
 
 use crate::error::Result;
 use crate::model::{Caveat, Evidence};
-use crate::parallel;
 use aliases::Aliases;
 
 /// After so many bytes of changes a step is stored in full again, so that opening any step takes little more than
@@ -70,9 +69,8 @@ impl Encoder {
             self.writer = None;
         }
         let is_full = self.writer.is_none();
-        let record = self.writer.get_or_insert_default().record(&evidence);
-        // Freeing a large graph takes about as long as packing it.
-        let (frame, json_bytes) = parallel::both(|| drop(evidence), || file::pack(record)).1?;
+        let record = self.writer.get_or_insert_default().record(evidence);
+        let (frame, json_bytes) = file::pack(record)?;
         if is_full {
             (self.full_bytes, self.change_bytes) = (json_bytes, 0);
             return Ok([file::header(), frame].concat());

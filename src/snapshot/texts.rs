@@ -15,7 +15,7 @@ pub fn methods(evidence: &mut Evidence) -> impl Iterator<Item = &mut Method> {
     let given_up = bailouts.iter_mut().map(|each| &mut each.method);
     compiled.chain(measured).chain(given_up).chain(compilations.into_iter().flatten().flat_map(|compilation| {
         let inlined = compilation.inlining.iter_mut().flatten().map(|site| &mut site.method);
-        let positions = compilation.graph.jvm_states.iter_mut().flat_map(|state| &mut state.positions);
+        let positions = compilation.graph.jvm_states.iter_mut().flat_map(|state| &mut Arc::make_mut(state).positions);
         let attributes = compilation.graph.nodes.iter_mut().flat_map(|node| &mut node.attributes);
         let targets = attributes.flat_map(|attributes| &mut attributes.target).map(Arc::make_mut);
         inlined.chain(positions.map(|position| Arc::make_mut(&mut position.method))).chain(targets)

@@ -33,6 +33,18 @@ struct TreePosition {
     span: (u32, u32),
 }
 
+/// Linked lists, by node.
+struct Children {
+    first: Vec<Option<NodeId>>,
+    next: Vec<Option<NodeId>>,
+}
+
+impl Children {
+    fn of(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.first[id.position()], |child| self.next[child.position()])
+    }
+}
+
 pub struct Dominators {
     links: Vec<Link>,
     positions: Vec<Option<TreePosition>>,
@@ -112,16 +124,16 @@ impl Dominators {
     }
 
     fn index(mut links: Vec<Link>) -> Self {
-        let mut children = vec![Vec::new(); links.len()];
+        let mut children = Children { first: vec![None; links.len()], next: vec![None; links.len()] };
         for position in 0..links.len() {
             if let Some((Above::Idom(idom), provenance)) = links[position] {
-                children[idom.position()].push(NodeId::at(position));
+                children.next[position] = children.first[idom.position()].replace(NodeId::at(position));
                 links[idom.position()].get_or_insert((Above::Unknown, provenance));
             }
         }
         let mut tree = Dominators { positions: vec![None; links.len()], links };
-        let (mut number, mut seen) = (0, vec![false; children.len()]);
-        for id in (0..children.len()).map(NodeId::at) {
+        let (mut number, mut seen) = (0, vec![false; tree.links.len()]);
+        for id in (0..tree.links.len()).map(NodeId::at) {
             if tree.contains(id) && tree.positions[id.position()].is_none() {
                 let top = tree.find_top(id, &mut seen);
                 tree.number(top, &children, &mut number);
@@ -143,7 +155,7 @@ impl Dominators {
         id
     }
 
-    fn number(&mut self, top: NodeId, children: &[Vec<NodeId>], number: &mut u32) {
+    fn number(&mut self, top: NodeId, children: &Children, number: &mut u32) {
         let mut pending = vec![(top, true)];
         while let Some((id, is_entering)) = pending.pop() {
             if !is_entering {
@@ -154,7 +166,7 @@ impl Dominators {
             self.positions[id.position()] = Some(TreePosition { top, depth, jump, span: (*number, *number) });
             *number += 1;
             pending.push((id, false));
-            pending.extend(children[id.position()].iter().filter(|&&child| child != top).map(|&child| (child, true)));
+            pending.extend(children.of(id).filter(|&child| child != top).map(|child| (child, true)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! JVM states: a place in a Java method, and the chain of calls through which it was inlined.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -19,9 +19,9 @@ type Frame = (u64, i32, bool);
 pub struct JvmStates {
     pub methods: JavaMethods,
     prints_lines: bool,
-    by_address: RefCell<FxHashMap<u64, Fact<Rc<JvmState>>>>,
+    by_address: RefCell<FxHashMap<u64, Fact<Arc<JvmState>>>>,
     /// Unrolling copies a state many times over.
-    by_frames: RefCell<FxHashMap<Vec<Frame>, Rc<JvmState>>>,
+    by_frames: RefCell<FxHashMap<Vec<Frame>, Arc<JvmState>>>,
 }
 
 impl JvmStates {
@@ -35,12 +35,12 @@ impl JvmStates {
     }
 
     /// The state in the `_jvms` of a safepoint, a call or a node's notes.
-    pub fn of(&self, holder: Object) -> Fact<Option<Rc<JvmState>>> {
+    pub fn of(&self, holder: Object) -> Fact<Option<Arc<JvmState>>> {
         let Some(state) = holder.optional("_jvms")? else { return Ok(None) };
         self.by_address.borrow_mut().entry(state.address).or_insert_with(|| self.read(state)).clone().map(Some)
     }
 
-    fn read(&self, innermost: Object) -> Fact<Rc<JvmState>> {
+    fn read(&self, innermost: Object) -> Fact<Arc<JvmState>> {
         let (mut frames, mut next) = (Vec::new(), Some(innermost));
         while let Some(state) = next {
             if frames.len() == MAX_DEPTH {
@@ -53,7 +53,7 @@ impl JvmStates {
         if let Some(known) = self.by_frames.borrow().get(&frames) {
             return Ok(known.clone());
         }
-        let state = Rc::new(self.describe(innermost.vm, &frames)?);
+        let state = Arc::new(self.describe(innermost.vm, &frames)?);
         self.by_frames.borrow_mut().insert(frames, state.clone());
         Ok(state)
     }

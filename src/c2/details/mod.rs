@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use describer::{Describer, Job};
 pub use node_types::ADDRESS;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::attributes::AttributeReader;
 use self::jvm_states::{JvmStates, offsets_and_map};
@@ -116,7 +116,7 @@ struct ClassPlan {
 /// The fields of a `Node` that depend on its class.
 struct Description {
     id: NodeId,
-    spec: Text,
+    spec: Arc<Text>,
     ty: Fact<TypeId>,
     gvn_type: Option<TypeId>,
     arguments: Option<Arguments>,
@@ -144,7 +144,7 @@ impl Description {
 /// What descriptions refer to.
 struct Tables {
     types: Vec<Type>,
-    jvm_states: Vec<JvmState>,
+    jvm_states: Vec<Arc<JvmState>>,
     has_gvn_types: Fact<()>,
     has_notes: Fact<()>,
 }
@@ -160,8 +160,9 @@ struct Details<'v> {
     /// Only debug builds have the method.
     dump_spec: Option<Slot>,
     plans: FxHashMap<ClassId, ClassPlan>,
-    /// Each text is put together here, so that the model gets it in one allocation.
+    /// Each text is put together here, and copied only if it is not among `specs`.
     draft: Text,
+    specs: FxHashSet<Arc<Text>>,
     type_table: TypeTable,
     /// `JvmStates` keeps each of these alive.
     state_ids: FxHashMap<*const JvmState, JvmStateId>,
@@ -191,6 +192,7 @@ impl<'v> Details<'v> {
             dump_spec: Slot::find(vm, "ProjNode", "dump_spec").ok(),
             plans: FxHashMap::default(),
             draft: Text::default(),
+            specs: FxHashSet::default(),
             type_table: TypeTable::default(),
             state_ids: FxHashMap::default(),
         }
@@ -203,7 +205,7 @@ impl<'v> Details<'v> {
         let number = |field: Option<&Field>| object.scalar(field?).ok();
         // HotSpot says no more about a removed node, whose fields may lead anywhere.
         let (spec, mut spec_outcome) =
-            if is_removed { (removed_text(object), Ok(())) } else { self.spec(object, idx, plan, &ty) };
+            if is_removed { (removed_text(object).into(), Ok(())) } else { self.spec(object, idx, plan, &ty) };
         if let Some(read) = plan.attributes.filter(|_| !is_removed) {
             spec_outcome = spec_outcome.and(read(object, &self.context, &mut attributes).or_else(unless_damage));
         }
@@ -240,8 +242,8 @@ impl<'v> Details<'v> {
 
     fn enter_state(&mut self, holder: Object) -> Fact<Option<JvmStateId>> {
         let Some(state) = self.context.states.of(holder)? else { return Ok(None) };
-        Ok(Some(*self.state_ids.entry(Rc::as_ptr(&state)).or_insert_with(|| {
-            self.tables.jvm_states.push(JvmState::clone(&state));
+        Ok(Some(*self.state_ids.entry(Arc::as_ptr(&state)).or_insert_with(|| {
+            self.tables.jvm_states.push(state.clone());
             JvmStateId::at(self.tables.jvm_states.len() - 1)
         })))
     }
@@ -276,7 +278,7 @@ impl<'v> Details<'v> {
     }
 
     /// With the reason that it is incomplete.
-    fn spec(&mut self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> (Text, Fact<()>) {
+    fn spec(&mut self, node: NodeObject<'v>, idx: u32, plan: ClassPlan, ty: &Fact<Ty>) -> (Arc<Text>, Fact<()>) {
         let mut text = std::mem::take(&mut self.draft);
         text.clear();
         if let Some((original, generation)) = self.origins.clone_of(idx) {
@@ -288,8 +290,13 @@ impl<'v> Details<'v> {
         if let Ok(ty) = ty {
             self.write_type(&mut text, node, plan, ty);
         }
+        let spec = self.specs.get(&text).cloned().unwrap_or_else(|| {
+            let spec = Arc::new(text.clone());
+            self.specs.insert(spec.clone());
+            spec
+        });
         self.draft = text;
-        (self.draft.clone(), own)
+        (spec, own)
     }
 
     /// A line shows the type of a node that gives an instance, a class or memory.

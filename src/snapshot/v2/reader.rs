@@ -1,6 +1,9 @@
 //! Applies one record after another, and turns what stands after any of them into the model.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::*;
 use crate::snapshot::stored::{Loaded, Positions, Stored};
@@ -94,10 +97,14 @@ impl Tables<'_> {
         }
         let at = &positions;
         let has_placements = from.graph.side_tables.placements != Err(Absence::NotInPhase);
-        let mut nodes = Vec::with_capacity(self.nodes.len());
+        let (mut nodes, mut specs) = (Vec::with_capacity(self.nodes.len()), Specs::default());
         let (jvm_states, loaded) = parallel::both(
-            || self.jvm_states.iter().map(|state| state.load(at)).collect::<Loaded<_>>(),
-            || self.nodes.values().try_for_each(|rows| rows.load(at, has_placements).map(|node| nodes.push(node))),
+            || self.jvm_states.iter().map(|state| state.load(at).map(Arc::new)).collect::<Loaded<_>>(),
+            || {
+                self.nodes
+                    .values()
+                    .try_for_each(|rows| rows.load(at, has_placements, &mut specs).map(|node| nodes.push(node)))
+            },
         );
         let graph = model::Graph {
             nodes: loaded.map(|()| nodes)?,
@@ -146,8 +153,10 @@ fn check_trees(compilation: &model::Compilation) -> Loaded<()> {
     }
 }
 
-impl Rows<'_> {
-    fn load(&self, at: &Positions, has_placements: bool) -> Loaded<model::Node> {
+type Specs<'r> = FxHashMap<&'r Text, Loaded<Arc<model::Text>>>;
+
+impl<'r> Rows<'r> {
+    fn load(&self, at: &Positions, has_placements: bool, specs: &mut Specs<'r>) -> Loaded<model::Node> {
         let (row, edges) = self.node.zip(self.edges).ok_or("it holds only a part of a node")?;
         Ok(model::Node {
             idx: edges.idx,
@@ -163,7 +172,7 @@ impl Rows<'_> {
             arguments: row.arguments.load(at)?,
             outputs: edges.outputs.load(at)?,
             damage: edges.damage.load(at)?,
-            spec: row.spec.load(at)?,
+            spec: specs.entry(&row.spec).or_insert_with(|| row.spec.load(at).map(Arc::new)).clone()?,
             ty: row.ty.load(at)?,
             gvn_type: row.gvn_type.load(at)?,
             orig: row.orig.clone(),

@@ -1,6 +1,7 @@
 //! Turns one piece of evidence after another into records, each with what has changed since the last.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -31,40 +32,40 @@ struct Written {
 }
 
 impl Writer {
-    pub fn record(&mut self, evidence: &model::Evidence) -> &Record {
+    pub fn record(&mut self, evidence: model::Evidence) -> &Record {
         let written = self.last.take().into_iter().flat_map(|last| last.threads).filter_map(|it| it.compilation);
         self.graphs.iter_mut().zip(written).for_each(|(graph, compilation)| graph.keep(compilation.graph));
         let model::Evidence { origin, jvm, crash, threads, diagnostics, caveats } = evidence;
         let compilations = threads.iter().filter(|thread| thread.compilation.is_some()).count();
         self.graphs.resize_with(compilations, Written::default);
         let (mut graphs, mut crashed) = (self.graphs.iter_mut(), None);
-        let thread = |thread: &model::CompilerThread| {
+        let thread = |thread: model::CompilerThread| {
             let model::CompilerThread { id, compiler, crashed: has_crashed, task, frames, compilation } = thread;
-            let stored = compilation.as_ref().and_then(|it| Some(graphs.next()?.compilation(it)));
+            let stored = compilation.and_then(|it| Some(graphs.next()?.compilation(it)));
             let (compilation, keys) = stored.unzip();
             let keys = keys.unwrap_or_default();
             let thread = Thread {
-                id: *id,
-                compiler: Stored::store(compiler, &keys),
-                crashed: *has_crashed,
-                task: Stored::store(task, &keys),
-                frames: Stored::store(frames, &keys),
+                id,
+                compiler: Stored::store(&compiler, &keys),
+                crashed: has_crashed,
+                task: Stored::store(&task, &keys),
+                frames: Stored::store(&frames, &keys),
                 compilation,
             };
-            if *has_crashed {
+            if has_crashed {
                 crashed.get_or_insert(keys);
             }
             thread
         };
-        let threads = threads.iter().map(thread).collect();
+        let threads = threads.into_iter().map(thread).collect();
         let keys = &crashed.unwrap_or_default();
         self.last.insert(Record {
-            origin: Stored::store(origin, keys),
-            jvm: Stored::store(jvm, keys),
-            crash: Stored::store(crash, keys),
+            origin: Stored::store(&origin, keys),
+            jvm: Stored::store(&jvm, keys),
+            crash: Stored::store(&crash, keys),
             threads,
-            diagnostics: Stored::store(diagnostics, keys),
-            caveats: Stored::store(caveats, keys),
+            diagnostics: Stored::store(&diagnostics, keys),
+            caveats: Stored::store(&caveats, keys),
         })
     }
 }
@@ -76,14 +77,14 @@ impl Written {
         set(&mut self.placements, change.placements);
     }
 
-    fn compilation(&mut self, from: &model::Compilation) -> (Compilation, Keys) {
-        let (graph, keys) = self.graph(&from.graph);
+    fn compilation(&mut self, from: model::Compilation) -> (Compilation, Keys) {
+        let (graph, keys) = self.graph(from.graph);
         let compilation = Compilation {
             step: Stored::store(&from.step, &keys),
             phase: Stored::store(&from.phase, &keys),
             round: from.round,
             major_progress: Stored::store(&from.major_progress, &keys),
-            bailout: from.bailout.clone(),
+            bailout: from.bailout,
             live_nodes: Stored::store(&from.live_nodes, &keys),
             unique: Stored::store(&from.unique, &keys),
             arena_bytes: Stored::store(&from.arena_bytes, &keys),
@@ -97,23 +98,28 @@ impl Written {
         (compilation, keys)
     }
 
-    fn graph(&mut self, graph: &model::Graph) -> (GraphChange, Keys) {
-        let (mut keys, removed) = self.node_keys(graph);
-        let classes = add(&mut self.classes, &graph.classes, &mut keys, |keys| &mut keys.classes);
-        let types = add(&mut self.types, &graph.types, &mut keys, |keys| &mut keys.types);
-        let jvm_states = add(&mut self.jvm_states, &graph.jvm_states, &mut keys, |keys| &mut keys.jvm_states);
+    fn graph(&mut self, graph: model::Graph) -> (GraphChange, Keys) {
+        let (mut keys, removed) = self.node_keys(&graph);
+        let classes = add(&mut self.classes, graph.classes, &mut keys, |keys| &mut keys.classes);
+        let types = add(&mut self.types, graph.types, &mut keys, |keys| &mut keys.types);
+        let jvm_states =
+            add(&mut self.jvm_states, graph.jvm_states.into_iter().map(Arc::unwrap_or_clone), &mut keys, |keys| {
+                &mut keys.jvm_states
+            });
         let new = graph.nodes.len().saturating_sub(self.nodes.len());
-        let (mut nodes, mut edges, mut placements) =
-            (Vec::with_capacity(new), Vec::with_capacity(new), Vec::with_capacity(new));
+        let (mut edges, mut placements) = (Vec::with_capacity(new), Vec::with_capacity(new));
         // Between two rounds no node has a placement, and in the next most have the same again.
         let has_placements = graph.side_tables.placements != Err(model::Absence::NotInPhase);
-        for (node, &key) in graph.nodes.iter().zip(&keys.nodes) {
-            let ((row, edge_row, placement), before) = (rows(node, &keys), get(&self.nodes, key));
-            nodes.extend((before != Some(&row)).then_some((NodeKey(key), row)));
+        let changed_row = |(position, node): (usize, model::Node)| {
+            let key = keys.nodes[position];
+            let ((row, edge_row, placement), before) = (rows(&node, &keys), get(&self.nodes, key));
             edges.extend((get(&self.edges, key) != Some(&edge_row)).then_some((NodeKey(key), edge_row)));
             let has_moved = get(&self.placements, key).unwrap_or(&Placement::default()) != &placement;
             placements.extend((has_moved && (has_placements || before.is_none())).then_some((NodeKey(key), placement)));
-        }
+            (before != Some(&row)).then_some((NodeKey(key), row))
+        };
+        // Collected like this, the rows take the nodes' own memory.
+        let nodes = graph.nodes.into_iter().enumerate().filter_map(changed_row).collect();
         let change = GraphChange {
             classes,
             types,
@@ -165,14 +171,14 @@ fn set<Row>(table: &mut Vec<Option<Row>>, rows: Vec<(NodeKey, Row)>) {
 /// Gives each of `entries` its key, and returns those that are new to the file.
 fn add<M, S: Stored<M> + Clone + Eq + Hash>(
     known: &mut FxHashMap<S, u32>,
-    entries: &[M],
+    entries: impl IntoIterator<Item = M>,
     keys: &mut Keys,
     table: fn(&mut Keys) -> &mut Vec<u32>,
 ) -> Vec<S> {
     let mut new = Vec::new();
     for entry in entries {
         let next = known.len() as u32;
-        let key = *known.entry(S::store(entry, keys)).or_insert_with_key(|stored| {
+        let key = *known.entry(S::store(&entry, keys)).or_insert_with_key(|stored| {
             new.push(stored.clone());
             next
         });
@@ -191,7 +197,7 @@ fn rows(node: &model::Node, keys: &Keys) -> (NodeRow, EdgeRow, Placement) {
         igv_idx: node.igv_idx,
         is_cfg: node.is_cfg,
         arguments: Stored::store(&node.arguments, keys),
-        spec: Stored::store(&node.spec, keys),
+        spec: Stored::store(&*node.spec, keys),
         gvn_type: Stored::store(&node.gvn_type, keys),
         orig: node.orig.clone(),
         notes: Stored::store(&node.notes, keys),
