@@ -119,7 +119,7 @@ impl Snapshot {
                 reader = v2::Reader::default();
             }
             let record = self.record(position)?;
-            reader.apply(record);
+            reader.apply(record).map_err(file::damaged)?;
             let mut evidence =
                 (position >= first).then(|| reader.evidence(record)).transpose().map_err(file::damaged)?;
             if let Some(last) = evidence.as_mut().filter(|_| self.container.is_cut_off && position + 1 == frames.len())

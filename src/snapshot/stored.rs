@@ -101,7 +101,9 @@ impl<M, S: Stored<M>> Stored<Vec<M>> for Vec<S> {
     }
 
     fn load(&self, positions: &Positions) -> Loaded<Vec<M>> {
-        self.iter().map(|stored| stored.load(positions)).collect()
+        // Collecting results would not know the length, and most lists are shorter than a first guess.
+        let mut list = Vec::with_capacity(self.len());
+        self.iter().try_for_each(|stored| stored.load(positions).map(|model| list.push(model))).map(|()| list)
     }
 }
 

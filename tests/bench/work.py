@@ -17,6 +17,8 @@ from .table import Row, at_most, faster, under
 from .timing import Cost, Timed, duration, measure, side_by_side
 
 SLOW_RUNS = 3
+# On a virtual machine, single runs on the largest graph differ twofold.
+GROWTH_ROUNDS = 5
 TREE = "Loop: N0/N0"
 COLD, WARM, NEITHER = "both start-ups, no cache", "both start-ups, our cache", "no start-up"
 # Two runs of one command differ by this much.
@@ -126,7 +128,7 @@ def growth(jdk: lab.Jdk) -> Iterator[Row]:
             # One run is a rough measure, so whichever looks worst is measured properly.
             measured = set()
             while (worst := max(costs, key=factor)) not in measured:
-                costs[worst] = side_by_side(Timed(smaller[worst], 3), Timed(larger[worst]))
+                costs[worst] = side_by_side(Timed(smaller[worst], 3), Timed(larger[worst], 3), rounds=GROWTH_ROUNDS)
                 measured.add(worst)
         small, large = costs[worst]
         work = f"ten times the nodes, {shape}: `{worst}`"

@@ -1,6 +1,5 @@
 //! Applies one record after another, and turns what stands after any of them into the model.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -20,7 +19,8 @@ struct Tables<'r> {
     classes: Vec<&'r Class>,
     types: Vec<&'r Type>,
     jvm_states: Vec<&'r JvmState>,
-    nodes: BTreeMap<u32, Rows<'r>>,
+    /// By key.
+    nodes: Vec<Option<Rows<'r>>>,
 }
 
 #[derive(Default)]
@@ -35,18 +35,20 @@ fn compilations(record: &Record) -> impl Iterator<Item = &Compilation> {
 }
 
 impl<'r> Reader<'r> {
-    pub fn apply(&mut self, record: &'r Record) {
+    pub fn apply(&mut self, record: &'r Record) -> Loaded<()> {
         self.graphs.resize_with(compilations(record).count(), Tables::default);
         for (tables, Compilation { graph, .. }) in self.graphs.iter_mut().zip(compilations(record)) {
             tables.classes.extend(&graph.classes);
             tables.types.extend(&graph.types);
             tables.jvm_states.extend(&graph.jvm_states);
-            let nodes = &mut tables.nodes;
-            graph.removed.iter().for_each(|key| _ = nodes.remove(&key.0));
-            graph.nodes.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().node = Some(row));
-            graph.edges.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().edges = Some(row));
-            graph.placements.iter().for_each(|(key, row)| nodes.entry(key.0).or_default().placement = Some(row));
+            // Keys are handed out in order, and each new one has a row.
+            tables.nodes.resize_with(tables.nodes.len() + graph.nodes.len(), || None);
+            graph.removed.iter().for_each(|key| _ = tables.nodes.get_mut(key.0 as usize).map(Option::take));
+            graph.nodes.iter().try_for_each(|(key, row)| tables.rows(*key).map(|rows| rows.node = Some(row)))?;
+            graph.edges.iter().try_for_each(|(key, row)| tables.rows(*key).map(|rows| rows.edges = Some(row)))?;
+            graph.placements.iter().try_for_each(|(key, row)| tables.rows(*key).map(|it| it.placement = Some(row)))?;
         }
+        Ok(())
     }
 
     /// `record` is the last that was applied.
@@ -80,10 +82,15 @@ impl<'r> Reader<'r> {
     }
 }
 
-impl Tables<'_> {
+impl<'r> Tables<'r> {
+    fn rows(&mut self, NodeKey(key): NodeKey) -> Loaded<&mut Rows<'r>> {
+        let slot = self.nodes.get_mut(key as usize).ok_or_else(|| format!("node {key} comes before its turn"))?;
+        Ok(slot.get_or_insert_default())
+    }
+
     fn compilation(&self, from: &Compilation) -> Loaded<(model::Compilation, Positions)> {
         let mut positions = Positions {
-            nodes: self.nodes.keys().copied().collect(),
+            nodes: self.nodes.iter().zip(0..).filter_map(|(rows, key)| rows.as_ref().map(|_| key)).collect(),
             classes: self.classes.len(),
             types: 0,
             jvm_states: self.jvm_states.len(),
@@ -97,12 +104,13 @@ impl Tables<'_> {
         }
         let at = &positions;
         let has_placements = from.graph.side_tables.placements != Err(Absence::NotInPhase);
-        let (mut nodes, mut specs) = (Vec::with_capacity(self.nodes.len()), Specs::default());
+        let (mut nodes, mut specs) = (Vec::with_capacity(at.nodes.len()), Specs::default());
         let (jvm_states, loaded) = parallel::both(
             || self.jvm_states.iter().map(|state| state.load(at).map(Arc::new)).collect::<Loaded<_>>(),
             || {
                 self.nodes
-                    .values()
+                    .iter()
+                    .flatten()
                     .try_for_each(|rows| rows.load(at, has_placements, &mut specs).map(|node| nodes.push(node)))
             },
         );
