@@ -158,12 +158,16 @@ def test_no_error_at_the_end_of_a_phase_that_only_verifies(program, tmp_path):
     assert "a phase that only verifies" in json.dumps([answer["result"]["findings"] for answer in answers])
 
 
-def test_a_compile_that_has_no_root_yet_gives_no_graph():
+@pytest.mark.parametrize(
+    ("at", "callee"), [("ciMethodData::load_data", "ensure_method_data"), ("Type::Initialize", "CompileWrapper")]
+)
+def test_a_compile_that_has_no_root_yet_gives_no_graph(at, callee):
     """With -Xcomp nothing else loads a profile first, and the last compilation has left its Root on the stack."""
     workload = lab.java("Idle", "-Xcomp", "-XX:-Inline", *lab.compile_only("java.lang.String::*"))
-    recording = lab.record(lab.product(11), workload, "ciMethodData::load_data", 5)
-    assert re.search(r"ensure_method_data.*\n.*Compile::Compile", (recording.folder / "backtrace.txt").read_text())
+    recording = lab.record(lab.product(11), workload, at, 5)
+    assert re.search(rf"{callee}.*\n.*Compile::Compile", (recording.folder / "backtrace.txt").read_text())
     assert lab.node_lines(lab.c2scope("graph", recording, status=None).stdout) == []
+    assert "set-up" in lab.c2scope("threads", recording).stdout
 
 
 @pytest.mark.long

@@ -10,7 +10,7 @@ use super::liveness::node_arenas;
 use super::loops::PlacementReader;
 use super::node_table::NodeTable;
 use super::{LoopPhase, Scope, matcher};
-use crate::hotspot::{Object, Stack, VmThread};
+use crate::hotspot::{Arena, Object, Stack, VmThread};
 use crate::model::{Absence, Compilation, Fact, Graph, Node, Phase, Presence, Schedule};
 
 /// What the `Compile` object and the stack say by themselves.
@@ -19,6 +19,13 @@ pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> C
     let phase = stack.as_ref().map_err(Clone::clone).and_then(|stack| {
         Phase::of_frames(&stack.to_model()).ok_or(Absence::invalid("no function on the stack names a phase"))
     });
+    let phase = phase.or_else(|why| if is_before_init(compile, stack) { Ok(Phase::Setup) } else { Err(why) });
+    // Until `Compile::Init` has run, the fields hold what the last compilation left on the stack.
+    if phase == Ok(Phase::Setup) {
+        let mut compilation = Compilation { phase, ..Compilation::unknown(&Absence::NotInPhase) };
+        compilation.graph.root = Err(Absence::NotInPhase);
+        return compilation;
+    }
     Compilation {
         round: read_round(compile).filter(|_| phase == Ok(Phase::LoopOpts)),
         phase,
@@ -32,6 +39,14 @@ pub fn read_summary(thread: VmThread, compile: Object, stack: &Fact<Stack>) -> C
     }
 }
 
+/// The arenas are new with each `Compile`. Without them, only the constructor's longest call before `Init` is known.
+fn is_before_init(compile: Object, stack: &Fact<Stack>) -> bool {
+    let has_no_node = node_arenas(compile).and_then(|(new, old)| Ok(Arena::is_empty(new)? && Arena::is_empty(old)?));
+    let mut calls =
+        stack.iter().flat_map(|stack| stack.frames.windows(2)).map(|it| (it[1].function(), it[0].function()));
+    has_no_node.unwrap_or_else(|_| calls.any(|call| call == ("Compile::Compile", "ciMethod::ensure_method_data")))
+}
+
 /// Adds the loop tree and, for [`Scope::Everything`] or where C2 holds no tree, the rest.
 pub fn read_details(
     compilation: &mut Compilation,
@@ -41,10 +56,7 @@ pub fn read_details(
     scope: Scope,
     nodes: &[u64],
 ) {
-    // Until `Compile::Init` has run, the fields hold what the last compilation left on the stack.
     if compilation.phase == Ok(Phase::Setup) {
-        (compilation.loops, compilation.graph.root) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
-        (compilation.inlining, compilation.schedule) = (Err(Absence::NotInPhase), Err(Absence::NotInPhase));
         return;
     }
     if matches!(scope, Scope::Inlining | Scope::Everything) {

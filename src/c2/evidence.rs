@@ -68,7 +68,6 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
                 None if compile.is_some() => Stack::of(thread),
                 None => Ok(Stack::default()),
             };
-            let compile = compile.filter(|_| !stack.as_ref().is_ok_and(is_before_init));
             ThreadState { thread, compile, stack }
         })
         .collect();
@@ -103,12 +102,6 @@ pub fn read_evidence_with(vm: &Vm, request: Request, nodes: &[u64]) -> Result<Ev
         add_source_frames(vm, &mut evidence, &stacks, failing_stack.as_ref());
     }
     Ok(evidence)
-}
-
-/// `Compile`'s constructor loads the profile before it sets Root, which until then may be the last compilation's.
-fn is_before_init(stack: &Stack) -> bool {
-    let mut calls = stack.frames.windows(2).map(|pair| (pair[1].function(), pair[0].function()));
-    calls.any(|call| call == ("Compile::Compile", "ciMethod::ensure_method_data"))
 }
 
 fn summarise(state: &ThreadState, crashed: Option<ThreadId>) -> CompilerThread {

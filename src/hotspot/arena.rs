@@ -16,6 +16,10 @@ pub struct Arena {
     used: Vec<Range<u64>>,
 }
 
+fn header_size(chunk: Object) -> Fact<u64> {
+    Ok(chunk.layout.known_size()?.next_multiple_of(16))
+}
+
 impl Arena {
     pub fn read(arena: Object) -> Fact<Self> {
         let (last, high_water_mark) = (arena.uint("_chunk")?, arena.uint("_hwm")?);
@@ -24,7 +28,7 @@ impl Arena {
         let (length_at, next_at) = (word_of("_len")?, word_of("_next")?);
         let (mut used, mut chunk, mut header) =
             (Vec::new(), first.address, vec![0; 8 * (length_at.max(next_at).min(MAX_HEADER_WORDS) + 1)]);
-        let contents = first.layout.known_size()?.next_multiple_of(16);
+        let contents = header_size(first)?;
         while chunk != 0 {
             if used.len() == MAX_CHUNKS {
                 return Err(Absence::invalid("an arena's chunks form a cycle"));
@@ -40,6 +44,12 @@ impl Arena {
         }
         used.sort_by_key(|range| range.start);
         Ok(Arena { used })
+    }
+
+    /// Whether nothing has been allocated in it. Reads none of its chunks.
+    pub fn is_empty(arena: Object) -> Fact<bool> {
+        let Some(first) = arena.optional("_first")? else { return Ok(true) };
+        Ok(arena.uint("_hwm")?.wrapping_sub(first.address) <= header_size(first)?)
     }
 
     pub fn contains(&self, address: u64) -> bool {
