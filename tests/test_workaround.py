@@ -1,6 +1,7 @@
 """`workaround` on real JVMs."""
 
 import json
+import shlex
 import shutil
 import signal
 import subprocess
@@ -91,6 +92,14 @@ def test_a_failure_that_comes_one_time_in_three_needs_more_runs(tmp_path):
     working = with_result(workaround(script(tmp_path, text), cwd=tmp_path), "works")
     assert [trial["flags"] for trial in working] == [["-XX:-UseSuperWord"], ["-XX:TieredStopAtLevel=1"]]
     assert working[0]["passes"] > 10
+
+
+def test_a_slow_command_that_crashes_only_now_and_then_is_run_with_xbatch(tmp_path):
+    java = shlex.join(map(str, BOTH.with_flags(LIMIT).command(lab.product(25))))
+    text = f'case "$_JAVA_OPTIONS" in *Xbatch*) ;; *) sleep 4; [ -e ran ] && exit 0; touch ran;; esac; exec {java}'
+    found = workaround(script(tmp_path, text), cwd=tmp_path)
+    assert (found["failures"], found["runs"], found["is_batch"]) == (1, 2, True)
+    assert "keep C2 from Tickets::first, Tickets::second" in [it["description"] for it in with_result(found, "works")]
 
 
 def test_a_failure_that_is_not_c2s_and_a_command_that_does_not_fail(tmp_path):

@@ -61,6 +61,12 @@ pub fn findings(page: &mut Page, found: &Findings) {
         .example
         .iter()
         .for_each(|run| page.context(format_args!("The command fails in {failures} of {runs}: {}", failure(run))));
+    if let Some(batch) = found.batch {
+        let runs = counted(batch.runs as usize, "run");
+        page.context(format_args!(
+            "With -Xbatch it crashes so in all of {runs}, and the changes were tried with that."
+        ));
+    }
     let with = |result| found.trials.iter().filter(move |trial| trial.result == result);
     if with(TrialResult::Works).next().is_some() {
         page.context("Each of these avoids it, the cheapest first. Put flags after the command's own -XX: flags.");

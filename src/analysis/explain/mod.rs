@@ -22,7 +22,7 @@ pub use frames::{Printer, ShownFrame, at_work};
 pub use groups::{Group, Member, group};
 pub use hardware::with_unrelated_crashes;
 pub use processes::{Process, Source, by_process, with_symptoms};
-pub use replay::Replay;
+pub use replay::{Replay, draws_random_numbers};
 pub use suspects::Suspect;
 pub use switches::Switch;
 pub use symptoms::{Diagnosis, Progress, Symptom};

@@ -19,6 +19,10 @@ pub struct Replay {
 const RANDOMISED: &str = "StressLCM StressGCM StressIGVN StressCCP StressIncrementalInlining StressMacroExpansion \
     StressMacroElimination StressUnstableIfTraps StressBailout StressLoopPeeling";
 
+pub fn draws_random_numbers(jvm: &Jvm) -> bool {
+    RANDOMISED.split_whitespace().any(|name| jvm.flag(name) == Some("true"))
+}
+
 pub fn replay(jvm: &Jvm, crash: &Crash) -> Option<Replay> {
     let file = match &crash.replay {
         ReplayFile::TurnedOff => return None,
@@ -33,12 +37,11 @@ pub fn replay(jvm: &Jvm, crash: &Crash) -> Option<Replay> {
     flags.extend(["-XX:+ReplayCompiles", "-XX:+ReplayIgnoreInitErrors"].map(String::from));
     flags.push(format!("-XX:ReplayDataFile={}", file.as_deref().unwrap_or("REPLAY_FILE")));
     let stress_seed = jvm.flag(Flag::STRESS_SEED).map(str::to_owned);
-    let is_random = RANDOMISED.split_whitespace().any(|name| jvm.flag(name) == Some("true"));
     Some(Replay {
         flags,
         file,
         needs_debug_build: jvm.can_replay.map(|can| !can),
-        lacks_seed: stress_seed.is_none() && is_random,
+        lacks_seed: stress_seed.is_none() && draws_random_numbers(jvm),
         may_lack_flags: !jvm.has_all_flags,
         stress_seed,
     })

@@ -1,8 +1,12 @@
 //! Finds by trial what avoids a command's failure. The runs themselves are a `Runner`'s business.
 
+mod baseline;
 mod change;
 mod odds;
+mod runs;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,11 +19,12 @@ use crate::error::Result;
 use crate::model::{Evidence, Method};
 
 pub trait Runner {
-    /// Runs the command, for at most `cut_off`. `None` once the time is up, or the user has interrupted.
-    fn run(&mut self, change: Option<&Change>, cut_off: Option<Duration>) -> Result<Option<Run>>;
+    /// Runs the command, for at most `cut_off`, and with `-Xbatch` if `is_batch`.
+    /// `None` once the time is up, or the user has interrupted.
+    fn run(&mut self, change: Option<&Change>, is_batch: bool, cut_off: Option<Duration>) -> Result<Option<Run>>;
 
     /// Tells the user what is tried next.
-    fn announce(&mut self, change: Option<&Change>);
+    fn announce(&mut self, change: Option<&Change>, is_batch: bool);
 }
 
 #[derive(Clone)]
@@ -46,6 +51,8 @@ pub enum Ending {
 pub struct Findings {
     /// Of the command as it was given.
     pub baseline: Tally,
+    /// With `-Xbatch`, if the changes were tried with that.
+    pub batch: Option<Tally>,
     /// Its first failing run, or its last run if none has failed.
     pub example: Option<Run>,
     /// The cheapest first.

@@ -3,24 +3,28 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::baseline::Baseline;
 use super::change::droppable;
+use super::runs::Runs;
 use super::{Change, Ending, Findings, Run, Runner, Tally, Trial, TrialResult};
 use crate::analysis::explain::{Blame, ExcludedFrom, Exclusion, Switch, exclusion, explain, switches, without_c2};
 use crate::error::Result;
 use crate::model::{Compiler, Flag, Jvm, Method, ThreadChoice};
 
-const FAILURES_WANTED: u32 = 10;
-/// A slow command gets by with these, once they have taken `QUICK`.
-const FEW_FAILURES: u32 = 3;
-const QUICK: Duration = Duration::from_secs(15);
-const RUNS_WITHOUT_FAILURE: u32 = 30;
-const MOST_BASELINE_RUNS: u32 = 100;
 /// Once so many optimisations' flags work, no others are tried.
 const SWITCHES_WANTED: usize = 2;
-/// After this time the search for a cheaper flag than one that works ends, unless the user has set a time limit.
-const PATIENCE: Duration = Duration::from_secs(40);
+/// Once a change works that leaves C2 on, no trial is begun that would end later, unless the user has set a time limit.
+const PATIENCE: Duration = Duration::from_secs(45);
 /// JDK 8 takes no more than 1,024 bytes of options from the environment.
 const MOST_METHODS: [usize; 2] = [3, 10];
+
+/// A run has passed when it has taken so many times as long as a compiler's crash, and at least so many seconds.
+type Margin = (u32, u64);
+/// A change may only put the crash off.
+const FIRST_MARGIN: Margin = (5, 5);
+const MARGIN: Margin = (3, 2);
+/// The compiler is off, and the run only shows that the program gets on without it.
+const MARGIN_IF_CERTAIN: Margin = (2, 2);
 
 pub struct Search<'a> {
     /// The command's, without its program.
@@ -47,12 +51,13 @@ struct Failure {
 
 struct Searcher<'a> {
     options: &'a Search<'a>,
-    runner: &'a mut dyn Runner,
-    findings: Findings,
+    runs: Runs<'a>,
+    /// That which the changes are held against.
+    baseline: &'a Baseline,
     failure: Failure,
-    slowest_failure: Duration,
-    /// By all runs.
-    spent: Duration,
+    trials: Vec<Trial>,
+    /// What one more trial is expected to take.
+    longest_trial: Duration,
     has_skipped: bool,
     /// The baseline's runs, and those of the changes that were no help.
     all_failing: Tally,
@@ -61,27 +66,29 @@ struct Searcher<'a> {
 }
 
 pub fn search(options: &Search, runner: &mut dyn Runner) -> Result<Findings> {
+    let mut runs = Runs::new(runner);
+    let (own, batch) = Baseline::measure(options, &mut runs)?;
+    let baseline = batch.as_ref().unwrap_or(&own);
     let mut searcher = Searcher {
         options,
-        runner,
-        findings: Findings { baseline: Tally::default(), example: None, trials: Vec::new(), is_cut_short: false },
+        runs,
+        baseline,
         failure: Failure::default(),
-        slowest_failure: Duration::ZERO,
-        spent: Duration::ZERO,
+        trials: Vec::new(),
+        longest_trial: Duration::ZERO,
         has_skipped: false,
-        all_failing: Tally::default(),
+        all_failing: baseline.tally,
         usual_ending: None,
     };
-    searcher.measure_baseline()?;
-    if let (Some(example), 1..) = (&searcher.findings.example, searcher.findings.baseline.failures)
+    if let (Some(example), 1..) = (&baseline.example, baseline.tally.failures)
         && example.ending != Ending::Refused
     {
         searcher.failure = failure_of(example, options.arguments)?;
         searcher.try_changes()?;
     }
-    searcher.findings.is_cut_short |= searcher.has_skipped;
-    searcher.findings.trials.sort_by_key(|trial| trial.change.cost());
-    Ok(searcher.findings)
+    let (is_cut_short, mut trials) = (searcher.runs.is_over || searcher.has_skipped, searcher.trials);
+    trials.sort_by_key(|trial| trial.change.cost());
+    Ok(Findings { baseline: own.tally, batch: batch.map(|it| it.tally), example: own.example, trials, is_cut_short })
 }
 
 fn failure_of(run: &Run, arguments: &[String]) -> Result<Failure> {
@@ -105,51 +112,12 @@ fn failure_of(run: &Run, arguments: &[String]) -> Result<Failure> {
 }
 
 impl Searcher<'_> {
-    fn run(&mut self, change: Option<&Change>, cut_off: Option<Duration>) -> Result<Option<Run>> {
-        let run = if self.findings.is_cut_short { None } else { self.runner.run(change, cut_off)? };
-        self.findings.is_cut_short = run.is_none();
-        self.spent += run.as_ref().map_or(Duration::ZERO, |run| run.time);
-        Ok(run)
-    }
-
-    fn measure_baseline(&mut self) -> Result<()> {
-        self.runner.announce(None);
-        while let Some(run) = self.run(None, self.options.run_time)? {
-            let has_failed = match run.ending {
-                Ending::Exited(0) => false,
-                Ending::CutOff => self.options.must_end,
-                _ => true,
-            };
-            let (is_refused, tally) = (run.ending == Ending::Refused, &mut self.findings.baseline);
-            self.slowest_failure = self.slowest_failure.max(if has_failed { run.time } else { Duration::ZERO });
-            // A crash tells more than a status that the program may always end with.
-            let is_crash = |run: &Run| matches!(run.ending, Ending::Crashed(_));
-            if tally.failures == 0 || (is_crash(&run) && !self.findings.example.as_ref().is_some_and(is_crash)) {
-                *tally = Tally { failures: 0, ..*tally };
-                self.findings.example = Some(run.clone());
-            }
-            let counts = has_failed && (is_crash(&run) || !self.findings.example.as_ref().is_some_and(is_crash));
-            tally.add(u32::from(!counts), u32::from(counts));
-            let has_enough = match tally.failures {
-                0 => tally.runs >= RUNS_WITHOUT_FAILURE,
-                FAILURES_WANTED.. => true,
-                FEW_FAILURES.. if self.spent > QUICK && tally.failures == tally.runs => true,
-                _ => tally.runs >= MOST_BASELINE_RUNS || self.spent > self.options.time_limit / 4,
-            };
-            if has_enough || is_refused {
-                break;
-            }
-        }
-        self.all_failing = self.findings.baseline;
-        Ok(())
-    }
-
     fn is_in_compiler(&self) -> bool {
         self.failure.blame.is_some_and(|blame| blame.may_be_c2() || blame == Blame::C1)
     }
 
     fn is_replay(&self) -> bool {
-        self.findings.example.as_ref().is_some_and(|run| run.replay.is_some())
+        self.baseline.example.as_ref().is_some_and(|run| run.replay.is_some())
     }
 
     fn without_compiler(&self) -> Change {
@@ -190,19 +158,12 @@ impl Searcher<'_> {
 
     fn has_working_switch(&self, count: usize) -> bool {
         let works = |trial: &&Trial| matches!(trial.change, Change::Switch(_)) && trial.result == TrialResult::Works;
-        self.findings.trials.iter().filter(works).count() >= count
+        self.trials.iter().filter(works).count() >= count
     }
 
     fn try_switches(&mut self, switches: impl Iterator<Item = &'static Switch>) -> Result<()> {
         for switch in switches {
             if self.has_working_switch(SWITCHES_WANTED) {
-                break;
-            }
-            let keeps_c2 = |trial: &Trial| {
-                trial.result == TrialResult::Works && !matches!(trial.change, Change::WithoutCompiler(..))
-            };
-            if self.spent > PATIENCE && !self.options.is_thorough && self.findings.trials.iter().any(keeps_c2) {
-                self.has_skipped = true;
                 break;
             }
             self.try_change(Change::Switch(switch))?;
@@ -231,7 +192,7 @@ impl Searcher<'_> {
             }
             // Only the longest list is reported.
             if methods.len() <= most {
-                self.findings.trials.pop();
+                self.trials.pop();
             }
         }
         Ok(())
@@ -239,24 +200,30 @@ impl Searcher<'_> {
 
     /// Returns the run that failed, if one did.
     fn try_change(&mut self, change: Change) -> Result<Option<Run>> {
-        if self.findings.is_cut_short {
+        // No C2 is the last resort, and the user has asked for the other JDKs.
+        let is_optional = !matches!(change, Change::WithoutCompiler(..) | Change::OtherJava(_));
+        if self.runs.is_over || (is_optional && self.is_out_of_patience()) {
+            self.has_skipped = true;
             return Ok(None);
         }
-        self.runner.announce(Some(&change));
-        self.findings.trials.push(Trial {
-            change,
-            result: TrialResult::Undecided,
-            passes: 0,
-            cut_off: None,
-            status: 0,
-        });
-        self.repeat(self.findings.trials.len() - 1)
+        self.runs.announce(Some(&change));
+        let before = self.runs.spent;
+        self.trials.push(Trial { change, result: TrialResult::Undecided, passes: 0, cut_off: None, status: 0 });
+        let failed = self.repeat(self.trials.len() - 1)?;
+        self.longest_trial = self.longest_trial.max(self.runs.spent - before);
+        Ok(failed)
+    }
+
+    fn is_out_of_patience(&self) -> bool {
+        let keeps_c2 =
+            |trial: &Trial| trial.result == TrialResult::Works && !matches!(trial.change, Change::WithoutCompiler(..));
+        !self.options.is_thorough && self.runs.spent + self.longest_trial > PATIENCE && self.trials.iter().any(keeps_c2)
     }
 
     /// The changes that failed may have shown that the failure is rarer than it seemed.
     fn confirm(&mut self) -> Result<()> {
-        for position in 0..self.findings.trials.len() {
-            if self.findings.trials[position].result == TrialResult::Works {
+        for position in 0..self.trials.len() {
+            if self.trials[position].result == TrialResult::Works {
                 self.repeat(position)?;
             }
         }
@@ -264,21 +231,25 @@ impl Searcher<'_> {
     }
 
     fn repeat(&mut self, position: usize) -> Result<Option<Run>> {
-        let change = self.findings.trials[position].change.clone();
+        let change = self.trials[position].change.clone();
         // A compiler that doesn't run can't crash by chance.
         let is_certain = matches!(change, Change::WithoutCompiler(..)) && self.is_in_compiler();
-        let needed = if is_certain { 1 } else { self.all_failing.passes_needed() };
-        while self.findings.trials[position].passes < needed {
-            self.findings.trials[position].result = TrialResult::Undecided;
-            let cut_off = self.cut_off(self.findings.trials[position].passes == 0 && !is_certain);
-            let Some(run) = self.run(Some(&change), cut_off)? else { return Ok(None) };
+        let needed = if is_certain { 1 } else { self.all_failing.passes_needed(self.baseline.looks_deterministic()) };
+        while self.trials[position].passes < needed {
+            self.trials[position].result = TrialResult::Undecided;
+            let cut_off = self.cut_off(match self.trials[position].passes {
+                _ if is_certain => MARGIN_IF_CERTAIN,
+                0 => FIRST_MARGIN,
+                _ => MARGIN,
+            });
+            let Some(run) = self.runs.run(Some(&change), cut_off)? else { return Ok(None) };
             let result = self.judge(&change, &run)?;
-            let trial = &mut self.findings.trials[position];
+            let trial = &mut self.trials[position];
             if result != TrialResult::Works {
                 trial.result = result;
                 // Another kind of failure says nothing about how often this one comes.
                 let kind = |run: &Run| std::mem::discriminant(&run.ending);
-                if self.findings.example.as_ref().map(kind) == Some(kind(&run)) {
+                if self.baseline.example.as_ref().map(kind) == Some(kind(&run)) {
                     self.all_failing.add(trial.passes, 1);
                 }
                 return Ok(Some(run));
@@ -289,22 +260,21 @@ impl Searcher<'_> {
                 _ => trial.cut_off = trial.cut_off.max(cut_off),
             }
         }
-        self.findings.trials[position].result = TrialResult::Works;
+        self.trials[position].result = TrialResult::Works;
         Ok(None)
     }
 
-    /// A program that has outlived its crash needn't end. A first run gets longer, since a change may put the crash off.
-    fn cut_off(&self, is_first: bool) -> Option<Duration> {
+    /// A program that has outlived its crash needn't end.
+    fn cut_off(&self, margin: Margin) -> Option<Duration> {
         let (factor, least) = match self.failure.blame {
             _ if self.options.run_time.is_some() => return self.options.run_time,
             _ if self.is_replay() => return None,
             None => return None,
             // The application's own code is what fails, and it now runs slower.
             Some(_) if !self.is_in_compiler() => (20, 10),
-            Some(_) if is_first => (5, 5),
-            Some(_) => (3, 2),
+            Some(_) => margin,
         };
-        Some((self.slowest_failure * factor).max(Duration::from_secs(least)))
+        Some((self.baseline.slowest_failure * factor).max(Duration::from_secs(least)))
     }
 
     fn judge(&mut self, change: &Change, run: &Run) -> Result<TrialResult> {
@@ -320,7 +290,7 @@ impl Searcher<'_> {
             }
             Ending::Exited(_) | Ending::Crashed(_) | Ending::Killed(_) => false,
         };
-        Ok(match (&run.replay, self.findings.example.as_ref().and_then(|example| example.replay.as_ref())) {
+        Ok(match (&run.replay, self.baseline.example.as_ref().and_then(|example| example.replay.as_ref())) {
             _ if !has_passed => TrialResult::Fails,
             (Some((compiled, errors)), Some((_, errors_before))) => {
                 let is_it =
@@ -337,52 +307,9 @@ impl Searcher<'_> {
 
     fn usual_ending(&mut self) -> Result<Option<&Ending>> {
         if self.usual_ending.is_none() {
-            self.usual_ending = self.run(Some(&self.without_compiler()), self.cut_off(true))?.map(|run| run.ending);
+            self.usual_ending =
+                self.runs.run(Some(&self.without_compiler()), self.cut_off(FIRST_MARGIN))?.map(|run| run.ending);
         }
         Ok(self.usual_ending.as_ref())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Fails in one run of `one_in`, unless C2 or partial peeling is off.
-    struct Flaky {
-        dice: u64,
-        one_in: u64,
-    }
-
-    impl Runner for Flaky {
-        fn run(&mut self, change: Option<&Change>, _: Option<Duration>) -> Result<Option<Run>> {
-            self.dice = self.dice.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            let flags = change.map(Change::flags).unwrap_or_default();
-            let is_fixed = flags.iter().any(|flag| flag.ends_with("PartialPeelLoop") || flag.ends_with("Level=1"));
-            let ending = Ending::Exited(i32::from(!is_fixed && (self.dice >> 33).is_multiple_of(self.one_in)));
-            Ok(Some(Run { ending, time: Duration::from_millis(100), last_line: None, replay: None }))
-        }
-
-        fn announce(&mut self, _: Option<&Change>) {}
-    }
-
-    #[test]
-    fn luck_seldom_passes_for_a_workaround() {
-        let options = Search {
-            arguments: &[],
-            other_javas: &[],
-            time_limit: Duration::from_secs(600),
-            is_thorough: true,
-            run_time: None,
-            must_end: false,
-        };
-        let mut with_a_false_one = 0;
-        for (dice, one_in) in (0..100).flat_map(|seed| [1, 2, 4].map(|one_in| (seed, one_in))) {
-            let found = search(&options, &mut Flaky { dice, one_in }).unwrap();
-            let working = found.trials.iter().filter(|trial| trial.result == TrialResult::Works);
-            let flags: Vec<String> = working.flat_map(|trial| trial.change.flags()).collect();
-            assert_eq!(flags[0], "-XX:-PartialPeelLoop");
-            with_a_false_one += usize::from(flags.len() > 2);
-        }
-        assert!(with_a_false_one <= 4, "{with_a_false_one} of 300");
     }
 }

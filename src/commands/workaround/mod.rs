@@ -20,7 +20,7 @@ pub struct Workaround {
     /// Also try this JDK's `java`, or its home folder (may be repeated)
     #[arg(long, value_name = "JAVA")]
     also: Vec<PathBuf>,
-    /// Search for up to this time [default: 600, and for still cheaper flags only in the first 40]
+    /// Search for up to this time [default: 600, or about 45 if by then something works that leaves C2 on]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
     /// Stop each run after this time [default: a few times as long as the crash takes]

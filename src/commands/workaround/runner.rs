@@ -81,20 +81,21 @@ impl<'a> ProcessRunner<'a> {
         self.interrupted.load(Ordering::Relaxed) || Instant::now() >= self.deadline
     }
 
-    fn flags(&self, change: Option<&Change>, folder: &Path) -> Vec<String> {
+    fn flags(&self, change: Option<&Change>, is_batch: bool, folder: &Path) -> Vec<String> {
         let mut flags = vec![format!("-XX:ErrorFile={}/hs_err_pid%p.log", folder.display())];
         flags.extend(["-XX:-DumpReplayDataOnError", "-XX:-ShowMessageBoxOnError"].map(String::from));
         flags.extend(self.is_replay().then(|| "-XX:+PrintCompilation".to_owned()));
+        flags.extend(is_batch.then(|| "-Xbatch".to_owned()));
         flags.extend(change.map(Change::flags).unwrap_or_default());
         flags
     }
 
-    fn start(&self, change: Option<&Change>, folder: &Path, output: &File) -> Result<Child> {
+    fn start(&self, change: Option<&Change>, flags: &[String], output: &File) -> Result<Child> {
         let program = if let Some(Change::OtherJava(java)) = change { java.as_os_str() } else { &self.command[0] };
         let is_dropped = |word: &&OsString| matches!(change, Some(Change::Drop(flag)) if *word == flag.as_str());
         Command::new(program)
             .args(self.command[1..].iter().filter(|word| !is_dropped(word)))
-            .envs([java_options::with(&self.flags(change, folder))])
+            .envs([java_options::with(flags)])
             .stdin(Stdio::null())
             .stdout(output.try_clone().map_err(failed)?)
             .stderr(output.try_clone().map_err(failed)?)
@@ -133,13 +134,14 @@ fn wait_until(child: &mut Child, is_over: impl Fn() -> bool) -> Result<Option<Ex
 }
 
 impl Runner for ProcessRunner<'_> {
-    fn run(&mut self, change: Option<&Change>, cut_off: Option<Duration>) -> Result<Option<Run>> {
+    fn run(&mut self, change: Option<&Change>, is_batch: bool, cut_off: Option<Duration>) -> Result<Option<Run>> {
         if self.must_stop() {
             return Ok(None);
         }
         let folder = tempfile::tempdir().map_err(failed)?;
         let (log, start) = (folder.path().join("output"), Instant::now());
-        let mut child = self.start(change, folder.path(), &File::create(&log).map_err(failed)?)?;
+        let mut child =
+            self.start(change, &self.flags(change, is_batch, folder.path()), &File::create(&log).map_err(failed)?)?;
         let status = self.wait(&mut child, cut_off, folder.path())?;
         let time = start.elapsed();
         if status.is_none() && self.must_stop() {
@@ -170,9 +172,10 @@ impl Runner for ProcessRunner<'_> {
         Ok(Some(Run { ending, time, last_line: line.map(|line| line.chars().take(300).collect()), replay }))
     }
 
-    fn announce(&mut self, change: Option<&Change>) {
+    fn announce(&mut self, change: Option<&Change>, is_batch: bool) {
+        let unchanged = if is_batch { "the command with -Xbatch" } else { "the command as it is" };
         let mut page = Page::default();
-        page.line(format_args!("trying {}", change.map_or("the command as it is".to_owned(), workaround::label)));
+        page.line(format_args!("trying {}", change.map_or(unchanged.to_owned(), workaround::label)));
         self.console.print_stderr(&page.take());
     }
 }

@@ -11,6 +11,8 @@ pub struct WorkaroundView {
     /// Of the command as it was given.
     pub runs: u32,
     pub failures: u32,
+    /// With -Xbatch it failed every time, so the trials were run with that.
+    pub is_batch: bool,
     /// How it fails.
     pub failure: Option<String>,
     /// The cheapest first.
@@ -41,6 +43,7 @@ impl WorkaroundView {
         WorkaroundView {
             runs: found.baseline.runs,
             failures: found.baseline.failures,
+            is_batch: found.batch.is_some(),
             failure: found.example.as_ref().map(failure),
             trials: found.trials.iter().map(TrialView::from).collect(),
             is_cut_short: found.is_cut_short,
