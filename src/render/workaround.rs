@@ -62,9 +62,9 @@ pub fn findings(page: &mut Page, found: &Findings) {
         .iter()
         .for_each(|run| page.context(format_args!("The command fails in {failures} of {runs}: {}", failure(run))));
     if let Some(batch) = found.batch {
-        let runs = counted(batch.runs as usize, "run");
+        let (failures, runs) = (batch.failures, batch.runs);
         page.context(format_args!(
-            "With -Xbatch it crashes so in all of {runs}, and the changes were tried with that."
+            "With -Xbatch it fails like that in {failures} of {runs}, so all trials have that flag."
         ));
     }
     let with = |result| found.trials.iter().filter(move |trial| trial.result == result);

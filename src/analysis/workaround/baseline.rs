@@ -14,8 +14,8 @@ const FEW_FAILURES: u32 = 3;
 const QUICK: Duration = Duration::from_secs(15);
 const RUNS_WITHOUT_FAILURE: u32 = 30;
 const MOST_RUNS: u32 = 100;
-/// The JVM's own threads ask for a compilation or two, sooner in one run than in another.
-const COMPILE_ID_SPREAD: u32 = 2;
+/// The JVM's own threads ask for a few compilations, sooner in one run than in another.
+const COMPILE_ID_SPREAD: u32 = 4;
 /// Waiting for every compilation makes a program slower by up to this.
 const BATCH_SLOWDOWN: u32 = 10;
 
