@@ -288,3 +288,65 @@ impl<'t> Memory<'t> {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use super::*;
+    use crate::error::Result;
+    use crate::model::ThreadId;
+    use crate::target::{Arch, Module, Registers};
+
+    /// A core in which each page begins with its own address.
+    #[derive(Default)]
+    struct Counting {
+        bytes_read: AtomicU64,
+    }
+
+    impl Target for Counting {
+        fn origin(&self) -> Origin {
+            Origin::Core
+        }
+
+        fn arch(&self) -> Arch {
+            Arch::X86_64
+        }
+
+        fn pid(&self) -> Option<u32> {
+            None
+        }
+
+        fn read(&self, address: u64, buffer: &mut [u8]) -> Fact<()> {
+            self.bytes_read.fetch_add(buffer.len() as u64, Ordering::Relaxed);
+            let pages = buffer.chunks_mut(PAGE as usize).zip((address..).step_by(PAGE as usize));
+            pages.for_each(|(page, address)| page[..8].copy_from_slice(&address.to_le_bytes()));
+            Ok(())
+        }
+
+        fn can_be_shared(&self) -> bool {
+            true
+        }
+
+        fn modules(&self) -> Result<Vec<Module>> {
+            Ok(Vec::new())
+        }
+
+        fn registers(&self, _: ThreadId) -> Fact<Registers> {
+            Err(Absence::NotRead)
+        }
+    }
+
+    #[test]
+    fn a_large_core_is_not_all_kept_and_is_read_only_a_few_times() {
+        const LENGTH: u64 = 1000 * BLOCK;
+        let target = Counting::default();
+        let memory = Memory::new(&target);
+        let walk = || (0..LENGTH).step_by(PAGE as usize).for_each(|page| assert_eq!(memory.word(page), Ok(page)));
+        walk();
+        let kept: usize = memory.pages.borrow().blocks.iter().map(|block| block.len()).sum();
+        assert!((kept as u64) < LENGTH * 2 / 3, "{kept}");
+        (0..20).for_each(|_| walk());
+        assert!(target.bytes_read.load(Ordering::Relaxed) < 3 * LENGTH);
+    }
+}
