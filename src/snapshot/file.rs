@@ -46,23 +46,12 @@ fn unpacked_limit(packed: usize) -> usize {
 
 /// A frame with one line of JSON, and that line's length.
 pub fn pack(record: &impl Serialize) -> Result<(Vec<u8>, usize)> {
-    let write_to = |to: &mut dyn Write| {
-        let mut to = BufWriter::with_capacity(SMALL_STEP, to);
-        serde_json::to_writer(&mut to, record)?;
-        to.write_all(b"\n")?;
-        to.flush()
-    };
     let compress = || -> io::Result<_> {
-        // A frame begins with its size, and keeping a large graph's JSON costs more than making it twice.
-        let mut length = Length(0);
-        write_to(&mut length)?;
-        let is_small = length.0 < SMALL_STEP;
-        let mut encoder = zstd::Encoder::new(Vec::new(), COMPRESSION_LEVELS[usize::from(is_small)])?;
-        encoder.include_checksum(true)?;
-        encoder.set_pledged_src_size(Some(length.0 as u64))?;
-        encoder.multithread(u32::from(!is_small))?;
-        write_to(&mut encoder)?;
-        Ok((encoder.finish()?, length.0))
+        let mut json = BufWriter::with_capacity(SMALL_STEP, Packer::default());
+        serde_json::to_writer(&mut json, record)?;
+        json.write_all(b"\n")?;
+        let (packer, rest) = json.into_parts();
+        packer.finish(&rest.expect("nothing has panicked"))
     };
     let (frame, length) =
         compress().map_err(|cause| Error::unavailable(format!("the snapshot can't be packed: {cause}")))?;
@@ -73,17 +62,55 @@ pub fn pack(record: &impl Serialize) -> Result<(Vec<u8>, usize)> {
     Ok((frame, length))
 }
 
-struct Length(usize);
+/// Packs the JSON as it comes, since that of a large graph would take more memory than the graph.
+#[derive(Default)]
+struct Packer {
+    /// Started by the first write, which a small step doesn't get to.
+    encoder: Option<zstd::Encoder<'static, Vec<u8>>>,
+    length: usize,
+}
 
-impl Write for Length {
+impl Packer {
+    fn encoder(is_small: bool) -> io::Result<zstd::Encoder<'static, Vec<u8>>> {
+        let mut encoder = zstd::Encoder::new(Vec::new(), COMPRESSION_LEVELS[usize::from(is_small)])?;
+        encoder.include_checksum(true)?;
+        encoder.multithread(u32::from(!is_small))?;
+        Ok(encoder)
+    }
+
+    fn finish(self, rest: &[u8]) -> io::Result<(Vec<u8>, usize)> {
+        let (is_small, length) = (self.encoder.is_none(), self.length + rest.len());
+        let mut encoder = self.encoder.map_or_else(|| Self::encoder(true), Ok)?;
+        if is_small {
+            encoder.set_pledged_src_size(Some(length as u64))?;
+        }
+        encoder.write_all(rest)?;
+        let mut frame = encoder.finish()?;
+        if !is_small {
+            state_size(&mut frame, length as u64);
+        }
+        Ok((frame, length))
+    }
+}
+
+impl Write for Packer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len();
-        Ok(bytes.len())
+        let encoder = self.encoder.take().map_or_else(|| Self::encoder(false), Ok)?;
+        self.length += bytes.len();
+        self.encoder.insert(encoder).write_all(bytes).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// zstd writes a frame's size only if it knows it beforehand. It follows the header's descriptor and window (RFC 8878).
+fn state_size(frame: &mut Vec<u8>, size: u64) {
+    const SIZE_OF_8_BYTES: u8 = 0b11 << 6;
+    let descriptor = FRAME_MAGIC.len();
+    frame[descriptor] |= SIZE_OF_8_BYTES;
+    frame.splice(descriptor + 2..descriptor + 2, size.to_le_bytes());
 }
 
 /// A file, not yet unpacked.

@@ -46,6 +46,18 @@ fn one_step_comes_back_as_it_was() {
 }
 
 #[test]
+fn a_frame_of_any_size_states_it_and_unpacks_by_itself() {
+    for count in [10, 89_000, 90_000, 500_000] {
+        let numbers: Vec<u32> = (0..count).collect();
+        let (frame, length) = file::pack(&numbers).unwrap();
+        let json = serde_json::to_string(&numbers).unwrap() + "\n";
+        assert!(zstd::decode_all(frame.as_slice()).unwrap() == json.as_bytes());
+        assert_eq!(zstd::zstd_safe::get_frame_content_size(&frame).unwrap(), Some(json.len() as u64));
+        assert_eq!(length, json.len());
+    }
+}
+
+#[test]
 fn every_step_of_a_sequence_comes_back_and_a_small_change_takes_little_room() {
     let (steps, bytes) = sequence();
     let snapshot = Snapshot::read(bytes.concat().as_slice()).unwrap();
