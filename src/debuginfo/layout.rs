@@ -29,11 +29,11 @@ pub struct Layout {
     /// Those of the bases first.
     pub fields: Vec<Field>,
     /// Its own first, then those of the bases.
-    pub constants: Vec<(String, i64)>,
+    pub constants: Vec<(&'static str, i64)>,
     /// Fields and constants that it may have, but that can't be found without DWARF.
     pub unconfirmed: Vec<String>,
     field_by_name: FxHashMap<String, usize>,
-    constant_by_name: FxHashMap<String, i64>,
+    constant_by_name: FxHashMap<&'static str, i64>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,7 +73,10 @@ impl Layouts {
     }
 
     fn flatten(&self, name: &str, definition: ClassDefinition, depth: usize) -> Layout {
-        let (mut base_classes, mut fields, mut constants) = (vec![name.to_owned()], Vec::new(), definition.constants);
+        let (mut base_classes, mut fields) = (vec![name.to_owned()], Vec::new());
+        // A layout is never freed, and each class of node inherits some hundred names.
+        let mut constants: Vec<_> =
+            definition.constants.into_iter().map(|(name, value)| (&*name.leak(), value)).collect();
         let mut unconfirmed = definition.unconfirmed;
         for (base_name, base_offset) in definition.bases {
             let Some(base) = self.find_at_depth(&base_name, depth + 1) else {
@@ -103,7 +106,7 @@ impl Layouts {
         let is_hidden = |field: &Field| unconfirmed.contains(&field.definition.name) && field.owner != name;
         let visible = fields.iter().enumerate().filter(|(_, field)| !is_hidden(field));
         let field_by_name = visible.map(|(at, field)| (field.definition.name.clone(), at)).collect();
-        let constant_by_name = constants.iter().rev().cloned().collect();
+        let constant_by_name = constants.iter().rev().copied().collect();
         Layout {
             name: name.to_owned(),
             size: definition.size,
@@ -171,6 +174,6 @@ impl Layout {
 
     /// The first name of an enum's value.
     pub fn constant_name(&self, value: i64) -> Option<&str> {
-        self.constants.iter().find(|(_, each)| *each == value).map(|(name, _)| name.as_str())
+        self.constants.iter().find(|(_, each)| *each == value).map(|&(name, _)| name)
     }
 }
